@@ -1,0 +1,1 @@
+export { BATCH_CAPACITY } from './tally/batch';

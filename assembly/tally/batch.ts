@@ -1,0 +1,92 @@
+// The one way into the tally: every reader fills these columns, and the tally goes through them in passes.
+
+export const BATCH_CAPACITY: u32 = 1024;
+
+/** Vector loads may reach this far before and after a key, so every buffer of keys is padded by as much. */
+export const PADDING: u32 = 64;
+
+/** In the order of `KEY_TYPES` on the host. */
+export enum KeyType {
+  Unknown,
+  String,
+  List,
+  Set,
+  Zset,
+  Hash,
+  Stream,
+  Array,
+  Module,
+}
+
+/** The columns that a reader fills; the others are never read. In the order of `FACTS` on the host. */
+export enum Fact {
+  Bytes = 1,
+  SerializedBytes = 2,
+  Type = 4,
+  Elements = 8,
+  Expiry = 16,
+  Database = 32,
+}
+
+export const NO_EXPIRY: i64 = i64.MAX_VALUE;
+export const UNKNOWN_EXPIRY: i64 = i64.MIN_VALUE;
+
+const KEY_START = memory.data(BATCH_CAPACITY * 4, 64);
+const KEY_END = memory.data(BATCH_CAPACITY * 4, 64);
+const BYTES = memory.data(BATCH_CAPACITY * 8, 64);
+const SERIALIZED_BYTES = memory.data(BATCH_CAPACITY * 8, 64);
+const TYPE = memory.data(BATCH_CAPACITY, 64);
+const ELEMENTS = memory.data(BATCH_CAPACITY * 8, 64);
+const EXPIRES_AT = memory.data(BATCH_CAPACITY * 8, 64);
+const DATABASE = memory.data(BATCH_CAPACITY * 4, 64);
+
+/** A key's bytes must stay where they are until its batch has been tallied. */
+export class Batch {
+  @inline static keyStart(row: u32): usize {
+    return load<u32>(row << 2, KEY_START);
+  }
+  @inline static keyEnd(row: u32): usize {
+    return load<u32>(row << 2, KEY_END);
+  }
+  @inline static bytes(row: u32): u64 {
+    return load<u64>(row << 3, BYTES);
+  }
+  @inline static serializedBytes(row: u32): u64 {
+    return load<u64>(row << 3, SERIALIZED_BYTES);
+  }
+  @inline static type(row: u32): KeyType {
+    return load<u8>(row, TYPE);
+  }
+  @inline static elements(row: u32): u64 {
+    return load<u64>(row << 3, ELEMENTS);
+  }
+  @inline static expiresAt(row: u32): i64 {
+    return load<i64>(row << 3, EXPIRES_AT);
+  }
+  @inline static database(row: u32): u32 {
+    return load<u32>(row << 2, DATABASE);
+  }
+
+  @inline static setKey(row: u32, start: usize, end: usize): void {
+    store<u32>(row << 2, start, KEY_START);
+    store<u32>(row << 2, end, KEY_END);
+  }
+  @inline static setBytes(row: u32, bytes: u64): void {
+    store<u64>(row << 3, bytes, BYTES);
+  }
+  @inline static setSerializedBytes(row: u32, bytes: u64): void {
+    store<u64>(row << 3, bytes, SERIALIZED_BYTES);
+  }
+  @inline static setType(row: u32, type: KeyType): void {
+    store<u8>(row, type, TYPE);
+  }
+  @inline static setElements(row: u32, elements: u64): void {
+    store<u64>(row << 3, elements, ELEMENTS);
+  }
+  @inline static setExpiresAt(row: u32, milliseconds: i64): void {
+    store<i64>(row << 3, milliseconds, EXPIRES_AT);
+  }
+  @inline static setDatabase(row: u32, database: u32): void {
+    store<u32>(row << 2, database, DATABASE);
+  }
+}

@@ -1,0 +1,17 @@
+import type { Warning } from '../model/errors.js';
+import type { Source } from '../model/profile.js';
+import type { Layout } from './layout.js';
+
+/** A dump or saved profile whose format has been decided. */
+export interface Input extends Pick<Source, 'name' | 'format' | 'columns'> {
+  layout: Layout;
+  warnings: Warning[];
+  /** The first 64 KiB of `chunks`, or all of it if that is less. */
+  head: Uint8Array;
+  /** Set when the bytes on disk are those of `chunks`, so that ranges can be read side by side. */
+  file?: { path: string; size: number };
+  /** All bytes from offset 0, decompressed and decoded. Read once; damage arrives as an InputError. */
+  chunks(): AsyncIterable<Uint8Array>;
+  /** Releases the source, whether it was read or not. */
+  close(): Promise<void>;
+}

@@ -1,0 +1,32 @@
+// The pure TypeScript slot function: the benchmark's baseline, and the answer for single keys.
+import { SLOT_COUNT } from './slots.js';
+
+const POLYNOMIAL = 0x1021;
+const OPEN_BRACE = 0x7b;
+const CLOSE_BRACE = 0x7d;
+
+export const CRC_TABLE = Uint16Array.from({ length: 256 }, (_, byte) => {
+  let crc = byte << 8;
+  for (let bit = 0; bit < 8; bit++) crc = crc & 0x8000 ? (crc << 1) ^ POLYNOMIAL : crc << 1;
+  return crc;
+});
+
+/** CRC16/XMODEM. */
+export function crc16(bytes: Uint8Array, start = 0, end = bytes.length): number {
+  let crc = 0;
+  for (let at = start; at < end; at++) crc = ((crc << 8) & 0xffff) ^ CRC_TABLE[(crc >> 8) ^ bytes[at]];
+  return crc;
+}
+
+/** What lies between the first `{` and the first `}` after it, unless that is empty. */
+export function hashTag(key: Uint8Array): Uint8Array | undefined {
+  const open = key.indexOf(OPEN_BRACE);
+  const close = open < 0 ? -1 : key.indexOf(CLOSE_BRACE, open + 1);
+  return close > open + 1 ? key.subarray(open + 1, close) : undefined;
+}
+
+/** A string stands for its UTF-8 bytes. */
+export function keySlot(key: Uint8Array | string): number {
+  const bytes = typeof key === 'string' ? Buffer.from(key) : key;
+  return crc16(hashTag(bytes) ?? bytes) % SLOT_COUNT;
+}

@@ -1,0 +1,43 @@
+// Sizes, shares and counts, as operators type and read them.
+import { InputError } from './errors.js';
+
+const UNIT_LETTERS = 'kmgtp';
+const BINARY_UNITS = ['B', 'KiB', 'MiB', 'GiB', 'TiB', 'PiB'];
+
+/** Follows redis.conf, where `1g` is 10^9 and `1gb` is 2^30, and also takes `1GiB`. */
+export function parseSize(text: string): number {
+  const match = /^(\d+(?:\.\d+)?)\s*(?:b|([kmgtp])(i?b|i)?)?$/.exec(text.trim().toLowerCase());
+  if (!match) throw new InputError('bad-size', `"${text}" is not a size. Write it like 512mb, 8gb or 8GiB.`);
+  const [, amount, letter, binary] = match;
+  const power = letter ? UNIT_LETTERS.indexOf(letter) + 1 : 0;
+  return Math.round(Number(amount) * (binary ? 1024 : 1000) ** power);
+}
+
+/** Reads `5%` as 0.05. The sign is required, since a bare 0.5 could mean either. */
+export function parsePercent(text: string): number {
+  const match = /^(\d+(?:\.\d+)?|\.\d+)\s*%$|^0$/.exec(text.trim());
+  if (!match) throw new InputError('bad-percent', `"${text}" is not a percentage. Write it like 5% or 0.5%.`);
+  return Number(match[1] ?? 0) / 100;
+}
+
+export function formatBytes(bytes: number): string {
+  let amount = Math.abs(bytes);
+  let unit = 0;
+  for (; amount >= 999.5 && unit < BINARY_UNITS.length - 1; unit++) amount /= 1024;
+  const digits = unit === 0 || amount >= 99.95 ? 0 : amount >= 9.995 ? 1 : 2;
+  return `${bytes < 0 ? '-' : ''}${amount.toFixed(digits)} ${BINARY_UNITS[unit]}`;
+}
+
+export function formatCount(count: number): string {
+  // Intl.NumberFormat would add its start-up time to every run.
+  return String(Math.round(count)).replace(/\B(?=(\d{3})+$)/g, ',');
+}
+
+export function formatPercent(fraction: number): string {
+  return fraction > 0 && fraction < 0.0005 ? '<0.1%' : `${(fraction * 100).toFixed(1)}%`;
+}
+
+/** `1 key`, `2,000 keys`. */
+export function counted(count: number, singular: string, plural = `${singular}s`): string {
+  return `${formatCount(count)} ${count === 1 ? singular : plural}`;
+}

@@ -1,0 +1,60 @@
+import { InputError } from '../model/errors.js';
+import type { SlotRange } from '../model/slots.js';
+import { SLOT_COUNT, toRanges } from '../model/slots.js';
+
+export interface ClusterNode {
+  id: string;
+  /** `ip:port` as the server prints it: IPv6 has no brackets. A node that does not exist has its name here. */
+  address: string;
+  hostname?: string;
+  failed: boolean;
+}
+
+export interface Primary extends ClusterNode {
+  slots: SlotRange[];
+  replicas: ClusterNode[];
+}
+
+/** A slot left open by a legacy migration. Both ends are primaries' ids. */
+export interface Migration {
+  slot: number;
+  from: string;
+  to: string;
+}
+
+export interface Topology {
+  /** In the order of the source, on which redis-cli's choice of slots depends. */
+  primaries: Primary[];
+  migrating: Migration[];
+  /** The id of the node whose view this is, where the source says. */
+  myself?: string;
+}
+
+export const UNCOVERED = -1;
+
+/** For each slot, its owner's index in `primaries`, or UNCOVERED. */
+export function slotOwners({ primaries }: Topology): Int32Array {
+  const owners = new Int32Array(SLOT_COUNT).fill(UNCOVERED);
+  primaries.forEach(({ slots }, index) => {
+    for (const [from, to] of slots) owners.fill(index, from, to + 1);
+  });
+  return owners;
+}
+
+export function uncoveredSlots(topology: Topology): SlotRange[] {
+  const owners = slotOwners(topology);
+  return toRanges([...owners.keys()].filter((slot) => owners[slot] === UNCOVERED));
+}
+
+/** Finds a primary by id, address or unique id prefix. */
+export function findPrimary({ primaries }: Topology, reference: string): Primary {
+  const exact = primaries.filter(({ id, address }) => id === reference || address === reference);
+  const found = exact.length > 0 ? exact : primaries.filter(({ id }) => id.startsWith(reference));
+  if (found.length === 1 && reference !== '') return found[0];
+  throw new InputError(
+    'unknown-node',
+    found.length > 1
+      ? `"${reference}" fits ${found.length} primaries. Give more of the id.`
+      : `No primary is called "${reference}". Name one by its id, the start of its id, or its address.`,
+  );
+}
