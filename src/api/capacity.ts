@@ -1,1 +1,2 @@
-export {};
+export type { Maxmemory } from '../analysis/capacity/limits.js';
+export type { MemoryOptions } from '../analysis/capacity/memory-model.js';
