@@ -1,1 +1,1 @@
-export {};
+export type * from '../analysis/result.js';

@@ -1,0 +1,185 @@
+// The result of `analyze`, which is also its JSON output.
+import type { Warning } from '../model/errors.js';
+import type { KeyType } from '../model/key-facts.js';
+import type { NameFields } from '../model/name.js';
+import type { Scope, Source } from '../model/profile.js';
+import type { SlotRange } from '../model/slots.js';
+import type { ClusterNode, Migration, Primary } from '../topology/topology.js';
+
+/** What balance is judged by: bytes where the input has sizes, otherwise keys. */
+export type Measure = 'bytes' | 'keys';
+
+/** A load in a result. `bytes` is null where the input has no sizes. */
+export interface Amount {
+  keys: number;
+  bytes: number | null;
+}
+
+/** Each array has one entry for each slot. */
+export interface SlotAmounts {
+  keys: number[];
+  bytes: number[] | null;
+}
+
+export interface NodeLoad extends Primary, Amount {
+  replicas: ClusterNode[];
+  slotCount: number;
+  /** Its load over the fair share; null if it owns no slots or is missing from the dump. */
+  ratio: number | null;
+}
+
+/** The hash tag or the single key that holds most of a slot. */
+export type SlotFiller = Amount &
+  (({ kind: 'tag' } & NameFields<'tag'>) | ({ kind: 'key' } & NameFields<'key'>));
+
+export interface HeavySlot extends Amount {
+  slot: number;
+  /** A primary's id; null without a topology and for an uncovered slot. */
+  owner: string | null;
+  filler: SlotFiller | null;
+}
+
+/** `unexplained` is more than chance gives, spread over slots of which none stands out. */
+export type CauseKind = 'slot-count' | 'hot-tag' | 'big-key' | 'chance' | 'unexplained';
+
+export interface Cause {
+  kind: CauseKind;
+  /** The part of the node's excess, from 0 to 1. A node's causes add up to 1. */
+  part: number;
+}
+
+export interface HeavyNode {
+  id: string;
+  ratio: number;
+  /** Load above the fair share, in the measure. */
+  excess: number;
+  /** The excess that uniform hashing of these keys could give this node, lumps aside. */
+  chanceExcess: number;
+  /** Largest part first. */
+  causes: Cause[];
+  /** Its heaviest slots. */
+  slots: HeavySlot[];
+}
+
+export interface Balance {
+  status: 'balanced' | 'skewed' | 'partial-dump';
+  /** The primaries that share the load: those that own slots and are in the dump. */
+  primaries: number;
+  /** Their mean load, in the measure. */
+  fairShare: number;
+  heaviest: { id: string; ratio: number };
+  /** Ids of the primaries that the dump seems to leave out. */
+  missing: string[];
+  /** How many primaries are heavy. `heavyNodes` explains the heaviest of them. */
+  heavyCount: number;
+  heavyNodes: HeavyNode[];
+  /** A slot that alone exceeds the fair share, so that no reshard can even out the load. */
+  oversizedSlot: (HeavySlot & { ratio: number }) | null;
+}
+
+/** Over all slots, in the measure. */
+export interface SlotDistribution {
+  mean: number;
+  median: number;
+  p99: number;
+  max: number;
+  /** Slots without a key. */
+  empty: number;
+}
+
+export type TopKey = NameFields<'key'> & {
+  slot: number;
+  owner: string | null;
+  bytes: number | null;
+  serializedBytes: number | null;
+  elements: number | null;
+  type: KeyType | null;
+  database: number | null;
+};
+
+/** The true load is at least the one given and at most `missed` more. */
+export type TopTag = NameFields<'tag'> & Amount & { slot: number; owner: string | null; missed: Amount };
+
+/** As for a tag, and where small keys were sampled, give or take `margin` (three sigma). */
+export type TopPrefix = NameFields<'prefix'> & Amount & { missed: Amount; margin: Amount };
+
+export type ExpiryClass = 'expired' | 'hour' | 'day' | 'week' | 'month' | 'later';
+
+export interface ExpiryBreakdown {
+  never: Amount;
+  /** Time left when the dump was taken, or at `asOf`. */
+  remaining: (Amount & { within: ExpiryClass })[];
+  /** For dumps that have no time: by UTC day, month or year, whichever keeps the list short. */
+  byDate: (Amount & { date: string })[];
+}
+
+/** The distribution as it would be if some hash tags were dropped from the keys. */
+export interface WithoutTags {
+  tags: NameFields<'tag'>[];
+  slots: SlotAmounts;
+  distribution: SlotDistribution;
+  /** In the order of `Analysis.nodes`. */
+  nodes: (Amount & { id: string; ratio: number | null })[];
+}
+
+/** Names by slot. The two records hold only the slots whose name is not UTF-8 or was cut. */
+export interface NameColumn {
+  names: (string | null)[];
+  hex: Record<number, string>;
+  length: Record<number, number>;
+}
+
+/** Columns with one entry for each slot. */
+export interface SlotDetails {
+  /** An index into `Analysis.nodes`, or -1. */
+  owner: number[];
+  /** All null without sizes. */
+  largestKey: NameColumn;
+  largestKeyBytes: number[] | null;
+  /** The slot's heaviest known hash tag, or else that of its largest key. */
+  tag: NameColumn;
+}
+
+export type AnalyzedInput = Pick<Source, 'name' | 'format' | 'columns' | 'server' | 'takenAt'> & Amount;
+
+export interface Analysis {
+  kind: 'analysis';
+  measure: Measure;
+  /** The length of the lists, if one was asked for. */
+  top: number | null;
+  totals: Amount & {
+    /** The part of `bytes` that is only a rough estimate. */
+    roughBytes: number | null;
+    /** In slots that no primary owns. */
+    uncovered: Amount;
+    outsideDatabase0: Amount;
+  };
+  /** Null without a topology, and where no primary holds a key. */
+  balance: Balance | null;
+  /** In the order of the topology; empty without one. */
+  nodes: NodeLoad[];
+  uncovered: SlotRange[];
+  migrating: Migration[];
+  distribution: SlotDistribution;
+  topSlots: HeavySlot[];
+  topKeys: TopKey[];
+  /** Collections with the most elements. */
+  longestKeys: TopKey[];
+  topTags: TopTag[];
+  topPrefixes: TopPrefix[];
+  /** No tag or prefix that the scan lost track of holds more than this. */
+  untracked: { tag: Amount; prefix: Amount };
+  /** Each breakdown is null where the input lacks the fact, and leaves out empty classes. */
+  byType: (Amount & { type: KeyType })[] | null;
+  /** Keys of `from` to `to` bytes, both included. */
+  bySize: (Amount & { from: number; to: number })[] | null;
+  byExpiry: ExpiryBreakdown | null;
+  withoutTags: WithoutTags | null;
+  /** Null if every key was counted. */
+  filter: (Pick<Scope, 'match' | 'databases' | 'types' | 'expired'> & { leftOut: Amount }) | null;
+  inputs: AnalyzedInput[];
+  warnings: Warning[];
+  slots: SlotAmounts;
+  /** Present with the option `slotDetails`. */
+  slotDetails?: SlotDetails;
+}
