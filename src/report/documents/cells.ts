@@ -1,0 +1,70 @@
+// The pieces that every document is written with.
+import { isUtf8 } from 'node:buffer';
+import type { NameFields } from '../../model/name.js';
+import { formatBytes, formatCount, formatPercent } from '../../model/quantities.js';
+import type { NumberCell, Span, Tone } from '../document.js';
+import { hexEscape, printableLine } from '../escape.js';
+
+const UNKNOWN: NumberCell = { value: -1, text: '-', tone: 'muted' };
+// A backslash that would read as an escape, a space at either end, and blanks that pass for a space.
+const MISLEADING = /\\(?=x[\da-f]{2})|^ | $|[\xa0\u1680\u2000-\u200a\u202f\u205f\u2800\u3000]/gi;
+
+function spell(text: string): string {
+  return printableLine(text.replace(MISLEADING, hexEscape));
+}
+
+function spellBytes(bytes: Buffer): string {
+  const sequences =
+    /[\0-\x7f]+|[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}|[\xf0-\xf4][\x80-\xbf]{3}|[^]/g; // oxlint-disable-line no-control-regex
+  return bytes.toString('latin1').replace(sequences, (sequence) => {
+    const part = Buffer.from(sequence, 'latin1');
+    return isUtf8(part) ? spell(part.toString()) : hexEscape(part);
+  });
+}
+
+/** A name as readers see it: `\xhh` is one byte, all else stands for itself, and `…` ends a cut name. */
+export function nameText<Field extends string>(field: Field, fields: NameFields<NoInfer<Field>>): string {
+  const named = fields as Record<string, string | undefined>;
+  const hex = named[`${field}Hex`];
+  const text = hex === undefined ? spell(fields[field]) : spellBytes(Buffer.from(hex, 'hex'));
+  return named[`${field}Length`] === undefined ? text : `${text}…`;
+}
+
+/** `nameSpan('key', row)`. A hash tag gets its braces. */
+export function nameSpan<Field extends string>(field: Field, fields: NameFields<NoInfer<Field>>): Span {
+  const text = nameText(field, fields);
+  if (text === '') return { text: '(empty)', tone: 'muted' };
+  return code(field === 'tag' ? `{${text}}` : text);
+}
+
+export function code(text: string): Span {
+  return { text, code: true };
+}
+
+export function strong(text: string, tone?: Tone): Span {
+  return { text, strong: true, tone };
+}
+
+export function muted(text: string): Span {
+  return { text, tone: 'muted' };
+}
+
+type CellMaker = (value: number | null | undefined, tone?: Tone) => NumberCell;
+
+function cellOf(format: (value: number) => string): CellMaker {
+  return (value, tone) =>
+    value === null || value === undefined ? UNKNOWN : { value, text: format(value), tone };
+}
+
+export const countCell = cellOf(formatCount);
+export const bytesCell = cellOf(formatBytes);
+/** From a fraction. */
+export const percentCell = cellOf(formatPercent);
+export const slotCell = cellOf(String);
+
+/** A node's address, or the start of its id where it has none. */
+export function nodeLabel({ id, address }: { id: string; address: string }): string {
+  return address === '' || address.startsWith(':')
+    ? `${id.slice(0, 8)}${address === ':0' ? '' : address}`
+    : address;
+}

@@ -1,0 +1,76 @@
+// Pseudonyms for key names, hash tags and prefixes, so that a report can leave the team.
+// They are numbers in order of weight: a hash of a name could be reversed by guessing.
+import type { HeavyHitters } from '../model/counts.js';
+import { hashTag } from '../model/key-slot.js';
+import type { ByteString, Name } from '../model/name.js';
+import { compareNames, toBytes, toByteString } from '../model/name.js';
+import type { Profile, Scope } from '../model/profile.js';
+
+type Numbering = (identity: string) => string;
+
+function numbering(word: string): Numbering {
+  const numbers = new Map<string, number>();
+  return (identity) => {
+    if (!numbers.has(identity)) numbers.set(identity, numbers.size + 1);
+    return `${word}-${numbers.get(identity)}`;
+  };
+}
+
+function identityOf({ name, nameLength }: Name): string {
+  return `${nameLength} ${name}`;
+}
+
+function renamed<Named extends Name>(named: Named, pseudonym: string): Named {
+  return { ...named, name: pseudonym as ByteString, nameLength: pseudonym.length };
+}
+
+function renameHitters(hitters: HeavyHitters, pseudonymOf: Numbering): HeavyHitters {
+  const entries = hitters.entries
+    .toSorted((a, b) => b.bytes - a.bytes || b.keys - a.keys || compareNames(a, b))
+    .map((entry) => renamed(entry, pseudonymOf(identityOf(entry))));
+  return { ...hitters, entries };
+}
+
+/** Makes a function that hides the names in profiles, giving a name the same pseudonym in all of them. */
+export function createRedactor(): (profile: Profile) => Profile {
+  const [keyNumber, tagNumber, prefixNumber, patternNumber] = ['key', 'tag', 'prefix', 'pattern'].map(
+    numbering,
+  );
+
+  const tagPseudonym = (tag: Uint8Array | string): string => {
+    const name = toByteString(tag);
+    return tagNumber(identityOf({ name, nameLength: name.length }));
+  };
+  const renameKey = <Key extends Name>(key: Key, slot: number): Key => {
+    const tag = hashTag(toBytes(key.name));
+    return renamed(key, keyNumber(`${slot} ${identityOf(key)}`) + (tag ? `{${tagPseudonym(tag)}}` : ''));
+  };
+  const renameLargest = ({ largestKeys, largestBytes }: Profile['slots']): (Name | undefined)[] => {
+    const hidden = [...largestKeys];
+    for (const slot of [...hidden.keys()].sort((a, b) => largestBytes[b] - largestBytes[a])) {
+      hidden[slot] &&= renameKey(hidden[slot], slot);
+    }
+    return hidden;
+  };
+  const renameScope = (scope: Scope): Scope => ({
+    ...scope,
+    ...(scope.match !== undefined && { match: patternNumber(scope.match) }),
+    ...(scope.dropTags && { dropTags: scope.dropTags.map(tagPseudonym) }),
+  });
+
+  // The order of these lines is the order of the numbers.
+  return (profile) => ({
+    ...profile,
+    tags: renameHitters(profile.tags, tagNumber),
+    prefixes: renameHitters(profile.prefixes, prefixNumber),
+    topKeys: profile.topKeys.map((key) => renameKey(key, key.slot)),
+    longestKeys: profile.longestKeys.map((key) => renameKey(key, key.slot)),
+    slots: { ...profile.slots, largestKeys: renameLargest(profile.slots) },
+    scope: renameScope(profile.scope),
+  });
+}
+
+/** A copy with `key-3{tag-1}`, `tag-1` and `prefix-2` in place of every name. Figures stay as they are. */
+export function redactProfile(profile: Profile): Profile {
+  return createRedactor()(profile);
+}

@@ -1,0 +1,86 @@
+// A Document for the terminal. Its warnings are left to the caller, since they belong on stderr.
+import type { Block, Document, Text } from '../document.js';
+import { runsOf } from '../spans.js';
+import { drawHistogram } from './graphics.js';
+import type { Line, Measure } from './lines.js';
+import { measureFor, spaces, widthOf, wrap } from './lines.js';
+import { paint } from './paint.js';
+import { drawTable } from './table.js';
+
+const INDENT = 2;
+const NARROWEST = 40;
+/** Longer lines of prose are hard to follow, however wide the terminal. */
+const WIDEST_PROSE = 100;
+
+export interface TextOptions {
+  /** Columns of the terminal; 100 by default. */
+  width?: number;
+  /** Whether to use ANSI colours; off by default. */
+  color?: boolean;
+  /** Whether to show every section and row, as the other formats do. */
+  verbose?: boolean;
+}
+
+interface Page {
+  width: number;
+  verbose: boolean;
+  measure: Measure;
+}
+
+export async function toText(document: Document, options: TextOptions): Promise<string> {
+  const { width, color = false, verbose = false } = options;
+  const sections = document.sections.filter(
+    ({ detail, blocks }) => (verbose || !detail) && blocks.length > 0,
+  );
+  const measure = await measureFor(JSON.stringify({ ...document, sections }));
+  const page = { width: Math.max(NARROWEST, width || WIDEST_PROSE), verbose, measure };
+  const inner = { ...page, width: page.width - INDENT };
+  const body = sections.map(({ title, blocks }) => [
+    ...(title === '' ? [] : prose({ text: title, strong: true }, page)),
+    ...separate(blocks.map((block) => drawBlock(block, inner))).map((line) => [spaces(INDENT), ...line]),
+  ]);
+  const lines = separate([...drawOpening(document, page), ...body]);
+  return lines.map((line) => `${paint(line, color)}\n`).join('');
+}
+
+function drawOpening({ verdict, advice }: Document, page: Page): Line[][] {
+  const tone = verdict.tone === 'muted' ? undefined : verdict.tone;
+  const headline = runsOf(verdict.text).map((run) => ({ ...run, tone: run.tone ?? tone, strong: true }));
+  return [
+    prose(headline, page),
+    advice.flatMap((text) => prose(text, page, [{ text: '→ ', graphic: true }])),
+  ];
+}
+
+function drawBlock(block: Block, page: Page): Line[] {
+  switch (block.kind) {
+    case 'paragraph':
+      return prose(block.text, page);
+    case 'list':
+      return block.items.flatMap((item, index) => {
+        const number = `${index + 1}.`.padStart(`${block.items.length}.`.length);
+        return prose(item, page, [{ text: `${block.ordered ? number : '•'} `, tone: 'muted' }]);
+      });
+    case 'table':
+      return drawTable(block, page);
+    case 'histogram':
+      return drawHistogram(block, page.width);
+    case 'commands':
+      // Never wrapped or cut: they are for pasting.
+      return block.lines.map((text) => runsOf({ text, code: true }));
+  }
+}
+
+/** Wrapped text that hangs from its lead. */
+function prose(text: Text, { width, measure }: Page, lead: Line = []): Line[] {
+  const hang = widthOf(lead, measure);
+  const lines = wrap(runsOf(text), Math.min(width, WIDEST_PROSE) - hang, measure);
+  return lines.map((line, index) => [...(index === 0 ? lead : [spaces(hang)]), ...line]);
+}
+
+/** Puts an empty line between the groups that have anything to show. */
+function separate(groups: Line[][]): Line[] {
+  return groups
+    .filter((group) => group.some((line) => line.length > 0))
+    .flatMap((group, index) => (index === 0 ? group : [[], ...group]));
+}
