@@ -4,7 +4,7 @@ import type { KeyType } from '../model/key-facts.js';
 import type { NameFields } from '../model/name.js';
 import type { Scope, Source } from '../model/profile.js';
 import type { SlotRange } from '../model/slots.js';
-import type { ClusterNode, Migration, Primary } from '../topology/topology.js';
+import type { Migration, Primary } from '../topology/topology.js';
 
 /** What balance is judged by: bytes where the input has sizes, otherwise keys. */
 export type Measure = 'bytes' | 'keys';
@@ -22,7 +22,6 @@ export interface SlotAmounts {
 }
 
 export interface NodeLoad extends Primary, Amount {
-  replicas: ClusterNode[];
   slotCount: number;
   /** Its load over the fair share; null if it owns no slots or is missing from the dump. */
   ratio: number | null;
@@ -39,13 +38,15 @@ export interface HeavySlot extends Amount {
   filler: SlotFiller | null;
 }
 
-/** `unexplained` is more than chance gives, spread over slots of which none stands out. */
+/** `unexplained` is more than chance gives, with no one tag or key to blame. */
 export type CauseKind = 'slot-count' | 'hot-tag' | 'big-key' | 'chance' | 'unexplained';
 
 export interface Cause {
   kind: CauseKind;
   /** The part of the node's excess, from 0 to 1. A node's causes add up to 1. */
   part: number;
+  /** For hot tags and big keys: how many slots of the node they fill. */
+  slots?: number;
 }
 
 export interface HeavyNode {
@@ -53,7 +54,7 @@ export interface HeavyNode {
   ratio: number;
   /** Load above the fair share, in the measure. */
   excess: number;
-  /** The excess that uniform hashing of these keys could give this node, lumps aside. */
+  /** The excess that uniform hashing could give this node, hot tags and big keys aside. */
   chanceExcess: number;
   /** Largest part first. */
   causes: Cause[];

@@ -1,5 +1,11 @@
-import { formatCount } from '../model/quantities.js';
-import type { ClusterNode } from '../topology/topology.js';
+// What is amiss with the cluster, apart from its balance.
+import type { Warning } from '../model/errors.js';
+import type { Profile } from '../model/profile.js';
+import { counted, formatCount } from '../model/quantities.js';
+import type { SlotRange } from '../model/slots.js';
+import { countSlots } from '../model/slots.js';
+import type { ClusterNode, Topology } from '../topology/topology.js';
+import type { Amount } from './result.js';
 
 const NAMED_NODES = 3;
 
@@ -8,4 +14,45 @@ export function listAddresses(nodes: readonly ClusterNode[]): string {
   const names = nodes.slice(0, NAMED_NODES).map(({ address }) => address);
   if (nodes.length > NAMED_NODES) names.push(`${formatCount(nodes.length - NAMED_NODES)} more`);
   return names.length > 1 ? `${names.slice(0, -1).join(', ')} and ${names.at(-1)}` : names[0];
+}
+
+export function topologyWarnings(
+  { primaries, migrating }: Topology,
+  uncovered: readonly SlotRange[],
+  uncoveredLoad: Amount,
+): Warning[] {
+  const warnings: Warning[] = [];
+  const warn = (code: string, message: string): number => warnings.push({ code, message });
+  const failed = primaries.filter((primary) => primary.failed && primary.slots.length > 0);
+  const idle = primaries.filter((primary) => !primary.failed && primary.slots.length === 0);
+  if (uncovered.length > 0) {
+    warn(
+      'uncovered-slots',
+      `No primary owns ${counted(countSlots(uncovered), 'slot')}, with ${counted(uncoveredLoad.keys, 'key')} ` +
+        'of the dump. Check the cluster with redis-cli --cluster check.',
+    );
+  }
+  if (failed.length > 0) {
+    const slots = counted(countSlots(failed.flatMap((primary) => primary.slots)), 'slot');
+    warn('failed-primary', `Marked as failed, yet still owning ${slots}: ${listAddresses(failed)}.`);
+  }
+  if (idle.length > 0) {
+    warn('empty-primary', `Left out of the fair share for owning no slots: ${listAddresses(idle)}.`);
+  }
+  if (migrating.length > 0) {
+    warn(
+      'open-migration',
+      `A migration is open for ${counted(migrating.length, 'slot')}. A slot's keys all count for its listed owner.`,
+    );
+  }
+  return warnings;
+}
+
+export function databaseWarnings({ outsideDatabase0: { keys }, sources }: Profile): Warning[] {
+  // A cluster that already holds them evidently can.
+  if (keys === 0 || sources.every(({ clusterMode }) => clusterMode)) return [];
+  const message =
+    `${counted(keys, 'key is', 'keys are')} outside database 0, and counted. Redis Cluster cannot hold ` +
+    'such keys; a Valkey 9 cluster can, with cluster-databases. Use --db 0 to leave them out.';
+  return [{ code: 'outside-database-0', message }];
 }

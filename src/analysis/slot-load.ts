@@ -1,0 +1,82 @@
+// The load of the slots, whoever owns them.
+import { nameFields, toByteString, toBytes } from '../model/name.js';
+import type { Name } from '../model/name.js';
+import { hashTag } from '../model/key-slot.js';
+import type { SlotRange } from '../model/slots.js';
+import { SLOT_COUNT, sumOver } from '../model/slots.js';
+import type { Histograms } from './loads.js';
+import type { HeavySlot, NameColumn, SlotAmounts, SlotDetails, SlotDistribution } from './result.js';
+import { heaviestTags } from './slot-filler.js';
+import type { Study } from './study.js';
+
+export function slotAmounts({ sized }: Study, { keys, bytes }: Histograms): SlotAmounts {
+  return { keys: Array.from(keys), bytes: sized ? Array.from(bytes) : null };
+}
+
+/** Percentiles are by nearest rank, so each is the load of some slot. */
+export function slotDistribution({ measure }: Study, slots: Histograms): SlotDistribution {
+  const sorted = slots[measure].toSorted();
+  const percentile = (fraction: number): number => sorted[Math.ceil(fraction * SLOT_COUNT) - 1];
+  let empty = 0;
+  for (let slot = 0; slot < SLOT_COUNT; slot++) if (slots.keys[slot] === 0) empty++;
+  return {
+    mean: sumOver(sorted) / SLOT_COUNT,
+    median: percentile(0.5),
+    p99: percentile(0.99),
+    max: percentile(1),
+    empty,
+  };
+}
+
+/** The heaviest of the slots that hold anything; of equal ones, the first. */
+export function heaviestSlots(
+  study: Study,
+  count: number,
+  ranges: readonly SlotRange[] = [[0, SLOT_COUNT - 1]],
+): HeavySlot[] {
+  const { keys, bytes, [study.measure]: loads } = study.profile.slots;
+  const ranked: number[] = [];
+  let floor = count > 0 ? 0 : Infinity;
+  for (const [from, to] of ranges) {
+    for (let slot = from; slot <= to; slot++) {
+      if (loads[slot] <= floor) continue;
+      ranked.splice(ranked.findLastIndex((other) => loads[other] >= loads[slot]) + 1, 0, slot);
+      if (ranked.length > count) ranked.pop();
+      if (ranked.length === count) floor = loads[ranked[count - 1]];
+    }
+  }
+  return ranked.map((slot) => ({
+    slot,
+    owner: study.ownerOf(slot),
+    ...study.amount({ keys: keys[slot], bytes: bytes[slot] }),
+    filler: study.fillerOf(slot),
+  }));
+}
+
+export function slotDetails({ profile, measure, sized, owners }: Study): SlotDetails {
+  const { largestKeys, largestBytes } = profile.slots;
+  const tags = heaviestTags(profile, measure);
+  return {
+    owner: Array.from(owners),
+    largestKey: nameColumn((slot) => (sized ? largestKeys[slot] : undefined)),
+    largestKeyBytes: sized ? Array.from(largestBytes) : null,
+    tag: nameColumn((slot) => tags.get(slot) ?? tagOf(largestKeys[slot])),
+  };
+}
+
+function tagOf(key: Name | undefined): Name | undefined {
+  const tag = key && hashTag(toBytes(key.name));
+  return tag && { name: toByteString(tag), nameLength: tag.length };
+}
+
+function nameColumn(nameOf: (slot: number) => Name | undefined): NameColumn {
+  const column: NameColumn = { names: [], hex: {}, length: {} };
+  for (let slot = 0; slot < SLOT_COUNT; slot++) {
+    const name = nameOf(slot);
+    const fields = name && nameFields('name', name);
+    column.names.push(fields?.name ?? null);
+    if (fields?.nameHex) column.hex[slot] = fields.nameHex;
+    if (fields?.nameLength) column.length[slot] = fields.nameLength;
+  }
+  return column;
+}
