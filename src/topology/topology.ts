@@ -15,7 +15,10 @@ export interface Primary extends ClusterNode {
   replicas: ClusterNode[];
 }
 
-/** A slot left open by a legacy migration. Both ends are primaries' ids. */
+/** Stands for a node that the source does not name. */
+export const UNKNOWN_NODE = '?';
+
+/** A slot left open by a legacy migration. Each end is a primary's id, or `?` if the source does not tell. */
 export interface Migration {
   slot: number;
   from: string;

@@ -1,0 +1,91 @@
+// CLUSTER NODES and nodes.conf, read and written.
+import { formatRanges } from '../../model/slots.js';
+import { readSlot, type ListedNode, type Listing, type OpenSlot } from '../assemble.js';
+import { damaged, type Piece } from '../lines.js';
+import { UNKNOWN_NODE, type ClusterNode, type Primary, type Topology } from '../topology.js';
+
+const NODE_START = /^\S+\s+\S+\s+(?:myself,)?(?:master|slave|primary|replica|handshake|noflags)\b/;
+const LINK_FIELDS = /^\d+ \d+ \d+ (?:dis)?connected$/;
+const OPEN_SLOT = /^\[(\d+)-([<>])-([^\]]+)\]$/;
+
+export function isNodeLine({ text }: Piece): boolean {
+  return NODE_START.test(text) || /^[\da-f]{40}\s+\S*:\d+@/.test(text);
+}
+
+export function readNodes(lines: Piece[]): Listing {
+  const listing: Listing & { open: OpenSlot[] } = { nodes: [], open: [] };
+  for (const line of lines) {
+    if (/^vars\s/.test(line.text) && !isNodeLine(line)) continue;
+    const fields = line.text.split(/\s+/);
+    if (!LINK_FIELDS.test(fields.slice(4, 8).join(' '))) {
+      throw damaged(line, 'this line lacks the eight fields that CLUSTER NODES gives every node');
+    }
+    const [id, endpoint, flagList, primary] = fields;
+    const flags = new Set(flagList.split(','));
+    if (flags.has('myself')) listing.myself = id;
+
+    const ranges: string[] = [];
+    for (const field of fields.slice(8)) {
+      const [, slot, arrow, peer] = OPEN_SLOT.exec(field) ?? [];
+      if (!slot) ranges.push(field);
+      else if (arrow === '>') listing.open.push({ slot: readSlot(slot, line), from: id, to: peer });
+      else listing.open.push({ slot: readSlot(slot, line), from: peer, to: id });
+    }
+
+    const isReplica = flags.has('slave') || flags.has('replica');
+    if (!isReplica && !flags.has('master') && !flags.has('primary')) {
+      // A node in handshake has no role yet.
+      if (ranges.length === 0) continue;
+      throw damaged(line, 'a node owns slots but is not flagged as a primary');
+    }
+    listing.nodes.push({
+      id,
+      ...readEndpoint(endpoint),
+      failed: flags.has('fail') || flags.has('noaddr'),
+      follows: isReplica ? primary.replace(/^-$/, UNKNOWN_NODE) : undefined,
+      ranges,
+      place: line,
+    });
+  }
+  return { ...listing, gap: missingPrimary(listing.nodes) };
+}
+
+/** `ip:port@bus,hostname,key=value`, of which all after the port is optional. */
+function readEndpoint(endpoint: string): Pick<ClusterNode, 'address' | 'hostname'> {
+  const [ports, hostname] = endpoint.split(',');
+  // nodes.conf gives port 0 for a node that only speaks TLS.
+  const tlsPort = /,tls-port=(\d+)/.exec(endpoint)?.[1] ?? 0;
+  return {
+    address: ports.split('@')[0].replace(/:0$/, `:${tlsPort}`),
+    hostname: hostname && !hostname.includes('=') ? hostname : undefined,
+  };
+}
+
+function missingPrimary(nodes: ListedNode[]): Listing['gap'] {
+  const ids = new Set([UNKNOWN_NODE, ...nodes.map(({ id }) => id)]);
+  const orphan = nodes.find(({ follows }) => follows !== undefined && !ids.has(follows));
+  return (
+    orphan && { place: orphan.place, cause: "this replica's primary is not listed and slots are missing" }
+  );
+}
+
+/** The text of CLUSTER NODES. What a Topology does not hold (bus ports, pings, epochs) is 0. */
+export function formatTopology({ primaries, migrating, myself }: Topology): string {
+  const line = (node: ClusterNode, role: string, primary: string, slots: string[] = []): string => {
+    const endpoint = `${node.address}@0${node.hostname ? `,${node.hostname}` : ''}`;
+    const flags = `${node.id === myself ? 'myself,' : ''}${role}${node.failed ? ',fail' : ''}`;
+    const link = node.failed ? 'disconnected' : 'connected';
+    return `${[node.id, endpoint, flags, primary, '0 0 0', link, ...slots].join(' ')}\n`;
+  };
+  const slotFields = ({ id, slots }: Primary): string[] => [
+    ...slots.map((range) => formatRanges([range])),
+    ...migrating.filter(({ from }) => from === id).map(({ slot, to }) => `[${slot}->-${to}]`),
+    ...migrating.filter(({ to }) => to === id).map(({ slot, from }) => `[${slot}-<-${from}]`),
+  ];
+  return primaries
+    .flatMap((primary) => [
+      line(primary, 'master', '-', slotFields(primary)),
+      ...primary.replicas.map((replica) => line(replica, 'slave', primary.id)),
+    ])
+    .join('');
+}

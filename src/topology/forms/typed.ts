@@ -1,0 +1,36 @@
+// A cluster that does not exist yet: `name 0-5460,6000` on each line.
+import type { ListedNode, Listing } from '../assemble.js';
+import { fault, type Piece } from '../lines.js';
+
+function fields({ text }: Piece): string[] {
+  const [content] = text.split(/\s#/);
+  // Word processors turn a hyphen between numbers into a dash.
+  const tidy = content.replace(/\s+/g, ' ').replace(/(?<=\d) ?[-–] ?(?=\d)/g, '-');
+  return tidy.match(/[^ ,;="]+/g) ?? [];
+}
+
+/** It takes a range to tell this form from a list of keys and sizes. */
+export function isTypedLine(line: Piece): boolean {
+  if (!/\d\s*[-–]\s*\d/.test(line.text)) return false;
+  const ranges = fields(line).slice(1);
+  return ranges.some((range) => /^\d+-\d+$/.test(range)) && ranges.every((range) => /^[\d-]+$/.test(range));
+}
+
+export function readTyped(lines: Piece[]): Listing {
+  return { nodes: lines.map(readNode) };
+}
+
+function readNode(line: Piece): ListedNode {
+  const [first = '', ...ranges] = fields(line);
+  if (/^\d+-\d+$/.test(first) || (ranges.length === 0 && /^\d*$/.test(first))) {
+    throw fault(line, 'this line names no node. Write each node on one line, like: cache-a 0-5460,6000');
+  }
+  const name = first.replace(/:$/, '');
+  return {
+    id: name,
+    address: name,
+    failed: false,
+    ranges: ranges.filter((range) => range !== '-'),
+    place: line,
+  };
+}

@@ -1,0 +1,58 @@
+import { assemble, type Listing } from './assemble.js';
+import { isBackup, readBackup } from './forms/backup.js';
+import { isCheckLine, readCheck } from './forms/check.js';
+import { isNodeLine, readNodes } from './forms/nodes.js';
+import { isShardsReply, readShards } from './forms/shards.js';
+import { isSlotsReply, readSlots } from './forms/slots.js';
+import { isTypedLine, readTyped } from './forms/typed.js';
+import { replyValues } from './forms/values.js';
+import { contentLines, fault, refuseServerError, type Piece, type Place } from './lines.js';
+import { isSlotStatsReply } from './slot-stats.js';
+import type { Topology } from './topology.js';
+
+const HOW_TO_SAVE = 'Save a topology with: redis-cli -h HOST -p PORT cluster nodes > nodes.txt';
+
+/** Files that get mistaken for a topology, by how they begin. */
+const LOOKALIKES: [RegExp, string][] = [
+  [/^(?:REDIS|VALKEY)\d{3}/, 'an RDB snapshot'],
+  [/^\{\s*"format":\s*"slotscope-profile"/, 'a saved profile'],
+  [/^cluster_state:/, 'the output of CLUSTER INFO'],
+  [/\0/, 'binary data or UTF-16 without a byte order mark'],
+];
+
+/** Reads a topology in any form that docs/topologies.md lists. `name` is for error messages. */
+export function parseTopology(text: string, name = 'topology'): Topology {
+  const [, lookalike] = LOOKALIKES.find(([start]) => start.test(text.slice(0, 1024))) ?? [];
+  if (lookalike) throw notTopology({ file: name }, lookalike);
+  const lines = contentLines(text, name);
+  if (lines.length === 0) throw empty(name);
+  return assemble(readListing(lines), name);
+}
+
+function readListing(lines: Piece[]): Listing {
+  // A check reports nodes that it cannot reach, and carries on.
+  if (lines.some(isCheckLine)) return readCheck(lines);
+  refuseServerError(lines);
+  if (lines.some(isNodeLine)) return readNodes(lines);
+  if (isBackup(lines)) return readBackup(lines);
+  const values = replyValues(lines);
+  if (values.length === 0) throw empty(lines[0].file);
+  if (isShardsReply(values)) return readShards(values);
+  if (isSlotsReply(values)) return readSlots(values);
+  if (isSlotStatsReply(values)) throw notTopology(lines[0], 'the output of CLUSTER SLOT-STATS');
+  if (lines.some(isTypedLine)) return readTyped(lines);
+  if (/ keys \| \d+ slots \| /.test(lines[0].text))
+    throw notTopology(lines[0], 'the summary of --cluster info');
+  throw fault(
+    lines[0],
+    `this is not a topology: expected the output of CLUSTER NODES, SLOTS or SHARDS, or lines like "name 0-5460". If it is a key dump, give it as an input instead. ${HOW_TO_SAVE}`,
+  );
+}
+
+function notTopology(place: Place, what: string): Error {
+  return fault(place, `this is ${what}, not a topology. ${HOW_TO_SAVE}`);
+}
+
+function empty(file: string): Error {
+  return fault({ file }, `the topology is empty. ${HOW_TO_SAVE}`);
+}

@@ -1,0 +1,32 @@
+import { createReadStream } from 'node:fs';
+import { fileError } from '../model/errors.js';
+import { formatBytes } from '../model/quantities.js';
+import { fault } from './lines.js';
+
+const MAX_BYTES = 16 << 20;
+const ENCODING_BY_BOM: Record<string, string> = { fffe: 'utf-16le', feff: 'utf-16be' };
+
+/** The text of a file, a pipe or `-`, with the name to call it by. */
+export async function readSavedOutput(path: string): Promise<{ text: string; name: string }> {
+  const name = path === '-' ? 'standard input' : path;
+  const chunks: Buffer[] = [];
+  let size = 0;
+  try {
+    for await (const chunk of (path === '-'
+      ? process.stdin
+      : createReadStream(path)) as AsyncIterable<Buffer>) {
+      chunks.push(chunk);
+      size += chunk.length;
+      if (size > MAX_BYTES) {
+        throw fault(
+          { file: name },
+          `this is over ${formatBytes(MAX_BYTES)}, too large for a topology or slot statistics. If it is a key dump, give it as an input instead.`,
+        );
+      }
+    }
+  } catch (error) {
+    throw fileError(name, error);
+  }
+  const bytes = Buffer.concat(chunks);
+  return { text: new TextDecoder(ENCODING_BY_BOM[bytes.toString('hex', 0, 2)]).decode(bytes), name };
+}

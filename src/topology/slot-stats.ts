@@ -1,0 +1,84 @@
+// CLUSTER SLOT-STATS: a slot, then the names and values of its metrics.
+import { InputError } from '../model/errors.js';
+import type { Traffic } from '../model/profile.js';
+import { counted } from '../model/quantities.js';
+import { SLOT_COUNT, slotsIn } from '../model/slots.js';
+import { readSlot } from './assemble.js';
+import { isInteger, replyValues } from './forms/values.js';
+import { contentLines, damaged, fault, quoted, refuseServerError, type Piece } from './lines.js';
+import type { Topology } from './topology.js';
+
+interface Entry {
+  slot: number;
+  place: Piece;
+  metrics: Map<string, number>;
+}
+
+const METRICS = ['cpu-usec', 'network-bytes-in', 'network-bytes-out'];
+
+export function isSlotStatsReply([slot, metric]: Piece[]): boolean {
+  return isInteger(slot) && ['key-count', ...METRICS].includes(metric?.text);
+}
+
+/** Joins the saved outputs of several primaries. With a topology, every slot that it assigns must be there. */
+export function joinSlotStats(files: { text: string; name: string }[], topology?: Topology): Traffic {
+  const traffic = {
+    cpuMicroseconds: new Float64Array(SLOT_COUNT),
+    networkBytes: new Float64Array(SLOT_COUNT),
+  };
+  const seen = new Set<number>();
+  for (const { text, name } of files) {
+    for (const { slot, place, metrics } of readEntries(text, name)) {
+      if (seen.has(slot)) {
+        throw fault(
+          place,
+          `slot ${slot} has figures already. Give one output for each primary, and none from replicas.`,
+        );
+      }
+      seen.add(slot);
+      const [cpu, received, sent] = METRICS.map((metric) => metrics.get(metric));
+      if (cpu === undefined || received === undefined || sent === undefined) {
+        throw fault(
+          place,
+          `slot ${slot} lacks CPU or network figures. Set cluster-slot-stats-enabled to yes, let traffic run, and save the whole output again.`,
+        );
+      }
+      traffic.cpuMicroseconds[slot] = cpu;
+      traffic.networkBytes[slot] = received + sent;
+    }
+  }
+  if (topology) requireOwnedSlots(seen, topology);
+  return traffic;
+}
+
+function readEntries(text: string, file: string): Entry[] {
+  const lines = contentLines(text, file).filter((line) => !line.text.startsWith('>>> Calling'));
+  refuseServerError(lines);
+  const values = lines.length > 0 ? replyValues(lines) : [];
+  // A primary without slots gives an empty reply.
+  if (values.length > 0 && !isSlotStatsReply(values)) {
+    throw fault(
+      values[0],
+      'this is not the output of CLUSTER SLOT-STATS. Save it with: redis-cli cluster slot-stats slotsrange 0 16383',
+    );
+  }
+  const entries: Entry[] = [];
+  for (let at = 0; at < values.length; at++) {
+    const place = values[at];
+    if (isInteger(place)) entries.push({ slot: readSlot(place.text, place), place, metrics: new Map() });
+    else if (isInteger(values[++at])) entries.at(-1)?.metrics.set(place.text, Number(values[at].text));
+    else throw damaged(place, `${quoted(place.text)} has no number after it`);
+  }
+  return entries;
+}
+
+function requireOwnedSlots(seen: Set<number>, { primaries }: Topology): void {
+  for (const { address, slots } of primaries) {
+    const missing = slotsIn(slots).filter((slot) => !seen.has(slot));
+    if (missing.length === 0) continue;
+    throw new InputError(
+      'partial-slot-stats',
+      `The SLOT-STATS output lacks ${counted(missing.length, 'slot')} of ${address}, which would count as idle. Save CLUSTER SLOT-STATS SLOTSRANGE 0 16383 from every primary.`,
+    );
+  }
+}
