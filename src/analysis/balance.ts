@@ -49,6 +49,7 @@ export function judgeBalance(study: Study, nodes: NodeLoad[], missing: readonly 
     fairShare,
     heaviest: { id: heaviest.id, ratio: heaviest.ratio },
     missing: missing.map(({ id }) => id),
+    heavyAbove: HEAVY_RATIO,
     heavyCount: heavy.length,
     heavyNodes: heavy.slice(0, Math.max(study.top, 1)).map((node) => ({
       id: node.id,

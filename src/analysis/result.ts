@@ -71,6 +71,8 @@ export interface Balance {
   heaviest: { id: string; ratio: number };
   /** Ids of the primaries that the dump seems to leave out. */
   missing: string[];
+  /** The multiple of the fair share above which a primary is heavy. */
+  heavyAbove: number;
   /** How many primaries are heavy. `heavyNodes` explains the heaviest of them. */
   heavyCount: number;
   heavyNodes: HeavyNode[];

@@ -1,0 +1,176 @@
+// The sections about slots, keys, hash tags and prefixes.
+import type { Amount, TopKey } from '../../../analysis/result.js';
+import { formatBytes, formatCount } from '../../../model/quantities.js';
+import { SLOT_COUNT, sumOver } from '../../../model/slots.js';
+import type { Block, Cell, Column, Section } from '../../document.js';
+import { bytesCell, countCell, muted, nameSpan, slotCell } from '../cells.js';
+import type { View } from './view.js';
+import { figures, fillerName, formatAmount } from './view.js';
+
+const HISTOGRAM_BARS = 64;
+const SLOTS_PER_BAR = SLOT_COUNT / HISTOGRAM_BARS;
+const BRIEF_ROWS = 3;
+
+export function slotSection({ slots, measure, distribution, formatLoad }: View): Section {
+  const values = Array.from({ length: HISTOGRAM_BARS }, (_, bar) =>
+    sumOver(slots[measure]!, [[bar * SLOTS_PER_BAR, (bar + 1) * SLOTS_PER_BAR - 1]]),
+  );
+  const { median, p99, max, empty } = distribution;
+  const text =
+    `Per slot: median ${formatLoad(median)}, p99 ${formatLoad(p99)}, max ${formatLoad(max)}; ` +
+    `${formatCount(empty)} empty.`;
+  return {
+    id: 'slots',
+    title: `Across the slots (${measure} per ${SLOTS_PER_BAR} slots)`,
+    blocks: [
+      {
+        kind: 'histogram',
+        values,
+        firstLabel: '0',
+        lastLabel: `${SLOT_COUNT - 1}`,
+        format: measure === 'bytes' ? formatBytes : formatCount,
+      },
+      { kind: 'paragraph', text },
+    ],
+  };
+}
+
+export function rankingSections(view: View): (Section | undefined)[] {
+  const longest = keySection(view, 'longest-keys', 'Keys with the most elements', view.longestKeys);
+  return [
+    topSlotSection(view),
+    keySection(view, 'top-keys', 'Largest keys', view.topKeys),
+    tagSection(view),
+    prefixSection(view),
+    longest && { ...longest, detail: true },
+  ];
+}
+
+function ranking(
+  view: View,
+  heading: Omit<Section, 'blocks'>,
+  columns: Column[],
+  rows: Cell[][],
+  note = '',
+): Section | undefined {
+  if (rows.length === 0) return undefined;
+  const blocks: Block[] = [{ kind: 'table', columns, rows, brief: view.brief(BRIEF_ROWS) }];
+  return { ...heading, blocks: note === '' ? blocks : [...blocks, { kind: 'paragraph', text: muted(note) }] };
+}
+
+function topSlotSection(view: View): Section | undefined {
+  const filled = view.topSlots.some(({ filler }) => filler);
+  const columns = [
+    ...figures('Slot'),
+    ...view.amountColumns,
+    ...figures('Of all'),
+    ...view.ownerColumns,
+    ...(filled ? [{ title: 'Mostly', shrink: true }] : []),
+  ];
+  const rows = view.topSlots.map((slot) => [
+    slotCell(slot.slot),
+    ...view.amountCells(slot),
+    view.shareCell(slot),
+    ...view.ownerCells(slot.owner),
+    ...(filled ? [slot.filler ? fillerName(slot.filler)[1] : ''] : []),
+  ]);
+  return ranking(view, { id: 'top-slots', title: 'Heaviest slots' }, columns, rows);
+}
+
+function keySection(view: View, id: string, title: string, keys: TopKey[]): Section | undefined {
+  const facts: [Column, (key: TopKey) => Cell, shown: boolean][] = [
+    [
+      { title: 'Bytes', align: 'right' },
+      (key) => bytesCell(key.bytes),
+      keys.some(({ bytes }) => bytes !== null),
+    ],
+    [{ title: 'Type' }, (key) => key.type ?? '', keys.some(({ type }) => type !== null)],
+    [
+      { title: 'Elements', align: 'right' },
+      (key) => countCell(key.type === 'string' ? null : key.elements),
+      keys.some(({ elements, type }) => elements && type !== 'string'),
+    ],
+    [
+      { title: 'DB', align: 'right' },
+      (key) => countCell(key.database),
+      keys.some(({ database }) => database),
+    ],
+  ];
+  const shown = facts.filter(([, , wanted]) => wanted);
+  const columns = [
+    { title: 'Key', shrink: true },
+    ...shown.map(([column]) => column),
+    ...figures('Slot'),
+    ...view.ownerColumns,
+  ];
+  const rows = keys.map((key) => [
+    nameSpan('key', key),
+    ...shown.map(([, cellOf]) => cellOf(key)),
+    slotCell(key.slot),
+    ...view.ownerCells(key.owner),
+  ]);
+  return ranking(view, { id, title }, columns, rows);
+}
+
+function tagSection(view: View): Section | undefined {
+  const columns = [
+    { title: 'Hash tag', shrink: true },
+    ...view.amountColumns,
+    ...figures('Of all', 'Slot'),
+    ...view.ownerColumns,
+  ];
+  const rows = view.topTags.map((tag) => [
+    nameSpan('tag', tag),
+    ...view.amountCells(tag),
+    view.shareCell(tag),
+    slotCell(tag.slot),
+    ...view.ownerCells(tag.owner),
+  ]);
+  const note = undercount('tag', view.topTags, view.untracked.tag);
+  return ranking(view, { id: 'top-tags', title: 'Heaviest hash tags' }, columns, rows, note);
+}
+
+function prefixSection(view: View): Section | undefined {
+  const { topPrefixes, measure, load } = view;
+  const sampled = topPrefixes.some(({ margin }) => margin.keys > 0);
+  const columns = [
+    { title: 'Prefix', shrink: true },
+    ...view.amountColumns,
+    ...figures('Of all', ...(sampled ? ['Margin'] : [])),
+  ];
+  const rows = topPrefixes.map((prefix) => [
+    nameSpan('prefix', prefix),
+    ...view.amountCells(prefix),
+    view.shareCell(prefix),
+    ...(sampled
+      ? [{ value: prefix.margin[measure]!, text: `±${view.formatLoad(load(prefix.margin))}` }]
+      : []),
+  ]);
+  const notes = [
+    sampled ? 'Counted from a sample; the margin is three sigma.' : '',
+    undercount('prefix', topPrefixes, view.untracked.prefix),
+  ];
+  return ranking(
+    view,
+    { id: 'top-prefixes', title: 'Heaviest prefixes' },
+    columns,
+    rows,
+    notes.join(' ').trim(),
+  );
+}
+
+/** The error bound of a list, where the scan met more names than it could keep. */
+function undercount(noun: string, listed: { missed: Amount }[], untracked: Amount): string {
+  const worst = listed.reduce(
+    (most, { missed }) => ({
+      keys: Math.max(most.keys, missed.keys),
+      bytes: missed.bytes === null ? null : Math.max(most.bytes ?? 0, missed.bytes),
+    }),
+    { keys: 0, bytes: null } as Amount,
+  );
+  const sentences = [
+    worst.keys > 0 ? `A row may be short by up to ${formatAmount(worst)}.` : '',
+    untracked.keys > 0 ? `No untracked ${noun} exceeds ${formatAmount(untracked)}.` : '',
+  ];
+  return sentences.join(' ').trim();
+}

@@ -1,0 +1,66 @@
+// An analysis, with the look-ups and the phrases that all its sections share.
+import type { Amount, Analysis, NodeLoad, SlotFiller } from '../../../analysis/result.js';
+import { counted, formatBytes, formatCount } from '../../../model/quantities.js';
+import type { Cell, Column, NumberCell, Span, Tone } from '../../document.js';
+import { bytesCell, countCell, muted, nameSpan, nodeLabel, percentCell } from '../cells.js';
+
+export interface View extends Analysis {
+  node: (id: string) => NodeLoad;
+  label: (id: string) => string;
+  /** An amount in the measure. */
+  load: (amount: Amount) => number;
+  /** `12.0 MiB` or `300 keys`. */
+  formatLoad: (load: number) => string;
+  /** Keys, and bytes where there are sizes. */
+  amountColumns: Column[];
+  amountCells: (amount: Amount) => Cell[];
+  shareCell: (amount: Amount) => Cell;
+  /** Both are empty without a topology. */
+  ownerColumns: Column[];
+  ownerCells: (id: string | null) => Cell[];
+  /** The rows of a list to show in a terminal: all, if their number was asked for. */
+  brief: (rows: number) => number;
+}
+
+export function createView(analysis: Analysis): View {
+  const { nodes, measure, totals, top } = analysis;
+  const byId = new Map(nodes.map((node) => [node.id, node]));
+  const label = (id: string): string => nodeLabel(byId.get(id) ?? { id, address: '' });
+  const load = (amount: Amount): number => amount[measure] ?? 0;
+  const sized = totals.bytes !== null;
+  return {
+    ...analysis,
+    node: (id) => byId.get(id)!,
+    label,
+    load,
+    formatLoad: (amount) => (measure === 'bytes' ? formatBytes(amount) : counted(Math.round(amount), 'key')),
+    amountColumns: figures('Keys', ...(sized ? ['Bytes'] : [])),
+    amountCells: ({ keys, bytes }) => [countCell(keys), ...(sized ? [bytesCell(bytes)] : [])],
+    shareCell: (amount) => percentCell(load(amount) / load(totals)),
+    ownerColumns: nodes.length > 0 ? [{ title: 'Owner', shrink: true }] : [],
+    ownerCells: (id) => (nodes.length > 0 ? [id === null ? muted('no owner') : label(id)] : []),
+    brief: (rows) => top ?? rows,
+  };
+}
+
+export function figures(...titles: string[]): Column[] {
+  return titles.map((title) => ({ title, align: 'right' }));
+}
+
+export function formatRatio(ratio: number): string {
+  return `${ratio < 99.95 ? ratio.toFixed(ratio < 1.995 ? 2 : 1) : formatCount(ratio)}x`;
+}
+
+export function ratioCell(ratio: number | null, tone?: Tone): NumberCell {
+  return ratio === null ? countCell(null) : { value: ratio, text: formatRatio(ratio), tone };
+}
+
+/** `300 keys, 12.0 MiB`. */
+export function formatAmount({ keys, bytes }: Amount): string {
+  return counted(keys, 'key') + (bytes === null ? '' : `, ${formatBytes(bytes)}`);
+}
+
+/** `hash tag {acme}` or `key cart:7`. */
+export function fillerName(filler: SlotFiller): Span[] {
+  return filler.kind === 'tag' ? ['hash tag ', nameSpan('tag', filler)] : ['key ', nameSpan('key', filler)];
+}
