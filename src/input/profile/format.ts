@@ -1,0 +1,14 @@
+// The names in a saved profile, which docs/profiles.md describes. Every later release must read them:
+// add fields and columns freely, but never rename one or change what it means within a version.
+
+export const FORMAT = 'slotscope-profile';
+export const VERSION = 1;
+
+export const SLOT_COLUMNS = ['keys', 'bytes', 'serializedBytes', 'expiringKeys', 'largestBytes'] as const;
+export const TRAFFIC_COLUMNS = ['cpuMicroseconds', 'networkBytes'] as const;
+export const LOAD_COLUMNS = ['keys', 'bytes'] as const;
+export const HITTER_COLUMNS = ['slot', 'keys', 'bytes', 'missedKeys', 'missedBytes'] as const;
+export const KEY_COLUMNS = ['slot', 'bytes', 'serializedBytes', 'elements', 'database'] as const;
+
+/** Bytes, one to a character; with the true length if the name was cut. */
+export type SavedName = string | [start: string, length: number];

@@ -1,0 +1,2 @@
+export { decodeProfile } from './decode.js';
+export { encodeProfile } from './encode.js';
