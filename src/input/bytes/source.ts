@@ -1,0 +1,130 @@
+// Where bytes come from. Each stage (decompressing, decoding) turns one ByteSource into another.
+import { closeSync, fstatSync, openSync, readSync, statSync } from 'node:fs';
+import { open } from 'node:fs/promises';
+import { fileError, InputError } from '../../model/errors.js';
+
+export const HEAD_BYTES = 64 << 10;
+const CHUNK_BYTES = 1 << 20;
+
+export type Chunks = AsyncGenerator<Uint8Array, void>;
+
+export interface ByteSource {
+  name: string;
+  head: Buffer;
+  file?: { path: string; size: number };
+  /** Whether `chunks` starts afresh at each call. Such a source holds nothing open in between. */
+  repeatable: boolean;
+  chunks(chunkBytes?: number): Chunks;
+  close(): Promise<void>;
+}
+
+export async function openSource(path: string): Promise<ByteSource> {
+  const name = path === '-' ? 'standard input' : path;
+  try {
+    if (path === '-') return await streamSource(name, readStandardInput(name));
+    const stats = statSync(path);
+    // A descriptor's path may share its position with others, and /proc gives every file the size 0.
+    const isPlain = stats.isFile() && stats.size > 0 && !/^\/dev\/(fd\/|stdin$)/.test(path);
+    return isPlain ? fileSource(path, stats.size) : await streamSource(name, readPath(path, HEAD_BYTES));
+  } catch (error) {
+    throw fileError(name, error);
+  }
+}
+
+/** The bytes of `source` as `stage` turns them out. */
+export async function throughStage(
+  source: ByteSource,
+  stage: (chunks: Chunks, name: string, chunkBytes: number) => Chunks,
+): Promise<ByteSource> {
+  const chunks = (chunkBytes = CHUNK_BYTES): Chunks =>
+    stage(source.chunks(chunkBytes), source.name, chunkBytes);
+  const staged = await streamSource(source.name, chunks(source.repeatable ? HEAD_BYTES : CHUNK_BYTES));
+  const close = async (): Promise<void> => {
+    await source.close();
+    await staged.close();
+  };
+  if (!source.repeatable) return { ...staged, close };
+  await close();
+  return { name: source.name, head: staged.head, repeatable: true, chunks, close: async () => {} };
+}
+
+function fileSource(path: string, size: number): ByteSource {
+  const head = Buffer.allocUnsafe(Math.min(size, HEAD_BYTES));
+  const descriptor = openSync(path, 'r');
+  try {
+    for (let filled = 0; filled < head.length;) {
+      const count = readSync(descriptor, head, filled, head.length - filled, filled);
+      if (count === 0) {
+        throw new InputError(
+          'file-changed',
+          `${path}: it shrank while being read. Wait until it is complete.`,
+        );
+      }
+      filled += count;
+    }
+  } finally {
+    closeSync(descriptor);
+  }
+  return {
+    name: path,
+    head,
+    file: { path, size },
+    repeatable: true,
+    chunks: (chunkBytes = CHUNK_BYTES) => readPath(path, Math.min(chunkBytes, size)),
+    close: async () => {},
+  };
+}
+
+/** Takes the head off a stream, and hands it out again before the rest. */
+async function streamSource(name: string, stream: Chunks): Promise<ByteSource> {
+  const taken: Uint8Array[] = [];
+  let length = 0;
+  while (length < HEAD_BYTES) {
+    const { done, value } = await stream.next();
+    if (done) break;
+    taken.push(value);
+    length += value.length;
+  }
+  const close = async (): Promise<void> => {
+    await stream.return();
+  };
+  async function* chunks(): Chunks {
+    try {
+      yield* taken.splice(0);
+      yield* stream;
+    } finally {
+      await close();
+    }
+  }
+  return { name, head: Buffer.concat(taken, Math.min(length, HEAD_BYTES)), repeatable: false, chunks, close };
+}
+
+async function* readPath(path: string, chunkBytes: number): Chunks {
+  try {
+    const file = await open(path);
+    try {
+      for (;;) {
+        const { buffer, bytesRead } = await file.read(Buffer.allocUnsafe(chunkBytes), 0, chunkBytes, null);
+        if (bytesRead === 0) return;
+        // A slow pipe gives a few bytes at a time, which must not each keep a whole buffer alive.
+        yield bytesRead === chunkBytes ? buffer : Buffer.copyBytesFrom(buffer, 0, bytesRead);
+      }
+    } finally {
+      await file.close();
+    }
+  } catch (error) {
+    throw fileError(path, error);
+  }
+}
+
+async function* readStandardInput(name: string): Chunks {
+  // Node would present a folder as an empty stream.
+  if (fstatSync(0).isDirectory()) {
+    throw new InputError('file-access', `${name}: this is a folder. Name it as an argument.`);
+  }
+  try {
+    yield* process.stdin;
+  } catch (error) {
+    throw fileError(name, error);
+  }
+}

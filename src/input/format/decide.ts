@@ -1,0 +1,64 @@
+// The order in which the formats are tried.
+import { isUtf8 } from 'node:buffer';
+import type { Warning } from '../../model/errors.js';
+import type { FormatOptions } from '../options.js';
+import { refuseForeignBytes, refuseForeignText } from './foreign.js';
+import type { Decision, Head } from './head.js';
+import { findHeader } from './header.js';
+import { decideJson, looksLikeJson } from './json.js';
+import { bareList, decideList, decideRedisCli } from './key-list.js';
+import { skipPreamble } from './redis-cli.js';
+import { decideHeadedTable, decideHeaderlessTable } from './table.js';
+
+/** An opcode follows the version, where a key of that name would go on in text. A cut file has neither. */
+const SNAPSHOT = /^(REDIS\d{4}|VALKEY\d{3})[^ -~\r\n]|^(REDIS|VALKEY)\d*$/;
+const PROFILE = /^\s*\{\s*"format"\s*:\s*"slotscope-profile"/;
+
+/** The formats that `--encoding` must not touch. */
+export function decideUndecoded(head: Head, { inputFormat }: FormatOptions): Decision | undefined {
+  if (inputFormat === 'rdb' || (inputFormat !== 'list' && SNAPSHOT.test(head.text))) {
+    return { format: 'RDB', layout: { kind: 'snapshot' }, warnings: [] };
+  }
+  if (inputFormat !== 'list') refuseForeignBytes(head);
+  return decideProfile(head);
+}
+
+export async function decideText(head: Head, options: FormatOptions): Promise<Decision> {
+  const decision =
+    decideProfile(head, options.inputFormat === 'profile') ?? (await decideDump(head, options));
+  return { ...decision, warnings: [...encodingWarnings(head), ...decision.warnings] };
+}
+
+function decideProfile(head: Head, isNamed = false): Decision | undefined {
+  if (!isNamed && !PROFILE.test(head.text.slice(head.start.offset))) return undefined;
+  return { format: 'slotscope profile', layout: { kind: 'profile' }, warnings: [] };
+}
+
+async function decideDump(head: Head, options: FormatOptions): Promise<Decision> {
+  const { inputFormat, keyColumn, sizeColumn, delimiter } = options;
+  if (inputFormat === 'list') return bareList(head, head.start, options);
+  const start = skipPreamble(head);
+  if (inputFormat === 'redis-cli') return decideRedisCli(head, start, options);
+  if (inputFormat?.startsWith('json')) return decideJson(head, start, options);
+  refuseForeignText(head, start);
+  if (!inputFormat && looksLikeJson(head, start)) return decideJson(head, start, options);
+  const header = options.header === false ? undefined : await findHeader(head, start, options);
+  if (header) return decideHeadedTable(head, header, options);
+  const isTable = (inputFormat ?? keyColumn ?? delimiter) !== undefined || (sizeColumn ?? 'none') !== 'none';
+  return isTable ? decideHeaderlessTable(head, start, options) : decideList(head, start, options);
+}
+
+function encodingWarnings(head: Head): Warning[] {
+  // The head may end inside a character.
+  const text = head.isWhole
+    ? head.text
+    : head.text.slice(0, -4) + head.text.slice(-4).replace(/[\xc2-\xf4][\x80-\xbf]*$/, '');
+  if (isUtf8(Buffer.from(text, 'latin1'))) return [];
+  return [
+    head.warning(
+      'not-utf8',
+      'this is not valid UTF-8, and its bytes were hashed as they stand. That is right for binary keys; ' +
+        'if the file was saved in another encoding, name it with --encoding.',
+    ),
+  ];
+}

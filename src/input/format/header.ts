@@ -1,0 +1,92 @@
+import type { TextStart } from '../layout.js';
+import type { FormatOptions } from '../options.js';
+import { DELIMITERS, splitRows } from './cells.js';
+import { AS_LIST } from './foreign.js';
+import { type Head, type Line, readable } from './head.js';
+import { findName, meaningOf, plainName } from './names.js';
+
+const HEADER_LINES = 20;
+/** Common in keys, so a line split on these must name both a key and a size to be a header. */
+const RARE_DELIMITERS = ['|', ' '];
+
+export interface Header {
+  line: Line;
+  delimiter: string;
+  names: string[];
+}
+
+interface Candidate extends Header {
+  /** How many different things its names stand for; a key column counts a little more. */
+  score: number;
+}
+
+/** The line among the first that is most like a header, so that a title such as `Size, by key` is passed over. */
+export async function findHeader(
+  head: Head,
+  start: TextStart,
+  options: FormatOptions,
+): Promise<Header | undefined> {
+  const lines = head.lines(start, HEADER_LINES).filter(({ line }) => line < start.line + HEADER_LINES);
+  const stated = options.delimiter ?? /^"?sep=([\t -~])"?$/.exec(lines[0]?.text)?.[1];
+  const hints = ['key', 'size', 'byte', 'mem', ...namedColumns(options).map(plainName)];
+  let best: Candidate | undefined;
+  for (const line of lines) {
+    const plain = plainName(readable(line.text));
+    if (!hints.some((hint) => plain.includes(hint))) continue;
+    for (const delimiter of stated ? [stated] : [...DELIMITERS, ...RARE_DELIMITERS]) {
+      const candidate = await readCandidate(line, delimiter, options);
+      const needed = !stated && RARE_DELIMITERS.includes(delimiter) ? 2.5 : 1;
+      if (candidate && candidate.score >= needed && candidate.score > (best?.score ?? 0)) best = candidate;
+    }
+    if (best && best.score > 2) break;
+  }
+  const lone = loneKeyName(lines, options);
+  if (lone && !(best && best.score > 2)) return lone;
+  return best && (best.score > 2 || standsAsHeader(head, best, lines)) ? best : undefined;
+}
+
+function namedColumns({ keyColumn, sizeColumn }: FormatOptions): string[] {
+  return [keyColumn, sizeColumn].filter(
+    (column) => typeof column === 'string' && column !== 'none',
+  ) as string[];
+}
+
+function roleOf(name: string, { keyColumn, sizeColumn }: FormatOptions): string | undefined {
+  if (typeof keyColumn === 'string' && findName([name], keyColumn) === 0) return 'key';
+  if (typeof sizeColumn === 'string' && findName([name], sizeColumn) === 0) return 'bytes';
+  return meaningOf(name)?.role;
+}
+
+async function readCandidate(
+  line: Line,
+  delimiter: string,
+  options: FormatOptions,
+): Promise<Candidate | undefined> {
+  if (!line.text.includes(delimiter)) return undefined;
+  const [cells = []] = await splitRows(line.text, delimiter);
+  const names = cells.map(readable);
+  const roles = new Set(names.map((name) => roleOf(name, options)).filter(Boolean));
+  if (names.length < 2 || !(roles.has('key') || roles.has('bytes'))) return undefined;
+  return { line, delimiter, names, score: roles.size + (roles.has('key') ? 0.5 : 0) };
+}
+
+/** A key column's name alone on the first line, or under PowerShell's `#TYPE`. */
+function loneKeyName(lines: Line[], options: FormatOptions): Header | undefined {
+  const line = lines.find(({ text }) => !/^(#TYPE |sep=.$)/.test(text));
+  if (!line) return undefined;
+  const name = readable(line.text).replace(/^"(.*)"$/, '$1');
+  return roleOf(name, options) === 'key'
+    ? { line, delimiter: options.delimiter ?? ',', names: [name] }
+    : undefined;
+}
+
+/** One known name and no rows under it is as likely a key, and taking it for a header would count nothing. */
+function standsAsHeader(head: Head, { line }: Candidate, lines: Line[]): boolean {
+  if (head.lines(head.after(line), 1).length > 0) return true;
+  if (line === lines[0]) return !line.text.startsWith('"');
+  throw head.refusal(
+    'ambiguous-table',
+    `this last line could be a header with no rows, or a key. ${AS_LIST}`,
+    line,
+  );
+}

@@ -1,0 +1,43 @@
+// What redis-cli and the shell print around the keys.
+import type { TextStart } from '../layout.js';
+import { AS_LIST } from './foreign.js';
+import { excerpt, type Head, type Line, readable } from './head.js';
+
+export const PROMPT = /^(\S+:\d+|redis|valkey|(redis|valkey) \S+|not connected)(\[\d+\])?(\(TX\))?>( |$)/;
+const SHELL_PROMPT = /^(.{0,200}[$#>%] )(\S+ ){0,8}\S*(redis|valkey)-cli(\.exe)?( |$)/;
+const PASSWORD_WARNING = /^Warning: Using a password with '-a'/;
+const REDIRECT = /^-> Redirected to slot \[/;
+
+/** Messages that no key spells out by chance. */
+const KNOWN_ERROR =
+  /^(\(error\) [A-Z]+ |-?NOAUTH Authentication required|-?WRONGPASS invalid|(Warning: )?AUTH failed|Could not connect to (Redis|Valkey) at |Error: (Server closed|Connection reset)|I\/O error$|SCAN error: ).*/m;
+/** What a lone line must start with to be taken for an error. */
+const ERROR_CODE =
+  /^-?(ERR|NOAUTH|NOPERM|WRONGPASS|DENIED|LOADING|BUSY|MOVED|ASK|CLUSTERDOWN|MASTERDOWN|MISCONF|TRYAGAIN|CROSSSLOT|OOM|ERROR:|Error:) |^(ERROR,|error:)"|command not found$/;
+
+/** Where the reply starts: past the warning, the prompts, and the `OK` of an `AUTH` or `SELECT`. */
+export function skipPreamble(head: Head): TextStart {
+  let start = head.start;
+  let isSession = false;
+  for (;;) {
+    const [line]: (Line | undefined)[] = head.lines(start, 1);
+    if (!line) return start;
+    const isPrompt = PROMPT.test(line.text) || SHELL_PROMPT.test(line.text);
+    const isChatter = isSession && (line.text === 'OK' || REDIRECT.test(line.text));
+    if (!isPrompt && !isChatter && !PASSWORD_WARNING.test(line.text)) return start;
+    isSession = PROMPT.test(line.text) || REDIRECT.test(line.text);
+    start = head.after(line);
+  }
+}
+
+export function refuseServerError(head: Head, lines: Line[]): void {
+  const isOnlyErrors = lines.every(({ text }) => ERROR_CODE.test(text));
+  if (!isOnlyErrors && !KNOWN_ERROR.test(head.text)) return;
+  const line = lines.find(({ text }) => isOnlyErrors || KNOWN_ERROR.test(text));
+  if (!line) return;
+  throw head.refusal(
+    'server-error',
+    `there is an error in place of the keys: "${excerpt(readable(line.text))}". Mend its cause and dump again. ${AS_LIST}`,
+    line,
+  );
+}
