@@ -50,7 +50,7 @@ function heaviest({ measure, top }: Study, { entries }: HeavyHitters): HeavyHitt
 }
 
 /** Three standard deviations at most: a sampled key of size s adds (oneIn - 1) s² to the variance. */
-function samplingMargin({ keys, bytes }: Load, { oneIn, largestBytes }: PrefixSampling): Load {
+export function samplingMargin({ keys, bytes }: Load, { oneIn, largestBytes }: PrefixSampling): Load {
   return {
     keys: Math.ceil(3 * Math.sqrt((oneIn - 1) * keys)),
     bytes: Math.ceil(3 * Math.sqrt((oneIn - 1) * largestBytes * bytes)),

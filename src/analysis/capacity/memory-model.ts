@@ -1,7 +1,13 @@
+// From the sizes of keys to `used_memory`.
 import type { Profile, ServerVersion } from '../../model/profile.js';
-import { knows } from '../../model/profile.js';
+import type { SlotRange } from '../../model/slots.js';
+import { sumOver } from '../../model/slots.js';
+import { listAssumptions } from './assumptions.js';
+import type { Basis } from './basis.js';
+import { basisOf } from './basis.js';
+import type { MemoryParts } from './result.js';
+import { layoutOf } from './servers.js';
 import type { TableCost } from './tables.js';
-import { layoutOf, parseServer } from './servers.js';
 
 export interface MemoryOptions {
   /** Such as `redis-7.4` or `valkey-9.1`; by default the server that the keys came from. */
@@ -15,30 +21,66 @@ export interface MemoryModel {
   base: number;
   /** Where tables are node-wide (Redis up to 7.2), they are priced at their emptiest, which errs high. */
   perSlot: Float64Array;
+  /** The exact figures for one primary, node-wide tables included. */
+  partsOf(slots: readonly SlotRange[], replicated: boolean): MemoryParts;
   server: ServerVersion;
   assumptions: string[];
 }
 
+interface Tables {
+  perSlot: Float64Array;
+  over(slots: readonly SlotRange[]): number;
+}
+
+/** A table doubles when it is full, so it is emptiest just past a power of two. */
+const JUST_DOUBLED = 2 ** 20 + 1;
+
 /** Undefined if the input has no sizes and `keySize` is not given. */
 export function memoryModel(profile: Profile, options: MemoryOptions = {}): MemoryModel | undefined {
-  const sized = knows(profile, 'bytes');
-  if (!sized && options.keySize === undefined) return undefined;
-  const server: ServerVersion = options.server
-    ? parseServer(options.server)
-    : (profile.sources.find((source) => source.server)?.server ?? { family: 'redis', version: '7.4' });
-  const layout = layoutOf(server);
-  const table = (cost: TableCost, keys: number): number => {
-    if (keys === 0) return 0;
-    return layout.slotHeader === undefined ? (keys * cost(1025)) / 1025 : layout.slotHeader + cost(keys);
+  const basis = basisOf(profile, options);
+  if (!basis) return undefined;
+  const { base, backlog, keyTable, expiryTable, slotHeaders } = layoutOf(basis.server);
+  const data = dataBySlot(profile, basis);
+  const keyTables = tablesOf(profile.slots.keys, keyTable, slotHeaders?.keys);
+  const expiryTables = tablesOf(profile.slots.expiringKeys, expiryTable, slotHeaders?.expiry);
+  return {
+    base,
+    perSlot: data.map((bytes, slot) => bytes + keyTables.perSlot[slot] + expiryTables.perSlot[slot]),
+    partsOf: (slots, replicated) => ({
+      data: sumOver(data, slots),
+      keyTables: keyTables.over(slots),
+      expiryTables: expiryTables.over(slots),
+      // The backlog fills with what has been written, up to its size.
+      base: base + (replicated ? Math.min(backlog, sumOver(data, slots)) : 0),
+    }),
+    server: basis.server,
+    assumptions: listAssumptions(profile, basis),
   };
-  const { keys, bytes, expiringKeys } = profile.slots;
-  const perSlot = keys.map((count, slot) =>
-    Math.round(
-      (sized ? bytes[slot] : count * (options.keySize ?? 0)) -
-        count * layout.entryInSize +
-        table(layout.keyTable, count) +
-        table(layout.expiryTable, expiringKeys[slot]),
-    ),
-  );
-  return { base: layout.base, perSlot, server, assumptions: [] };
+}
+
+/** What the keys and values take on the modelled server, without their entries in its tables. */
+function dataBySlot({ slots }: Profile, basis: Basis): Float64Array {
+  const { keySize, entryInSize, roundingShare } = basis;
+  const moreForTtl = layoutOf(basis.server).reported.expiry - layoutOf(basis.origin).reported.expiry;
+  return slots.keys.map((keys, slot) => {
+    const bytes = keySize === undefined ? slots.bytes[slot] : keys * keySize;
+    const slack = keySize === undefined ? bytes * roundingShare : 0;
+    return Math.max(
+      0,
+      Math.round(bytes + slack - keys * entryInSize + slots.expiringKeys[slot] * moreForTtl),
+    );
+  });
+}
+
+function tablesOf(counts: Float64Array, cost: TableCost, slotHeader: number | undefined): Tables {
+  const priced = (keys: number, header = 0): number => (keys > 0 ? Math.round(header + cost(keys)) : 0);
+  if (slotHeader === undefined) {
+    const mostPerKey = cost(JUST_DOUBLED) / JUST_DOUBLED;
+    return {
+      perSlot: counts.map((keys) => Math.ceil(keys * mostPerKey)),
+      over: (slots) => priced(sumOver(counts, slots)),
+    };
+  }
+  const perSlot = counts.map((keys) => priced(keys, slotHeader));
+  return { perSlot, over: (slots) => sumOver(perSlot, slots) };
 }

@@ -30,16 +30,16 @@ export function taggedTable(keys: number): number {
 /** Valkey's table: cache lines of seven keys, where a full line gives up one place to link the next. */
 export function bucketedTable(keys: number): number {
   const buckets = powerOfTwo(keys / BUCKET_PLACES);
-  return CACHE_LINE * buckets * (1 + (buckets > 1 ? overflowLines(keys / buckets) : 0));
+  return CACHE_LINE * buckets * (1 + (buckets > 1 ? overflowLines(keys, 1 / buckets) : 0));
 }
 
-/** The lines that a bucket is expected to add, when the keys in it follow a Poisson distribution. */
-function overflowLines(meanKeys: number): number {
+/** The lines that a bucket is expected to add, when each key lands in it with this chance. */
+function overflowLines(keys: number, hit: number): number {
   let lines = 0;
-  let chance = Math.exp(-meanKeys);
-  for (let keys = 1; keys <= 4 * BUCKET_PLACES; keys++) {
-    chance *= meanKeys / keys;
-    if (keys > BUCKET_PLACES) lines += chance * Math.ceil((keys - BUCKET_PLACES) / (BUCKET_PLACES - 1));
+  let chance = (1 - hit) ** keys;
+  for (let held = 1; held <= Math.min(keys, 4 * BUCKET_PLACES); held++) {
+    chance *= ((keys - held + 1) / held) * (hit / (1 - hit));
+    if (held > BUCKET_PLACES) lines += chance * Math.ceil((held - BUCKET_PLACES) / (BUCKET_PLACES - 1));
   }
   return lines;
 }

@@ -1,0 +1,129 @@
+import { InputError } from '../../model/errors.js';
+import type { Profile } from '../../model/profile.js';
+import { knows } from '../../model/profile.js';
+import { countSlots } from '../../model/slots.js';
+import type { Primary, Topology } from '../../topology/topology.js';
+import type { Histograms } from '../loads.js';
+import { loadOver, measureOf } from '../loads.js';
+import { slotFillers } from '../slot-filler.js';
+import { forecastNode, slotsAtHorizon } from './forecast.js';
+import { measureGrowth, slotGains } from './growth.js';
+import { takenAt } from './interval.js';
+import { memoryLimits } from './limits.js';
+import type { MemoryModel } from './memory-model.js';
+import { memoryModel } from './memory-model.js';
+import type { CapacityOptions } from './options.js';
+import { checkCapacityOptions } from './options.js';
+import { recordedMemory } from './recorded.js';
+import { judgeResilience } from './resilience.js';
+import type { Capacity, NodeCapacity } from './result.js';
+import { sizeCluster } from './sizing.js';
+import { capacityWarnings } from './warnings.js';
+
+const NOT_COUNTED =
+  'Client and replica buffers, scripts, search indexes and fragmentation are not counted: the headroom is for them.';
+
+/** Predicts each primary's `used_memory`, when it will fill, what to buy, and what the loss of a host would cost. */
+export function capacity(profile: Profile, topology: Topology, options: CapacityOptions = {}): Capacity {
+  const outlook = checkCapacityOptions(options);
+  const model = requireModel(profile, options);
+  const limits = memoryLimits(profile, topology, options.maxmemory);
+  const loads = slotLoads(profile, options);
+  const measuredGrowth = measureGrowth(profile, topology, options);
+  const growth = options.growth ?? measuredGrowth?.total.monthly ?? null;
+  const recorded = recordedMemory(profile.sources);
+  const { primaries } = topology;
+
+  const nodes = primaries.map(({ id, address, slots, replicas }, index): NodeCapacity => {
+    const load = loadOver(loads, slots);
+    const parts = model.partsOf(slots, replicas.length > 0);
+    const ownGrowth = options.growth ?? measuredGrowth?.nodes[index].monthly ?? growth;
+    const forecast = forecastNode(parts, limits.of(id) ?? null, ownGrowth, outlook);
+    return {
+      id,
+      address,
+      slotCount: countSlots(slots),
+      ...load,
+      ...forecast,
+      measuredMemory: recorded(id, load),
+    };
+  });
+  const owners = nodes.filter(({ slotCount }) => slotCount > 0);
+  const gains = options.since && options.growth === undefined ? slotGains(options.since, profile) : undefined;
+  const sizing = sizeCluster(
+    { perSlot: model.perSlot, primaries: owners.map(({ usedMemory }) => usedMemory) },
+    {
+      perSlot: slotsAtHorizon(model.perSlot, {
+        primaries,
+        nodes,
+        months: outlook.months,
+        growth: growth ?? 0,
+        gains,
+      }),
+      primaries: owners.map(({ forecast }) => forecast[forecast.length - 1]),
+    },
+    {
+      base: Math.max(model.base, ...owners.map(({ parts }) => parts.base)),
+      headroom: outlook.headroom,
+      replicasPerPrimary: options.replicas ?? usualReplicas(primaries),
+      currentSize: limits.newNode,
+      candidates: options.nodeSizes,
+      fillerOf: slotFillers(profile, measureOf(profile)),
+    },
+  );
+  const totals = totalsOf(nodes, primaries);
+  const time = takenAt(profile);
+  return {
+    kind: 'capacity',
+    server: model.server,
+    takenOn: time === undefined ? null : new Date(time).toISOString().slice(0, 10),
+    ...outlook,
+    growth,
+    totals,
+    nodes,
+    sizing,
+    measuredGrowth,
+    resilience: judgeResilience(loads, topology),
+    assumptions: [...model.assumptions, NOT_COUNTED],
+    warnings: capacityWarnings(profile, topology, { nodes, totals, sizing }),
+  };
+}
+
+function requireModel(profile: Profile, options: CapacityOptions): MemoryModel {
+  const model = memoryModel(profile, options);
+  if (model) return model;
+  throw new InputError(
+    'no-sizes',
+    'The input lacks key sizes, so an average key size is needed. Give one, as in --key-size 200 (the ' +
+      'MEMORY USAGE of a typical key), or use an input with sizes, such as an RDB file.',
+  );
+}
+
+function slotLoads(profile: Profile, { keySize = 0 }: CapacityOptions): Histograms {
+  const { keys, bytes } = profile.slots;
+  return { keys, bytes: knows(profile, 'bytes') ? bytes : keys.map((count) => count * keySize) };
+}
+
+/** The median, so that one failed or spare replica does not change the plan. */
+function usualReplicas(primaries: readonly Primary[]): number {
+  const counts = primaries.filter(({ slots }) => slots.length > 0).map(({ replicas }) => replicas.length);
+  return counts.sort((a, b) => a - b)[counts.length >> 1] ?? 0;
+}
+
+function totalsOf(nodes: readonly NodeCapacity[], primaries: readonly Primary[]): Capacity['totals'] {
+  const sum = (figure: (node: NodeCapacity) => number): number =>
+    nodes.reduce((total, node) => total + figure(node), 0);
+  return {
+    keys: sum(({ keys }) => keys),
+    bytes: sum(({ bytes }) => bytes),
+    usedMemory: sum(({ usedMemory }) => usedMemory),
+    parts: {
+      data: sum(({ parts }) => parts.data),
+      keyTables: sum(({ parts }) => parts.keyTables),
+      expiryTables: sum(({ parts }) => parts.expiryTables),
+      base: sum(({ parts }) => parts.base),
+    },
+    primaries: sum(({ slotCount }) => Math.sign(slotCount)),
+    nodes: primaries.reduce((count, { replicas }) => count + 1 + replicas.length, 0),
+  };
+}

@@ -1,0 +1,88 @@
+// How many primaries of each size the data needs, given that a slot cannot be split.
+import { sumOver } from '../../model/slots.js';
+import type { SlotFiller } from '../result.js';
+import { createPacker } from './packing.js';
+import type { LargestSlot, Need, Sizing } from './result.js';
+
+/** Failover takes a majority of primaries, and fewer than three cannot spare one. */
+const LEAST_PRIMARIES = 3;
+const CANDIDATE_SIZES = 5;
+const SMALLEST_CANDIDATE = 2 ** 24;
+const LARGEST_CANDIDATE = 2 ** 37;
+
+/** The cluster's memory in one month. */
+export interface Demand {
+  perSlot: Float64Array;
+  /** `used_memory` of each primary that owns slots. */
+  primaries: number[];
+}
+
+export interface SizingTerms {
+  /** What a node takes before its first key. */
+  base: number;
+  headroom: number;
+  replicasPerPrimary: number;
+  currentSize: number | undefined;
+  candidates: readonly number[] | undefined;
+  fillerOf: (slot: number) => SlotFiller | null;
+}
+
+export function sizeCluster(now: Demand, atHorizon: Demand, terms: SizingTerms): Sizing {
+  const { replicasPerPrimary, currentSize } = terms;
+  const largestSlot = { now: largestOf(now, terms), atHorizon: largestOf(atHorizon, terms) };
+  const candidates = terms.candidates ?? powersOfTwo(atHorizon, largestSlot.atHorizon, terms);
+  const sizes = new Set(currentSize === undefined ? candidates : [...candidates, currentSize]);
+  const [needNow, needAtHorizon] = [now, atHorizon].map((demand) => needs(demand, terms));
+  const rows = [...sizes]
+    .sort((a, b) => a - b)
+    .map((maxmemory) => ({
+      maxmemory,
+      current: maxmemory === currentSize,
+      now: needNow(maxmemory),
+      atHorizon: needAtHorizon(maxmemory),
+    }));
+  return { replicasPerPrimary, rows, largestSlot };
+}
+
+function needs(
+  { perSlot, primaries: present }: Demand,
+  terms: SizingTerms,
+): (maxmemory: number) => Need | null {
+  const pack = createPacker(perSlot);
+  return (maxmemory) => {
+    const usable = maxmemory * (1 - terms.headroom);
+    const packed = pack(usable - terms.base) ?? Infinity;
+    // The present layout is a packing too, and its tables are priced exactly.
+    const asItIs = present.length > 0 && present.every((used) => used <= usable) ? present.length : Infinity;
+    const forMemory = Math.max(1, Math.min(packed, asItIs));
+    if (forMemory === Infinity) return null;
+    const primaries = Math.max(forMemory, Math.min(LEAST_PRIMARIES, present.length));
+    const nodes = primaries * (1 + terms.replicasPerPrimary);
+    return { primaries, forMemory, nodes, memory: nodes * maxmemory };
+  };
+}
+
+function largestOf({ perSlot }: Demand, { base, headroom, fillerOf }: SizingTerms): LargestSlot {
+  const slot = perSlot.reduce((best, memory, index) => (memory > perSlot[best] ? index : best), 0);
+  const memory = Math.ceil(perSlot[slot]);
+  return {
+    slot,
+    memory,
+    filler: fillerOf(slot),
+    leastMaxmemory: Math.ceil((base + memory) / (1 - headroom)),
+  };
+}
+
+/** Halves down from the size that would do with the fewest primaries, but stays near the present one. */
+function powersOfTwo(
+  { perSlot }: Demand,
+  largest: LargestSlot,
+  { base, headroom, currentSize }: SizingTerms,
+): number[] {
+  const forFewest = (base + sumOver(perSlot) / LEAST_PRIMARIES) / (1 - headroom);
+  const worthBuying = Math.min(forFewest, currentSize === undefined ? LARGEST_CANDIDATE : 4 * currentSize);
+  const top = Math.ceil(Math.log2(Math.max(worthBuying, largest.leastMaxmemory, SMALLEST_CANDIDATE)));
+  return Array.from({ length: CANDIDATE_SIZES }, (_, step) => 2 ** (top - step)).filter(
+    (size) => size >= SMALLEST_CANDIDATE,
+  );
+}

@@ -1,0 +1,88 @@
+// When each primary fills, and which prefixes are behind it.
+import type { Capacity, MeasuredGrowth, Trend } from '../../../analysis/capacity/result.js';
+import { counted, formatBytes, formatCount } from '../../../model/quantities.js';
+import type { Block, Cell, NumberCell, Section, Tone } from '../../document.js';
+import { figures } from '../../documents/analysis/view.js';
+import { bytesCell, countCell, nameSpan, nodeLabel, percentCell } from '../cells.js';
+import { BRIEF_ROWS, listedNodes, monthText, share } from './phrases.js';
+
+const BRIEF_PREFIXES = 5;
+
+export function growthSection(capacity: Capacity): Section | undefined {
+  const { growth, months, nodes, measuredGrowth } = capacity;
+  if (growth === null) return undefined;
+  const limited = nodes.some(({ maxmemory }) => maxmemory !== null);
+  const trends = new Map(measuredGrowth?.nodes.map((trend) => [trend.id, trend]));
+  const rows = listedNodes(capacity).map((node): Cell[] => [
+    nodeLabel(node),
+    ...(measuredGrowth ? [percentCell(trends.get(node.id)?.monthly)] : []),
+    bytesCell(node.forecast[months]),
+    ...(!limited
+      ? []
+      : node.maxmemory === null
+        ? [countCell(null), countCell(null)]
+        : [monthCell(capacity, node.headroomMonth, 'warning'), monthCell(capacity, node.fullMonth, 'bad')]),
+  ]);
+  const columns = [
+    { title: 'Primary', shrink: true },
+    ...figures(...(measuredGrowth ? ['Measured a month'] : []), `In ${counted(months, 'month')}`),
+    ...(limited ? [{ title: 'Headroom gone' }, { title: 'Full' }] : []),
+  ];
+  const table: Block = { kind: 'table', columns, rows, brief: BRIEF_ROWS };
+  return {
+    id: 'growth',
+    title: `Growth at ${share(growth)} a month`,
+    blocks: measuredGrowth
+      ? [table, { kind: 'paragraph', text: measurement(measuredGrowth, growth) }]
+      : [table],
+  };
+}
+
+function monthCell(capacity: Capacity, month: number | null, tone: Tone): NumberCell {
+  if (month === null) return { value: Number.MAX_SAFE_INTEGER, text: 'never', tone: 'muted' };
+  const text = month === 0 ? 'now' : monthText(capacity, month);
+  return { value: month, text, tone: month <= capacity.months ? tone : undefined };
+}
+
+function measurement({ days, measure, total }: MeasuredGrowth, growth: number): string {
+  const format = measure === 'bytes' ? formatBytes : formatCount;
+  const span = days < 2 ? counted(Math.round(days * 24), 'hour') : counted(Math.round(days), 'day');
+  const use =
+    growth === total.monthly
+      ? 'Each primary is taken to go on at its own rate, compounded.'
+      : `That is ${share(total.monthly ?? 0)} a month; the forecast uses the given rate.`;
+  return `In ${span} the ${measure === 'bytes' ? 'data' : 'keys'} went from ${format(total.before)} to ${format(total.now)}. ${use}`;
+}
+
+export function prefixSection({ measuredGrowth }: Capacity): Section | undefined {
+  if (!measuredGrowth?.prefixes.length) return undefined;
+  const { prefixes, measure } = measuredGrowth;
+  const cell = measure === 'bytes' ? bytesCell : countCell;
+  const gain = ({ before, now }: Trend): number => now - before;
+  const inexact = prefixes.some(({ margin }) => margin > 0);
+  const rows = prefixes.map((prefix): Cell[] => [
+    nameSpan('prefix', prefix),
+    { bar: gain(prefix) / gain(prefixes[0]) },
+    cell(gain(prefix)),
+    ...(inexact ? [cell(prefix.margin, 'muted')] : []),
+    cell(prefix.before),
+    cell(prefix.now),
+    prefix.monthly === null ? { value: Number.MAX_SAFE_INTEGER, text: 'new' } : percentCell(prefix.monthly),
+  ]);
+  const columns = [
+    { title: 'Prefix', shrink: true },
+    { title: '' },
+    ...figures(
+      measure === 'bytes' ? 'Gained' : 'Keys gained',
+      ...(inexact ? ['±'] : []),
+      'Before',
+      'Now',
+      'A month',
+    ),
+  ];
+  return {
+    id: 'growing-prefixes',
+    title: 'Growing prefixes',
+    blocks: [{ kind: 'table', columns, rows, brief: BRIEF_PREFIXES }],
+  };
+}

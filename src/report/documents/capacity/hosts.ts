@@ -1,0 +1,65 @@
+// What the loss of a host would cost.
+import type { Capacity, HostLoss } from '../../../analysis/capacity/result.js';
+import { formatBytes } from '../../../model/quantities.js';
+import type { Block, Cell, Section, Span, Text } from '../../document.js';
+import { figures } from '../../documents/analysis/view.js';
+import { bytesCell, countCell, muted } from '../cells.js';
+import { nameNodes, primaries } from './phrases.js';
+
+const BRIEF_HOSTS = 6;
+
+export function hostSection(capacity: Capacity): Section | undefined {
+  if (!capacity.resilience) return undefined;
+  const { hosts, withoutReplica, replicasOnSameHost } = capacity.resilience;
+  const rows = hosts.map((loss): Cell[] => [
+    loss.host,
+    countCell(loss.primaries),
+    countCell(loss.replicas),
+    countCell(loss.unavailable.slots),
+    countCell(loss.unavailable.keys),
+    bytesCell(loss.unavailable.bytes),
+    outcome(loss),
+  ]);
+  const columns = [
+    { title: 'Host', shrink: true },
+    ...figures('Primaries', 'Replicas', 'Slots down', 'Keys', 'Bytes'),
+    { title: 'Outcome' },
+  ];
+  const notes: Text[] = [];
+  if (withoutReplica.length > 0) {
+    notes.push(
+      `No working replica for ${primaries(withoutReplica.length)}: ${nameNodes(capacity, withoutReplica)}.`,
+    );
+  }
+  if (replicasOnSameHost.length > 0) {
+    notes.push(
+      `Replicas only on their own host for ${primaries(replicasOnSameHost.length)}: ${nameNodes(capacity, replicasOnSameHost)}.`,
+    );
+  }
+  if (hosts.some(({ majority }) => !majority)) {
+    notes.push(muted('Without a majority of primaries no replica takes over, and the whole cluster stops.'));
+  }
+  if (hosts.some(({ majority, lost }) => majority && lost.slots > 0)) {
+    notes.push(
+      muted('Any slot that is down stops the whole cluster, unless cluster-require-full-coverage is no.'),
+    );
+  }
+  return {
+    id: 'hosts',
+    title: 'If a host dies',
+    blocks: [
+      { kind: 'table', columns, rows, brief: BRIEF_HOSTS },
+      ...notes.map((text): Block => ({ kind: 'paragraph', text })),
+    ],
+  };
+}
+
+function outcome({ majority, lost, primaries: count }: HostLoss): Span {
+  if (!majority)
+    return {
+      text: lost.slots > 0 ? `no majority, ${formatBytes(lost.bytes)} has no copy` : 'no majority',
+      tone: 'bad',
+    };
+  if (lost.slots > 0) return { text: 'no other copy', tone: 'bad' };
+  return { text: count > 0 ? 'fails over' : 'no effect', tone: 'good' };
+}

@@ -1,0 +1,64 @@
+// Each primary's memory today, and what it is made of.
+import type { Capacity, MemoryParts } from '../../../analysis/capacity/result.js';
+import { formatBytes } from '../../../model/quantities.js';
+import type { Cell, Section } from '../../document.js';
+import { figures } from '../../documents/analysis/view.js';
+import { bytesCell, countCell, nodeLabel, percentCell } from '../cells.js';
+import { BRIEF_ROWS, listedNodes, share, STATUS_TONES } from './phrases.js';
+
+const PART_NAMES: Record<keyof MemoryParts, string> = {
+  data: 'Keys and values',
+  keyTables: 'Key tables',
+  expiryTables: 'Expiry tables',
+  base: 'Server base',
+};
+
+export function nodeSection(capacity: Capacity): Section {
+  const { nodes, headroom, totals } = capacity;
+  const limited = nodes.some(({ maxmemory }) => maxmemory !== null);
+  const measured = nodes.some(({ measuredMemory }) => measuredMemory !== null);
+  const scale = nodes.reduce((most, node) => Math.max(most, node.usedMemory, node.maxmemory ?? 0), 1);
+  const rows = listedNodes(capacity).map((node): Cell[] => {
+    const tone = STATUS_TONES[node.status];
+    const mark = node.maxmemory === null ? undefined : (node.maxmemory * (1 - headroom)) / scale;
+    return [
+      nodeLabel(node),
+      { bar: node.usedMemory / scale, mark, tone },
+      bytesCell(node.usedMemory),
+      ...(measured ? [bytesCell(node.measuredMemory)] : []),
+      ...(limited ? [bytesCell(node.maxmemory), percentCell(node.utilisation, tone)] : []),
+      countCell(node.keys),
+    ];
+  });
+  const columns = [
+    { title: 'Primary', shrink: true },
+    { title: '' },
+    ...figures('Predicted', ...(measured ? ['Reported'] : []), ...(limited ? ['Limit', 'Used'] : []), 'Keys'),
+  ];
+  const marked = limited ? `; the mark is ${share(1 - headroom)} of the limit` : '';
+  return {
+    id: 'nodes',
+    title: `Memory (${formatBytes(totals.usedMemory)} in all${marked})`,
+    blocks: [{ kind: 'table', columns, rows, brief: BRIEF_ROWS }],
+  };
+}
+
+export function memorySection({ totals: { parts, usedMemory, keys } }: Capacity): Section {
+  const rows = Object.entries(PART_NAMES).map(([part, name]): Cell[] => {
+    const bytes = parts[part as keyof MemoryParts];
+    return [
+      name,
+      { bar: bytes / usedMemory },
+      bytesCell(bytes),
+      percentCell(bytes / usedMemory),
+      bytesCell(keys > 0 ? bytes / keys : null),
+    ];
+  });
+  const columns = [{ title: 'Part' }, { title: '' }, ...figures('Memory', 'Share', 'Per key')];
+  return {
+    id: 'memory',
+    title: 'Where the memory goes',
+    detail: true,
+    blocks: [{ kind: 'table', columns, rows }],
+  };
+}

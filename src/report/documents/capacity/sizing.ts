@@ -1,0 +1,65 @@
+// What to buy.
+import type { Capacity, LargestSlot, Need } from '../../../analysis/capacity/result.js';
+import { counted, formatBytes } from '../../../model/quantities.js';
+import type { Block, Cell, Section, Span } from '../../document.js';
+import { figures, fillerName } from '../../documents/analysis/view.js';
+import { bytesCell, countCell, muted } from '../cells.js';
+import { hasGrowth, share } from './phrases.js';
+
+export function sizingSection(capacity: Capacity): Section {
+  const {
+    sizing: { rows, replicasPerPrimary, largestSlot },
+    headroom,
+    months,
+  } = capacity;
+  const growing = hasGrowth(capacity);
+  const replicated = replicasPerPrimary > 0;
+  const table: Block = {
+    kind: 'table',
+    columns: [
+      { title: 'Node size' },
+      ...figures(
+        ...(growing ? ['Primaries now', `In ${counted(months, 'month')}`] : ['Primaries']),
+        ...(replicated ? ['With replicas'] : []),
+        'Total memory',
+      ),
+    ],
+    rows: rows.map(({ maxmemory, current, now, atHorizon }): Cell[] => [
+      { value: maxmemory, text: formatBytes(maxmemory) + (current ? ' (current)' : '') },
+      ...(growing ? [primariesCell(now)] : []),
+      primariesCell(atHorizon),
+      ...(replicated ? [countCell(atHorizon?.nodes)] : []),
+      bytesCell(atHorizon?.memory),
+    ]),
+  };
+  const needs = rows.flatMap(({ now, atHorizon }) => [now, atHorizon]);
+  const notes: Span[][] = [];
+  if (needs.includes(null)) {
+    const later = growing ? `, and ${formatBytes(largestSlot.atHorizon.leastMaxmemory)} by then` : '';
+    const slot = rows.some(({ now }) => !now) ? largestSlot.now : largestSlot.atHorizon;
+    notes.push([
+      ...slotName(slot),
+      ` cannot be split. The least node size is ${formatBytes(largestSlot.now.leastMaxmemory)} now${later}.`,
+    ]);
+  }
+  if (needs.some((need) => need && need.forMemory < need.primaries)) {
+    notes.push([muted('* Fewer would hold the data, but failover takes three primaries.')]);
+  }
+  const replicas = replicated ? `, ${counted(replicasPerPrimary, 'replica')} each` : '';
+  return {
+    id: 'sizing',
+    title: `Fewest primaries (${share(headroom)} headroom${replicas})`,
+    blocks: [table, ...notes.map((text): Block => ({ kind: 'paragraph', text }))],
+  };
+}
+
+function primariesCell(need: Need | null): Cell {
+  if (!need) return { value: Number.MAX_SAFE_INTEGER, text: 'too small', tone: 'bad' };
+  const cell = countCell(need.primaries);
+  return need.forMemory < need.primaries ? { ...cell, text: `*${cell.text}` } : cell;
+}
+
+/** `Slot 12 (mostly the hash tag {acme})`. */
+export function slotName({ slot, filler }: LargestSlot): Span[] {
+  return [`Slot ${slot}`, ...(filler ? [' (mostly the ', ...fillerName(filler), ')'] : [])];
+}
