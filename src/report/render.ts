@@ -34,6 +34,7 @@ export async function render(result: Result, options: RenderOptions = {}): Promi
   const { document, sheet } = await viewsOf(result);
   if (format === 'text' && document) return (await import('./text/layout.js')).toText(document(), options);
   if (format === 'markdown' && document) return (await import('./markdown.js')).toMarkdown(document());
+  if (format === 'html' && document) return (await import('./html/page.js')).toHtml(document(), result);
   if (format === 'csv' && sheet) return (await import('./csv.js')).toCsv(sheet());
   throw new InputError(
     'no-such-format',

@@ -1,14 +1,28 @@
 // Which document and sheet show each kind of result. Each is loaded only when it is needed.
+import type { Capacity } from '../analysis/capacity/result.js';
+import type { Analysis } from '../analysis/result.js';
+import type { Impact, Plan } from '../plan/result.js';
 import type { Document, Sheet } from './document.js';
 
 /** Anything that a command yields. */
-export type Result = { kind: string };
+export type Result = Analysis | Capacity | Plan | Impact | { kind: 'slot' | 'bench' | 'collect' | 'apply' };
 
 export interface Views {
   document?: () => Document;
   sheet?: () => Sheet;
 }
 
-export async function viewsOf(_result: Result): Promise<Views> {
-  return {};
+export async function viewsOf(result: Result): Promise<Views> {
+  switch (result.kind) {
+    case 'analysis': {
+      const { analysisDocument, analysisSheet } = await import('./documents/analysis.js');
+      return { document: () => analysisDocument(result), sheet: () => analysisSheet(result) };
+    }
+    case 'capacity': {
+      const { capacityDocument, capacitySheet } = await import('./documents/capacity.js');
+      return { document: () => capacityDocument(result), sheet: () => capacitySheet(result) };
+    }
+    default:
+      return {};
+  }
 }

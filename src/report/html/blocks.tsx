@@ -1,0 +1,100 @@
+// A Document's blocks as HTML. Preact escapes every text and attribute.
+import type { ComponentChildren, VNode } from 'preact';
+import type { BarCell, Block, Cell, Column, Text } from '../document.js';
+import { printableLine } from '../escape.js';
+import { isBar, isNumber, runsOf } from '../spans.js';
+import { Histogram } from './charts/histogram.js';
+import { percent } from './charts/plot.js';
+
+export function Inline({ text }: { text: Text }): VNode {
+  const runs = runsOf(text).map((run): ComponentChildren => {
+    const Tag = run.code ? 'code' : run.strong ? 'strong' : run.tone && 'span';
+    return Tag ? <Tag class={run.tone}>{run.text}</Tag> : run.text;
+  });
+  return <>{runs}</>;
+}
+
+function Bar({ bar, mark, tone }: BarCell): VNode {
+  return (
+    <svg class={tone} aria-hidden="true">
+      <rect width={percent(bar)} />
+      {mark !== undefined && <rect class="mark" x={percent(mark)} />}
+    </svg>
+  );
+}
+
+function TableCell({ cell, column }: { cell: Cell; column: Column }): VNode {
+  if (isBar(cell)) {
+    return (
+      <td class="bar" data-v={Number(cell.bar.toPrecision(4))}>
+        <Bar {...cell} />
+      </td>
+    );
+  }
+  return (
+    <td
+      class={column.align === 'right' ? 'r' : column.shrink ? 'wrap' : undefined}
+      data-v={isNumber(cell) && cell.text !== String(cell.value) ? cell.value : undefined}
+    >
+      <Inline text={cell} />
+    </td>
+  );
+}
+
+function Table({ columns, rows, label }: Extract<Block, { kind: 'table' }> & { label: string }): VNode {
+  return (
+    <div class="table" role="group" aria-label={`${label}: table`} tabIndex={0}>
+      <table>
+        {columns.some(({ title }) => title !== '') && (
+          <thead>
+            <tr>
+              {columns.map(({ title, align }) => (
+                <th scope="col" class={align && 'r'}>
+                  {printableLine(title)}
+                </th>
+              ))}
+            </tr>
+          </thead>
+        )}
+        <tbody>
+          {rows.map((row) => (
+            <tr>
+              {columns.map((column, index) => (
+                <TableCell cell={row[index] ?? ''} column={column} />
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </div>
+  );
+}
+
+export function BlockView({ block, label }: { block: Block; label: string }): VNode {
+  switch (block.kind) {
+    case 'paragraph':
+      return (
+        <p>
+          <Inline text={block.text} />
+        </p>
+      );
+    case 'list': {
+      const List = block.ordered ? 'ol' : 'ul';
+      return (
+        <List>
+          {block.items.map((item) => (
+            <li>
+              <Inline text={item} />
+            </li>
+          ))}
+        </List>
+      );
+    }
+    case 'table':
+      return <Table {...block} label={label} />;
+    case 'histogram':
+      return <Histogram {...block} label={label} />;
+    case 'commands':
+      return <pre tabIndex={0}>{block.lines.map(printableLine).join('\n')}</pre>;
+  }
+}

@@ -1,0 +1,149 @@
+// Labelled bars against reference marks. Past a dozen rows they become columns, and then outlines.
+import type { VNode } from 'preact';
+import { printableLine } from '../../escape.js';
+import type { Axis, LegendEntry, Unit } from './plot.js';
+import { canvasX, canvasY, Figure, largest, linearAxis, percent, Plot, Stretched } from './plot.js';
+
+const MOST_ROWS = 12;
+const MOST_COLUMNS = 200;
+
+export interface BarRow {
+  label: string;
+  /** One for each series. */
+  values: number[];
+  /** One for each mark; null where the row has none. */
+  marks?: (number | null)[];
+  /** Paints the row's bars in the colour of `alert`. */
+  alert?: boolean;
+  note?: string;
+}
+
+interface Props {
+  caption: string;
+  rows: BarRow[];
+  series: LegendEntry[];
+  marks?: LegendEntry[];
+  /** What an alert on a row means. */
+  alert?: string;
+  unit: Unit;
+}
+
+type Layout = Props & { marks: LegendEntry[]; axis: Axis };
+
+export const FAIR_SHARE: LegendEntry = { paint: 'fair', label: 'Fair share', line: true };
+export const MAXMEMORY: LegendEntry = { paint: 'limit', label: 'maxmemory', line: true };
+
+export function hasLabelledRows(count: number): boolean {
+  return count <= MOST_ROWS;
+}
+
+function Rows({ rows, series, marks, unit, axis }: Layout): VNode {
+  const height = 1 / series.length;
+  return (
+    <div class={`rows of-${series.length}`}>
+      {rows.map((row) => (
+        <div>
+          <span>{printableLine(row.label)}</span>
+          <svg aria-hidden="true">
+            {row.values.map((value, index) => (
+              <rect
+                class={row.alert ? 'alert' : series[index].paint}
+                y={percent((index + 0.08) * height)}
+                height={percent(0.84 * height)}
+                width={percent(axis.position(value))}
+              />
+            ))}
+            {row.marks?.map((mark, index) => {
+              const x = percent(axis.position(mark ?? 0));
+              return (
+                mark !== null && (
+                  <line class={`line ${marks[index].paint}`} x1={x} x2={x} y1="-12%" y2="112%" />
+                )
+              );
+            })}
+          </svg>
+          <span class="figures">
+            {row.values.map((value) => (
+              <span>
+                {unit.format(value)}
+                {row.note && <small> {row.note}</small>}
+              </span>
+            ))}
+          </span>
+        </div>
+      ))}
+    </div>
+  );
+}
+
+/** A line that is level across each row's place, with gaps where there is no value. */
+function steps(values: (number | null | undefined)[], axis: Axis): string {
+  const segments = values.map((value, index) => {
+    if (typeof value !== 'number') return '';
+    const y = canvasY(axis.position(value));
+    const start = typeof values[index - 1] === 'number' ? `V${y}` : `M${canvasX(index / values.length)} ${y}`;
+    return `${start}H${canvasX((index + 1) / values.length)}`;
+  });
+  return segments.join('');
+}
+
+function Columns(layout: Layout): VNode {
+  const { caption, series, marks, unit, axis } = layout;
+  const rows = layout.rows.toSorted((a, b) => b.values[0] - a.values[0]);
+  const outlined = series.length > 1 && rows.length * series.length > MOST_COLUMNS;
+  const gap = rows.length > MOST_COLUMNS ? 0 : 0.1;
+  const width = (1 - 2 * gap) / series.length;
+  const columns = rows.flatMap((row, place) =>
+    row.values.map((value, index) => {
+      const [left, right] = [index, index + 1].map((edge) =>
+        canvasX((place + gap + edge * width) / rows.length),
+      );
+      return (
+        <path
+          class={row.alert ? 'alert' : series[index].paint}
+          d={`M${left} ${canvasY(0)}V${canvasY(axis.position(value))}H${right}V${canvasY(0)}`}
+        >
+          <title>{`${printableLine(row.label)}: ${unit.format(value)}`}</title>
+        </path>
+      );
+    }),
+  );
+  const line = ({ paint }: LegendEntry, pick: (row: BarRow) => number | null | undefined): VNode => (
+    <path class={`line ${paint}`} d={steps(rows.map(pick), axis)} />
+  );
+  const x = [
+    { at: 0, label: `Largest: ${printableLine(rows[0].label)}` },
+    { at: 1, label: 'Smallest' },
+  ];
+  return (
+    <Plot label={caption} x={x} y={axis.ticks}>
+      <Stretched>
+        {outlined ? (
+          series.map((entry, index) => line(entry, (row) => row.values[index]))
+        ) : (
+          <g class="crisp">{columns}</g>
+        )}
+        {marks.map((entry, index) => line(entry, (row) => row.marks?.[index]))}
+      </Stretched>
+    </Plot>
+  );
+}
+
+export function Bars(props: Props): VNode {
+  const { caption, rows, series, marks = [], alert, unit } = props;
+  const highest = largest(rows.flatMap((row) => [...row.values, ...(row.marks ?? [])]));
+  const legend = [
+    ...(series.length > 1 ? series : []),
+    ...(alert && rows.some((row) => row.alert) ? [{ paint: 'alert', label: alert }] : []),
+    ...marks.filter((_, index) => rows.some((row) => typeof row.marks?.[index] === 'number')),
+  ];
+  return (
+    <Figure caption={caption} legend={legend}>
+      {hasLabelledRows(rows.length) ? (
+        <Rows {...props} marks={marks} axis={{ position: (value) => value / highest, ticks: [] }} />
+      ) : (
+        <Columns {...props} marks={marks} axis={linearAxis(highest, unit)} />
+      )}
+    </Figure>
+  );
+}

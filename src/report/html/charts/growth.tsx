@@ -1,0 +1,113 @@
+// Memory over the coming months, against the limit.
+import { scaleLinear } from 'd3-scale';
+import type { VNode } from 'preact';
+import type { Capacity, NodeCapacity } from '../../../analysis/capacity/result.js';
+import { formatPercent } from '../../../model/quantities.js';
+import { nodeLabel } from '../../documents/cells.js';
+import { printableLine } from '../../escape.js';
+import { MAXMEMORY } from './bars.js';
+import type { LegendEntry, Unit } from './plot.js';
+import { BYTES, CANVAS, canvasX, Figure, largest, linearAxis, percent, Plot, Stretched } from './plot.js';
+
+/** The curves that get a colour and a name. The others are grey. */
+const NAMED = 5;
+const MOST_POINTS = 60;
+/** The chart ends at this multiple of the limit, so that runaway growth does not flatten the crossings. */
+const CEILING = 2;
+const PERCENT: Unit = { format: (value) => `${value}%`, base: Infinity };
+
+interface Curve {
+  node: NodeCapacity;
+  values: number[];
+}
+
+/** The month, with its fraction, at which a curve rises through a level. */
+function crossing(values: number[], level: number): number | undefined {
+  const month = values.findIndex((value) => value > level);
+  return month > 0 ? month - (values[month] - level) / (values[month] - values[month - 1]) : undefined;
+}
+
+/** In bytes where the nodes have one limit or none, otherwise in percent of each node's own. */
+function curvesOf({ nodes }: Capacity): { curves: Curve[]; limit: number | null; unit: Unit } {
+  const limited = nodes.filter(({ maxmemory }) => maxmemory !== null);
+  const alike = nodes.every(({ maxmemory }) => maxmemory === nodes[0].maxmemory);
+  const curves = (alike ? nodes : limited)
+    .map((node) => ({
+      node,
+      values: node.forecast.map((used) => (alike ? used : (100 * used) / (node.maxmemory ?? 1))),
+    }))
+    .sort((a, b) => largest(b.values) - largest(a.values));
+  return alike ? { curves, limit: nodes[0].maxmemory, unit: BYTES } : { curves, limit: 100, unit: PERCENT };
+}
+
+export function GrowthCurves({ capacity }: { capacity: Capacity }): VNode {
+  const { months, headroom } = capacity;
+  const { curves, limit, unit } = curvesOf(capacity);
+  const now = largest(curves.map(({ values }) => values[0]));
+  const highest = largest(curves[0].values);
+  const axis = linearAxis(
+    limit === null ? highest : Math.max(limit, Math.min(highest, CEILING * Math.max(limit, now))),
+    unit,
+  );
+  const x = (month: number): number => month / Math.max(1, months);
+  const y = (value: number): number => Math.round(CANVAS * (1 - Math.min(axis.position(value), 100)));
+  const stride = Math.ceil(months / (curves.length > 100 ? MOST_POINTS / 5 : MOST_POINTS));
+  const trace = ({ values }: Curve): string =>
+    `M${values.flatMap((value, month) => (month % stride && month < months ? [] : `${canvasX(x(month))} ${y(value)}`)).join(' ')}`;
+
+  const named = curves.slice(0, NAMED).map((curve, index) => ({
+    ...curve,
+    entry: { paint: `o${index}`, label: nodeLabel(curve.node), line: true },
+    full: limit === null ? undefined : crossing(curve.values, limit),
+  }));
+  const levels: [number, LegendEntry][] =
+    limit === null
+      ? []
+      : [
+          [
+            limit * (1 - headroom),
+            { paint: 'fair', label: `${formatPercent(headroom)} headroom`, line: true },
+          ],
+          [limit, MAXMEMORY],
+        ];
+  const legend = [
+    ...named.map(({ entry }) => entry),
+    ...(curves.length > NAMED ? [{ paint: 'faint', label: 'Other nodes', line: true }] : []),
+    ...levels.map(([, entry]) => entry),
+  ];
+  const ticks = scaleLinear([0, months], [0, 1])
+    .ticks(5)
+    .filter(Number.isInteger)
+    .map((month) => ({ at: x(month), label: month === 0 ? 'Now' : `+${month} mo` }));
+  const caption = unit === BYTES ? 'Predicted used_memory' : 'Predicted used_memory, as a share of maxmemory';
+
+  return (
+    <Figure caption={caption} legend={legend} size="tall">
+      <Plot label={caption} x={ticks} y={axis.ticks}>
+        <Stretched clipped>
+          <path class="line thin faint" d={curves.slice(NAMED).map(trace).join('')} />
+          {named.toReversed().map((curve) => (
+            <path class={`line ${curve.entry.paint}`} d={trace(curve)} />
+          ))}
+        </Stretched>
+        {levels.map(([level, { paint }]) => {
+          const at = percent(1 - axis.position(level));
+          return <line class={`line ${paint}`} x2="100%" y1={at} y2={at} />;
+        })}
+        {named.map(
+          ({ entry, full, node }) =>
+            full !== undefined && (
+              <circle
+                class={`dot ${entry.paint}`}
+                cx={percent(x(full))}
+                cy={percent(1 - axis.position(limit ?? 0))}
+                r="5"
+              >
+                <title>{`${printableLine(entry.label)} is full in month ${node.fullMonth}`}</title>
+              </circle>
+            ),
+        )}
+      </Plot>
+    </Figure>
+  );
+}

@@ -1,0 +1,24 @@
+// What a kind of result adds to its Document on a page.
+import type { VNode } from 'preact';
+import type { Tone } from '../document.js';
+
+export interface Stat {
+  label: string;
+  text: string;
+  tone?: Tone;
+}
+
+export interface Chart {
+  /** The id of the section that it opens. It is left out if the Document has no such section. */
+  section: string;
+  view: VNode;
+  /** Whether it shows all that the bars in the section's first table do. */
+  replacesBars?: boolean;
+}
+
+export interface Figures {
+  stats: Stat[];
+  charts: Chart[];
+  /** Gets a section of its own, after that of the nodes. */
+  slotMap?: VNode;
+}

@@ -1,0 +1,86 @@
+import type { VNode } from 'preact';
+import type { Capacity } from '../../../analysis/capacity/result.js';
+import { counted, formatBytes, formatCount, formatPercent } from '../../../model/quantities.js';
+import { nodeLabel } from '../../documents/cells.js';
+import { Bars, FAIR_SHARE, hasLabelledRows, MAXMEMORY } from '../charts/bars.js';
+import { GrowthCurves } from '../charts/growth.js';
+import { BYTES, COUNT, largest } from '../charts/plot.js';
+import type { Figures, Stat } from '../figures.js';
+
+function stats({ totals, nodes, growth, months, headroom }: Capacity): Stat[] {
+  const limited = nodes.some(({ maxmemory }) => maxmemory !== null);
+  const fullest = largest(nodes.map(({ utilisation }) => utilisation));
+  const fullIn = nodes.reduce((soonest, { fullMonth }) => Math.min(soonest, fullMonth ?? Infinity), Infinity);
+  const stats: (Stat | false)[] = [
+    { label: 'Predicted memory', text: formatBytes(totals.usedMemory) },
+    { label: 'Primaries', text: formatCount(totals.primaries) },
+    limited && {
+      label: 'Fullest node',
+      text: formatPercent(fullest),
+      tone: fullest >= 1 ? 'bad' : fullest > 1 - headroom ? 'warning' : undefined,
+    },
+    growth !== null && { label: 'Growth a month', text: formatPercent(growth) },
+    fullIn < Infinity && {
+      label: 'First node full',
+      text: fullIn === 0 ? 'Now' : `in ${counted(fullIn, 'month')}`,
+      tone: fullIn === 0 ? 'bad' : fullIn <= months ? 'warning' : undefined,
+    },
+  ];
+  return stats.filter((stat) => !!stat);
+}
+
+function NodeBars({ nodes }: Capacity): VNode {
+  const owners = nodes.filter(({ slotCount }) => slotCount > 0);
+  const fairShare = owners.reduce((sum, { usedMemory }) => sum + usedMemory, 0) / owners.length;
+  const rows = nodes.map((node) => ({
+    label: nodeLabel(node),
+    values: [node.usedMemory],
+    marks: [node.slotCount > 0 ? fairShare : null, node.maxmemory],
+    alert: node.status === 'tight' || node.status === 'full',
+    note: node.utilisation === null ? undefined : formatPercent(node.utilisation),
+  }));
+  return (
+    <Bars
+      caption="Predicted used_memory of each primary"
+      rows={rows}
+      series={[{ paint: 'main', label: 'used_memory' }]}
+      marks={[FAIR_SHARE, MAXMEMORY]}
+      alert="Past the headroom"
+      unit={BYTES}
+    />
+  );
+}
+
+function HostBars({ resilience }: Capacity): VNode | null {
+  const hosts = resilience?.hosts ?? [];
+  if (hosts.every(({ unavailable }) => unavailable.keys === 0)) return null;
+  return (
+    <Bars
+      caption="Keys at stake if a host is lost"
+      rows={hosts.map(({ host, lost, unavailable }) => ({
+        label: host,
+        values: [unavailable.keys, lost.keys],
+      }))}
+      series={[
+        { paint: 'peak', label: 'Down after failover' },
+        { paint: 'limit', label: 'No copy elsewhere' },
+      ]}
+      unit={COUNT}
+    />
+  );
+}
+
+export function capacityFigures(capacity: Capacity): Figures {
+  return {
+    stats: stats(capacity),
+    charts: [
+      {
+        section: 'nodes',
+        view: <NodeBars {...capacity} />,
+        replacesBars: hasLabelledRows(capacity.nodes.length),
+      },
+      { section: 'growth', view: <GrowthCurves capacity={capacity} /> },
+      { section: 'hosts', view: <HostBars {...capacity} /> },
+    ],
+  };
+}

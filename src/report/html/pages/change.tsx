@@ -1,0 +1,153 @@
+// The figures of a plan and of an impact.
+import type { VNode } from 'preact';
+import { formatBytes, formatCount } from '../../../model/quantities.js';
+import type { SlotRange } from '../../../model/slots.js';
+import { countSlots } from '../../../model/slots.js';
+import type { Change, Impact, Metric, NodeChange, NodeState, Plan } from '../../../plan/result.js';
+import { formatRatio } from '../../documents/analysis/view.js';
+import { nodeLabel } from '../../documents/cells.js';
+import { Bars, FAIR_SHARE, hasLabelledRows, MAXMEMORY } from '../charts/bars.js';
+import { Flows } from '../charts/flows.js';
+import type { LegendEntry, Unit } from '../charts/plot.js';
+import { BYTES, COUNT } from '../charts/plot.js';
+import type { MapNode } from '../charts/slot-layers.js';
+import { labelsBySlot, ownerLayer } from '../charts/slot-layers.js';
+import { SlotMap } from '../charts/slot-map.js';
+import type { Chart, Figures, Stat } from '../figures.js';
+
+const LOADS: Record<Metric, { title: string; unit: Unit }> = {
+  bytes: { title: 'Bytes', unit: BYTES },
+  keys: { title: 'Keys', unit: COUNT },
+  cpu: { title: 'CPU microseconds', unit: COUNT },
+  network: { title: 'Network bytes', unit: BYTES },
+};
+const STAGES: LegendEntry[] = [
+  { paint: 'faint', label: 'Before' },
+  { paint: 'peak', label: 'Peak' },
+  { paint: 'main', label: 'After' },
+];
+const RIVALS: LegendEntry[] = [
+  { paint: 'main', label: 'This plan' },
+  { paint: 'faint', label: 'redis-cli' },
+];
+
+function stats({ moved, imbalance, blockingKeys }: Change): Stat[] {
+  const stats: (Stat | false)[] = [
+    { label: 'Slots moved', text: formatCount(moved.slots) },
+    { label: 'Keys moved', text: formatCount(moved.keys) },
+    moved.bytes !== null && { label: 'Data moved', text: formatBytes(moved.bytes) },
+    { label: 'Heaviest node', text: `${formatRatio(imbalance.before)} → ${formatRatio(imbalance.after)}` },
+    blockingKeys.length > 0 && {
+      label: 'Blocking keys',
+      text: formatCount(blockingKeys.length),
+      tone: 'warning',
+    },
+  ];
+  return stats.filter((stat) => !!stat);
+}
+
+function stagesOf({ before, peak, after }: NodeChange): NodeState[] {
+  return [before, peak, after];
+}
+
+function LoadBars({ nodes, by }: Change): VNode {
+  const rows = nodes.map((node) => ({
+    label: nodeLabel(node),
+    values: stagesOf(node).map(({ load }) => load),
+    marks: [node.fairLoad || null],
+  }));
+  const { title, unit } = LOADS[by];
+  return (
+    <Bars caption={`${title} on each primary`} rows={rows} series={STAGES} marks={[FAIR_SHARE]} unit={unit} />
+  );
+}
+
+function MemoryBars({ nodes }: Change): VNode | null {
+  if (!nodes.some(({ maxmemory, peak }) => maxmemory !== null && peak.memory !== null)) return null;
+  const rows = nodes.map((node) => ({
+    label: nodeLabel(node),
+    values: stagesOf(node).map(({ memory }) => memory ?? 0),
+    marks: [node.maxmemory],
+  }));
+  return (
+    <Bars caption="Predicted used_memory" rows={rows} series={STAGES} marks={[MAXMEMORY]} unit={BYTES} />
+  );
+}
+
+function MoveFlows({ nodes, moves, moved }: Change): VNode | null {
+  const measure = (['bytes', 'keys', 'slots'] as const).find((each) => moved[each]);
+  if (!measure) return null;
+  const labels = new Map(nodes.map((node) => [node.id, nodeLabel(node)]));
+  const flows = moves.map((move) => ({
+    from: labels.get(move.from) ?? move.from,
+    to: labels.get(move.to) ?? move.to,
+    value: measure === 'slots' ? countSlots(move.slots) : (move[measure] ?? 0),
+  }));
+  const caption = `From sources, on the left, to targets, in ${measure}`;
+  return <Flows caption={caption} flows={flows} unit={measure === 'bytes' ? BYTES : COUNT} />;
+}
+
+function Rivalry({ moved, nodes, redisCli, by }: Plan): VNode {
+  const amounts = [moved, redisCli.moved].map(({ bytes, keys }) => bytes ?? keys);
+  const rows = nodes.map((node, index) => ({
+    label: nodeLabel(node),
+    values: [node.after.load, redisCli.nodes[index].after.load],
+    marks: [node.fairLoad || null],
+  }));
+  const { title, unit } = LOADS[by];
+  const sized = moved.bytes !== null;
+  return (
+    <>
+      <Bars
+        caption="What has to move"
+        rows={[{ label: sized ? 'Bytes' : 'Keys', values: amounts }]}
+        series={RIVALS}
+        unit={sized ? BYTES : COUNT}
+      />
+      <Bars
+        caption={`${title} on each primary afterwards`}
+        rows={rows}
+        series={RIVALS}
+        marks={[FAIR_SHARE]}
+        unit={unit}
+      />
+    </>
+  );
+}
+
+function OwnerMap({ nodes, moves }: Change): VNode {
+  const ownership = (slotsOf: (node: NodeChange) => SlotRange[]): MapNode[] =>
+    nodes.map((node) => ({ label: nodeLabel(node), slots: slotsOf(node) }));
+  const before = ownership(({ slots }) => slots);
+  const after = ownership(({ slotsAfter }) => slotsAfter);
+  const gained = ownership(({ id }) => moves.flatMap((move) => (move.to === id ? move.slots : [])));
+  return (
+    <SlotMap
+      layers={[
+        ownerLayer('Moving to', gained, 'Stays'),
+        ownerLayer('Before', before, 'Uncovered'),
+        ownerLayer('After', after, 'Uncovered'),
+      ]}
+      facts={[
+        { label: 'Owner before', values: labelsBySlot(before) },
+        { label: 'Owner after', values: labelsBySlot(after) },
+      ]}
+      nodes={ownership(({ slots, slotsAfter }) => [...slots, ...slotsAfter])}
+      firstSlot={moves[0].slots[0][0]}
+    />
+  );
+}
+
+export function changeFigures(change: Plan | Impact): Figures {
+  const charts: Chart[] = [
+    { section: 'nodes', view: <LoadBars {...change} />, replacesBars: hasLabelledRows(change.nodes.length) },
+    { section: 'nodes', view: <MemoryBars {...change} /> },
+    { section: 'moves', view: <MoveFlows {...change} /> },
+  ];
+  if (change.kind === 'plan') charts.push({ section: 'comparison', view: <Rivalry {...change} /> });
+  return {
+    stats: stats(change),
+    charts,
+    slotMap: change.moves.length > 0 ? <OwnerMap {...change} /> : undefined,
+  };
+}
