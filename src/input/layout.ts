@@ -1,5 +1,6 @@
 // How a dump is laid out: decided once from its first bytes, then followed by the readers.
 import type { Fact } from '../model/key-facts.js';
+import type { FormatOptions } from './options.js';
 
 /** Where the first record lies in the decompressed, decoded bytes: past any BOM, title and header. */
 export interface TextStart {
@@ -51,6 +52,13 @@ export interface SizeNotation {
 export interface JsonLayout {
   kind: 'json';
   start: TextStart;
+  /** What stands for a key: a string, an object with a key field, or a member's name. */
+  items: 'strings' | 'records' | 'names';
+  /** The brackets around the items, outermost first. None for JSON Lines. */
+  nesting: string;
+  /** What completes the text from `start`, where brackets were left out or passed over. */
+  missing?: { before: string; after: string };
+  options: Pick<FormatOptions, 'keyColumn' | 'sizeColumn' | 'escape' | 'sizeUnits' | 'decimalMark'>;
 }
 
 export type Layout = ListLayout | TableLayout | JsonLayout | { kind: 'snapshot' } | { kind: 'profile' };

@@ -1,0 +1,89 @@
+import { isUtf8 } from 'node:buffer';
+import { InputError } from '../../model/errors.js';
+import type { KeySink } from '../../model/key-facts.js';
+import { MAX_JSON_DEPTH } from '../../model/limits.js';
+import type { Input } from '../input.js';
+import type { JsonLayout } from '../layout.js';
+import { parseItem } from './item.js';
+import { type JsonSummary, KeyCollector } from './keys.js';
+import { JsonFault, Splitter } from './splitter.js';
+
+const LF = 0x0a;
+/** A line this short cannot pass a limit, so JSON.parse may have it as it stands. */
+const SHORT_LINE = 2 * MAX_JSON_DEPTH;
+
+export async function readJsonKeys(input: Input, sink: KeySink): Promise<JsonSummary> {
+  const layout = input.layout as JsonLayout;
+  const reader = new JsonReader(layout, sink);
+  try {
+    reader.write(Buffer.from(layout.missing?.before ?? ''));
+    let skip = layout.start.offset;
+    for await (const chunk of input.chunks()) {
+      reader.write(chunk.subarray(skip));
+      skip = Math.max(0, skip - chunk.length);
+    }
+    reader.write(Buffer.from(layout.missing?.after ?? ''));
+    return reader.end(input.name);
+  } catch (error) {
+    if (!(error instanceof JsonFault)) throw error;
+    throw new InputError('bad-json', `${input.name}, line ${error.line}: ${error.message}. ${error.remedy}`);
+  }
+}
+
+/**
+ * Takes the text in windows cut anywhere, and throws a JsonFault. Where `layout.nesting` is empty
+ * (JSON Lines), each range of whole records may have a reader of its own.
+ */
+export class JsonReader {
+  private readonly keys: KeyCollector;
+  private readonly splitter: Splitter;
+
+  constructor(
+    private readonly layout: JsonLayout,
+    sink: KeySink,
+  ) {
+    this.keys = new KeyCollector(layout, sink);
+    this.splitter = new Splitter(layout, (bytes, line) => {
+      const { value, isRaw } = parseItem(bytes, line, layout.items);
+      this.keys.add(value, isRaw, line);
+    });
+  }
+
+  write(window: Uint8Array): void {
+    if (this.layout.nesting !== '') return this.splitter.write(window);
+    const bytes = Buffer.from(window.buffer, window.byteOffset, window.length);
+    const first = bytes.indexOf(LF) + 1;
+    const last = bytes.lastIndexOf(LF) + 1;
+    const lines = bytes.subarray(first, last);
+    this.splitter.write(bytes.subarray(0, first));
+    if (this.splitter.isBetweenTexts && isUtf8(lines)) this.writeLines(lines.toString());
+    else this.splitter.write(lines);
+    this.splitter.write(bytes.subarray(last));
+  }
+
+  end(name: string): JsonSummary {
+    this.splitter.end();
+    return this.keys.summary(name);
+  }
+
+  private writeLines(text: string): void {
+    const { splitter } = this;
+    for (let start = 0, end = 0; start < text.length; start = end) {
+      end = text.indexOf('\n', start) + 1;
+      const line = text.slice(start, end);
+      const record = line.length <= SHORT_LINE && splitter.isBetweenTexts ? parseLine(line) : undefined;
+      if (record) this.keys.add(record, false, splitter.line++);
+      else splitter.write(Buffer.from(line));
+    }
+  }
+}
+
+/** Undefined for all but a record on a line of its own: the splitter sorts out the rest. */
+function parseLine(line: string): unknown {
+  if (!line.startsWith('{"')) return undefined;
+  try {
+    return JSON.parse(line);
+  } catch {
+    return undefined;
+  }
+}
