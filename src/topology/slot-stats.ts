@@ -14,6 +14,7 @@ interface Entry {
   metrics: Map<string, number>;
 }
 
+const HOW_TO_SAVE = 'Save CLUSTER SLOT-STATS SLOTSRANGE 0 16383 from every primary.';
 const METRICS = ['cpu-usec', 'network-bytes-in', 'network-bytes-out'];
 
 export function isSlotStatsReply([slot, metric]: Piece[]): boolean {
@@ -47,6 +48,8 @@ export function joinSlotStats(files: { text: string; name: string }[], topology?
       traffic.networkBytes[slot] = received + sent;
     }
   }
+  if (seen.size === 0)
+    throw fault({ file: files.map(({ name }) => name).join(', ') }, `this holds no figures. ${HOW_TO_SAVE}`);
   if (topology) requireOwnedSlots(seen, topology);
   return traffic;
 }
@@ -57,10 +60,7 @@ function readEntries(text: string, file: string): Entry[] {
   const values = lines.length > 0 ? replyValues(lines) : [];
   // A primary without slots gives an empty reply.
   if (values.length > 0 && !isSlotStatsReply(values)) {
-    throw fault(
-      values[0],
-      'this is not the output of CLUSTER SLOT-STATS. Save it with: redis-cli cluster slot-stats slotsrange 0 16383',
-    );
+    throw fault(values[0], `this is not the output of CLUSTER SLOT-STATS. ${HOW_TO_SAVE}`);
   }
   const entries: Entry[] = [];
   for (let at = 0; at < values.length; at++) {
@@ -78,7 +78,7 @@ function requireOwnedSlots(seen: Set<number>, { primaries }: Topology): void {
     if (missing.length === 0) continue;
     throw new InputError(
       'partial-slot-stats',
-      `The SLOT-STATS output lacks ${counted(missing.length, 'slot')} of ${address}, which would count as idle. Save CLUSTER SLOT-STATS SLOTSRANGE 0 16383 from every primary.`,
+      `The SLOT-STATS output lacks ${counted(missing.length, 'slot')} of ${address}, which would count as idle. ${HOW_TO_SAVE}`,
     );
   }
 }
