@@ -1,11 +1,18 @@
 // Which document and sheet show each kind of result. Each is loaded only when it is needed.
 import type { Capacity } from '../analysis/capacity/result.js';
 import type { Analysis } from '../analysis/result.js';
+import type { SlotLookup } from '../analysis/slot-lookup.js';
 import type { Impact, Plan } from '../plan/result.js';
 import type { Document, Sheet } from './document.js';
 
 /** Anything that a command yields. */
-export type Result = Analysis | Capacity | Plan | Impact | { kind: 'slot' | 'bench' | 'collect' | 'apply' };
+export type Result =
+  | Analysis
+  | Capacity
+  | Plan
+  | Impact
+  | SlotLookup
+  | { kind: 'bench' | 'collect' | 'apply' };
 
 export interface Views {
   document?: () => Document;
@@ -21,6 +28,10 @@ export async function viewsOf(result: Result): Promise<Views> {
     case 'capacity': {
       const { capacityDocument, capacitySheet } = await import('./documents/capacity.js');
       return { document: () => capacityDocument(result), sheet: () => capacitySheet(result) };
+    }
+    case 'slot': {
+      const { slotDocument, slotSheet } = await import('./documents/slot.js');
+      return { document: () => slotDocument(result), sheet: () => slotSheet(result) };
     }
     default:
       return {};
