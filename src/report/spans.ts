@@ -27,3 +27,9 @@ export function isNumber(cell: Cell): cell is NumberCell {
 export function clampFraction(fraction: number): number {
   return fraction > 0 ? Math.min(fraction, 1) : 0;
 }
+
+/** A section's title, and the remark in brackets that may end it. */
+export function splitTitle(title: string): [heading: string, remark: string] {
+  const at = title.endsWith(')') ? title.indexOf(' (') : -1;
+  return at < 0 ? [title, ''] : [title.slice(0, at), title.slice(at)];
+}

@@ -1,10 +1,14 @@
 // A Document's blocks as HTML. Preact escapes every text and attribute.
 import type { ComponentChildren, VNode } from 'preact';
+import { counted } from '../../model/quantities.js';
 import type { BarCell, Block, Cell, Column, Text } from '../document.js';
 import { printableLine } from '../escape.js';
 import { isBar, isNumber, runsOf } from '../spans.js';
 import { Histogram } from './charts/histogram.js';
 import { percent } from './charts/plot.js';
+
+/** A longer table scrolls. */
+const MOST_ROWS_IN_VIEW = 24;
 
 export function Inline({ text }: { text: Text }): VNode {
   const runs = runsOf(text).map((run): ComponentChildren => {
@@ -43,8 +47,14 @@ function TableCell({ cell, column }: { cell: Cell; column: Column }): VNode {
 
 function Table({ columns, rows, label }: Extract<Block, { kind: 'table' }> & { label: string }): VNode {
   return (
-    <div class="table" role="group" aria-label={`${label}: table`} tabIndex={0}>
+    <div
+      class={rows.length > MOST_ROWS_IN_VIEW ? 'table long' : 'table'}
+      role="group"
+      aria-label={`${label}: table`}
+      tabIndex={0}
+    >
       <table>
+        {rows.length > MOST_ROWS_IN_VIEW && <caption>{counted(rows.length, 'row')}</caption>}
         {columns.some(({ title }) => title !== '') && (
           <thead>
             <tr>

@@ -6,12 +6,15 @@ export interface Stat {
   label: string;
   text: string;
   tone?: Tone;
+  note?: string;
 }
 
 export interface Chart {
   /** The id of the section that it opens. It is left out if the Document has no such section. */
   section: string;
   view: VNode;
+  /** Closes the section instead. */
+  last?: boolean;
   /** Whether it shows all that the bars in the section's first table do. */
   replacesBars?: boolean;
 }

@@ -1,6 +1,6 @@
 // A Document for the terminal. Its warnings are left to the caller, since they belong on stderr.
-import type { Block, Document, Text } from '../document.js';
-import { runsOf } from '../spans.js';
+import type { Block, Document, Section, Text } from '../document.js';
+import { runsOf, splitTitle } from '../spans.js';
 import { drawHistogram } from './graphics.js';
 import type { Line, Measure } from './lines.js';
 import { measureFor, spaces, widthOf, wrap } from './lines.js';
@@ -34,12 +34,10 @@ export async function toText(document: Document, options: TextOptions): Promise<
   );
   const measure = await measureFor(JSON.stringify({ ...document, sections }));
   const page = { width: Math.max(NARROWEST, width || WIDEST_PROSE), verbose, measure };
-  const inner = { ...page, width: page.width - INDENT };
-  const body = sections.map(({ title, blocks }) => [
-    ...(title === '' ? [] : prose({ text: title, strong: true }, page)),
-    ...separate(blocks.map((block) => drawBlock(block, inner))).map((line) => [spaces(INDENT), ...line]),
+  const lines = separate([
+    ...drawOpening(document, page),
+    ...sections.map((each) => drawSection(each, page)),
   ]);
-  const lines = separate([...drawOpening(document, page), ...body]);
   return lines.map((line) => `${paint(line, color)}\n`).join('');
 }
 
@@ -49,6 +47,22 @@ function drawOpening({ verdict, advice }: Document, page: Page): Line[][] {
   return [
     prose(headline, page),
     advice.flatMap((text) => prose(text, page, [{ text: '→ ', graphic: true }])),
+  ];
+}
+
+function drawSection({ title, blocks }: Section, page: Page): Line[] {
+  if (title === '') return separate(blocks.map((block) => drawBlock(block, page)));
+  const [heading, remark] = splitTitle(title);
+  const body = separate(blocks.map((block) => drawBlock(block, { ...page, width: page.width - INDENT })));
+  return [
+    ...prose(
+      [
+        { text: heading, strong: true },
+        { text: remark, tone: 'muted' },
+      ],
+      page,
+    ),
+    ...body.map((line) => [spaces(INDENT), ...line]),
   ];
 }
 

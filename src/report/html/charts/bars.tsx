@@ -1,5 +1,6 @@
 // Labelled bars against reference marks. Past a dozen rows they become columns, and then outlines.
 import type { VNode } from 'preact';
+import { formatPercent } from '../../../model/quantities.js';
 import { printableLine } from '../../escape.js';
 import type { Axis, LegendEntry, Unit } from './plot.js';
 import { canvasX, canvasY, Figure, largest, linearAxis, percent, Plot, Stretched } from './plot.js';
@@ -32,6 +33,14 @@ type Layout = Props & { marks: LegendEntry[]; axis: Axis };
 
 export const FAIR_SHARE: LegendEntry = { paint: 'fair', label: 'Fair share', line: true };
 export const MAXMEMORY: LegendEntry = { paint: 'limit', label: 'maxmemory', line: true };
+
+export function headroomMark(headroom: number): LegendEntry {
+  return {
+    paint: 'headroom',
+    label: `${formatPercent(1 - headroom).replace('.0', '')} of maxmemory`,
+    line: true,
+  };
+}
 
 export function hasLabelledRows(count: number): boolean {
   return count <= MOST_ROWS;

@@ -2,10 +2,9 @@
 import { scaleLinear } from 'd3-scale';
 import type { VNode } from 'preact';
 import type { Capacity, NodeCapacity } from '../../../analysis/capacity/result.js';
-import { formatPercent } from '../../../model/quantities.js';
 import { nodeLabel } from '../../documents/cells.js';
 import { printableLine } from '../../escape.js';
-import { MAXMEMORY } from './bars.js';
+import { headroomMark, MAXMEMORY } from './bars.js';
 import type { LegendEntry, Unit } from './plot.js';
 import { BYTES, CANVAS, canvasX, Figure, largest, linearAxis, percent, Plot, Stretched } from './plot.js';
 
@@ -64,10 +63,7 @@ export function GrowthCurves({ capacity }: { capacity: Capacity }): VNode {
     limit === null
       ? []
       : [
-          [
-            limit * (1 - headroom),
-            { paint: 'fair', label: `${formatPercent(headroom)} headroom`, line: true },
-          ],
+          [limit * (1 - headroom), headroomMark(headroom)],
           [limit, MAXMEMORY],
         ];
   const legend = [

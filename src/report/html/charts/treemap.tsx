@@ -32,7 +32,7 @@ export function Treemap(props: { caption: string; parts: Tile[]; total: number; 
     <Figure caption={caption}>
       <svg class="treemap" role="img" aria-label={caption}>
         {tiles.map(({ x0, x1, y0, y1, data }) => {
-          const figures = `${unit.format(data.value)} · ${formatPercent(data.value / total)}`;
+          const figures = `${unit.format(data.value).replace(' ', '\xa0')}, ${formatPercent(data.value / total)}`;
           return (
             <svg
               x={percent(x0 / WIDTH)}

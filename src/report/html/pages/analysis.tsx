@@ -30,7 +30,8 @@ function stats({ totals, nodes, balance, distribution, measure }: Analysis): Sta
     balance &&
       ({
         label: 'Heaviest node',
-        text: `${formatRatio(balance.heaviest.ratio)} its share`,
+        text: formatRatio(balance.heaviest.ratio),
+        note: 'its share',
         tone,
       } satisfies Stat),
     {
@@ -120,6 +121,7 @@ export function analysisFigures(analysis: Analysis, detail: Detail): Figures {
     { section: 'nodes', view: <NodeBars {...analysis} />, replacesBars: hasLabelledRows(nodes.length) },
     {
       section: 'slots',
+      last: true,
       view: <SlotLoadHistogram perSlot={slots.bytes ?? slots.keys} unit={UNITS[measure]} noun={measure} />,
     },
     { section: 'top-prefixes', view: <Prefixes analysis={analysis} detail={detail} /> },

@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import type { Capacity } from '../../../analysis/capacity/result.js';
 import { counted, formatBytes, formatCount, formatPercent } from '../../../model/quantities.js';
 import { nodeLabel } from '../../documents/cells.js';
-import { Bars, FAIR_SHARE, hasLabelledRows, MAXMEMORY } from '../charts/bars.js';
+import { Bars, FAIR_SHARE, hasLabelledRows, headroomMark, MAXMEMORY } from '../charts/bars.js';
 import { GrowthCurves } from '../charts/growth.js';
 import { BYTES, COUNT, largest } from '../charts/plot.js';
 import type { Figures, Stat } from '../figures.js';
@@ -29,13 +29,17 @@ function stats({ totals, nodes, growth, months, headroom }: Capacity): Stat[] {
   return stats.filter((stat) => !!stat);
 }
 
-function NodeBars({ nodes }: Capacity): VNode {
+function NodeBars({ nodes, headroom }: Capacity): VNode {
   const owners = nodes.filter(({ slotCount }) => slotCount > 0);
   const fairShare = owners.reduce((sum, { usedMemory }) => sum + usedMemory, 0) / owners.length;
   const rows = nodes.map((node) => ({
     label: nodeLabel(node),
     values: [node.usedMemory],
-    marks: [node.slotCount > 0 ? fairShare : null, node.maxmemory],
+    marks: [
+      node.slotCount > 0 ? fairShare : null,
+      node.maxmemory && node.maxmemory * (1 - headroom),
+      node.maxmemory,
+    ],
     alert: node.status === 'tight' || node.status === 'full',
     note: node.utilisation === null ? undefined : formatPercent(node.utilisation),
   }));
@@ -44,27 +48,28 @@ function NodeBars({ nodes }: Capacity): VNode {
       caption="Predicted used_memory of each primary"
       rows={rows}
       series={[{ paint: 'main', label: 'used_memory' }]}
-      marks={[FAIR_SHARE, MAXMEMORY]}
+      marks={[FAIR_SHARE, headroomMark(headroom), MAXMEMORY]}
       alert="Past the headroom"
       unit={BYTES}
     />
   );
 }
 
-function HostBars({ resilience }: Capacity): VNode | null {
-  const hosts = resilience?.hosts ?? [];
-  if (hosts.every(({ unavailable }) => unavailable.keys === 0)) return null;
+function HostBars({ resilience, totals }: Capacity): VNode | null {
+  const costly = resilience?.hosts.filter(({ unavailable }) => unavailable.keys > 0) ?? [];
+  if (costly.length === 0) return null;
+  const rows = costly.map(({ host, unavailable }) => ({
+    label: host,
+    values: [unavailable.keys],
+    marks: [totals.keys],
+    note: formatPercent(unavailable.keys / totals.keys),
+  }));
   return (
     <Bars
-      caption="Keys at stake if a host is lost"
-      rows={hosts.map(({ host, lost, unavailable }) => ({
-        label: host,
-        values: [unavailable.keys, lost.keys],
-      }))}
-      series={[
-        { paint: 'peak', label: 'Down after failover' },
-        { paint: 'limit', label: 'No copy elsewhere' },
-      ]}
+      caption="Keys that stay down, for each host that failover cannot make up for"
+      rows={rows}
+      series={[{ paint: 'alert', label: 'Down' }]}
+      marks={[{ ...FAIR_SHARE, label: 'All keys' }]}
       unit={COUNT}
     />
   );

@@ -14,6 +14,7 @@ text.middle { text-anchor: middle; }
 .grid { stroke: var(--rule); }
 .crisp { shape-rendering: crispEdges; }
 .line { fill: none; stroke: var(--paint); stroke-width: 2px; vector-effect: non-scaling-stroke; }
+.line.headroom { stroke-dasharray: 7 3; }
 .line.thin { stroke-width: 1px; opacity: 0.6; }
 .dot { stroke: var(--card); stroke-width: 2px; }
 .line.fair { stroke-width: 1.5px; stroke-dasharray: 4 3; }
@@ -30,12 +31,13 @@ text.middle { text-anchor: middle; }
 .rows svg { width: 100%; height: var(--bar); overflow: visible; }
 .rows rect { rx: 2px; }
 .figures { display: grid; text-align: right; font-variant-numeric: tabular-nums; }
-.figures small { display: inline-block; min-width: 3.4em; }
+.figures small { display: inline-block; min-width: 4em; }
 :is(.of-2, .of-3) .figures { font-size: 12px; line-height: 15px; }
 
 .treemap { height: 320px; }
 .treemap rect { width: 100%; height: 100%; stroke: var(--card); stroke-width: 3px; }
 .treemap :is(code, small) { display: block; margin: 0 6px 0 9px; overflow: hidden; white-space: nowrap; text-overflow: ellipsis; color: var(--ink); font-size: 12px; line-height: 16px; }
+.treemap small { white-space: normal; }
 .treemap code { margin-top: 7px; font-weight: 600; }
 .ribbon { opacity: 0.4; }
 .ribbon:hover { opacity: 0.75; }

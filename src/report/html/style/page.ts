@@ -19,14 +19,18 @@ section, .stats div { background: var(--card); border: 1px solid var(--rule); bo
 section { padding: 20px 24px; margin-top: 14px; }
 section > * { margin: 14px 0 0; }
 section > :first-child { margin-top: 0; }
-section > :is(p, ul, ol) { max-width: 56em; }
+section > :is(p, ul, ol) { max-width: 64em; }
 section > :is(ul, ol) { padding-left: 1.4em; }
 section > :is(ul, ol) li + li { margin-top: 4px; }
 h1 { font-size: 24px; line-height: 1.3; font-weight: 650; letter-spacing: -0.015em; }
 h2 { font-size: 17px; font-weight: 650; }
+:is(h2, dd) small { font-weight: 400; letter-spacing: 0; }
 #verdict { border-left: 5px solid var(--tone); }
-#verdict > p { margin-top: 8px; }
-#verdict .notice { max-width: none; margin-top: 12px; padding: 8px 12px; border-radius: 6px; font-size: 14px;
+#verdict > p { max-width: none; }
+#verdict > p:not([class]) { color: var(--muted); font-size: 13px; }
+.advice { position: relative; margin-top: 8px; padding-left: 1.4em; }
+.advice::before { position: absolute; left: 0; content: '→'; color: var(--accent); }
+.notice { margin-top: 12px; padding: 8px 12px; border-radius: 6px; font-size: 14px;
   background: color-mix(in srgb, var(--peak) 13%, transparent); }
 .stats { display: grid; grid-template-columns: repeat(auto-fit, minmax(150px, 1fr)); gap: 14px; margin: 14px 0 0; }
 .stats div { padding: 12px 18px; }
@@ -34,9 +38,11 @@ h2 { font-size: 17px; font-weight: 650; }
 .stats dd { margin: 0; font-size: 22px; font-weight: 650; letter-spacing: -0.01em; }
 nav { display: flex; flex-wrap: wrap; gap: 2px 18px; margin: 14px 4px 0; font-size: 14px; }
 
-.table { overflow: auto; max-height: 34.5em; }
+.table { overflow: auto; }
+.long { max-height: 30em; border-bottom: 1px solid var(--rule); }
+caption { padding: 0 2px; text-align: left; color: var(--muted); font-size: 13px; }
 table { border-collapse: separate; border-spacing: 0; width: 100%; font-size: 14px; font-variant-numeric: tabular-nums; }
-th, td { padding: 6px 12px; text-align: left; white-space: nowrap; border-bottom: 1px solid var(--rule); }
+th, td { padding: 5px 12px; text-align: left; white-space: pre; border-bottom: 1px solid var(--rule); }
 :is(th, td):first-child { padding-left: 2px; }
 tbody tr:last-child td { border-bottom: 0; }
 tbody tr:hover { background: var(--well); }
@@ -48,6 +54,7 @@ th[aria-sort] { color: var(--ink); }
 th[aria-sort='ascending'] button::after { content: '↑'; }
 th[aria-sort='descending'] button::after { content: '↓'; }
 .r { text-align: right; }
+.r + :not(.r) { padding-left: 32px; }
 td.wrap { white-space: normal; }
 td.wrap:has(code) { min-width: 14em; }
 td.bar { width: 24%; min-width: 110px; }

@@ -21,6 +21,7 @@ const PAINTS: typeof COLOURS = {
   peak: ['#e69f00', '#e6a92e'],
   alert: ['#d55e00', '#f07f35'],
   fair: COLOURS.ink,
+  headroom: COLOURS.warning,
   limit: ['#a3123a', '#ff7d9c'],
   h0: ['#f1f2f5', '#11141a'],
   h1: ['#dce9f5', '#18283b'],
