@@ -2,6 +2,9 @@
 
 export const BATCH_CAPACITY: u32 = 1024;
 
+/** As `MAX_KEY_BYTES` on the host. */
+export const MAX_KEY_BYTES: u32 = 1 << 20;
+
 /** Vector loads may reach this far before and after a key, so every buffer of keys is padded by as much. */
 export const PADDING: u32 = 64;
 

@@ -1,0 +1,99 @@
+// Byte strings, 16 at a time. All of these may read a little past their ends, into the padding.
+
+export const TAB: u8 = 0x09;
+export const LINE_FEED: u8 = 0x0a;
+export const RETURN: u8 = 0x0d;
+export const SPACE: u8 = 0x20;
+export const QUOTE: u8 = 0x22;
+export const STAR: u8 = 0x2a;
+export const PLUS: u8 = 0x2b;
+export const COMMA: u8 = 0x2c;
+export const MINUS: u8 = 0x2d;
+export const DOT: u8 = 0x2e;
+export const ZERO: u8 = 0x30;
+export const COLON: u8 = 0x3a;
+export const BACKSLASH: u8 = 0x5c;
+export const OPEN_BRACE: u8 = 0x7b;
+export const CLOSE_BRACE: u8 = 0x7d;
+
+/** ORed into an ASCII letter, it gives the lower case. */
+export const LOWER_CASE: u8 = 0x20;
+
+export class Bytes {
+  @inline static isDigit(byte: u32): bool {
+    return byte - ZERO < 10;
+  }
+
+  /** A bit for each of the 16 bytes at `at` that equals the lanes of `wanted`. */
+  @inline static matches16(at: usize, wanted: v128): u32 {
+    return i8x16.bitmask(i8x16.eq(v128.load(at), wanted));
+  }
+
+  @inline static matches32(at: usize, wanted: v128): u32 {
+    return Bytes.matches16(at, wanted) | ((<u32>i8x16.bitmask(i8x16.eq(v128.load(at, 16), wanted))) << 16);
+  }
+
+  /** The same for 64 bytes that are already loaded. */
+  @inline static matches64(first: v128, second: v128, third: v128, fourth: v128, wanted: v128): u64 {
+    const low: u32 = i8x16.bitmask(i8x16.eq(first, wanted)) | (i8x16.bitmask(i8x16.eq(second, wanted)) << 16);
+    const high: u32 =
+      i8x16.bitmask(i8x16.eq(third, wanted)) | (i8x16.bitmask(i8x16.eq(fourth, wanted)) << 16);
+    return <u64>low | ((<u64>high) << 32);
+  }
+
+  /** The first place of `byte`, or `end`. */
+  @inline static find(start: usize, end: usize, byte: u8): usize {
+    const wanted = i8x16.splat(byte);
+    let at = start;
+    let found = Bytes.matches32(at, wanted);
+    while (found === 0 && at + 32 < end) {
+      at += 32;
+      found = Bytes.matches32(at, wanted);
+    }
+    return min(at + ctz(found), end);
+  }
+
+  /** How many of the next 16 bytes are the same in both places before one differs. */
+  @inline static sharedOf16(left: usize, right: usize): u32 {
+    return ctz(~Bytes.matches16(left, v128.load(right)));
+  }
+
+  /** Negative, zero or positive, as memcmp. */
+  @inline static compare(left: usize, right: usize, length: u32): i32 {
+    let offset: u32 = 0;
+    let shared: u32;
+    do {
+      shared = Bytes.sharedOf16(left + offset, right + offset);
+      offset += shared;
+    } while (<u32>(shared === 16) & <u32>(offset < length));
+    return select<i32>(0, <i32>load<u8>(left + offset) - <i32>load<u8>(right + offset), offset >= length);
+  }
+
+  @inline static equal(left: usize, right: usize, length: u32): bool {
+    return Bytes.compare(left, right, length) === 0;
+  }
+
+  /** Rounds the length up to 16, and so avoids the call into the host that memory.copy makes. */
+  @inline static copy(to: usize, from: usize, length: u32): void {
+    let offset: u32 = 0;
+    do {
+      v128.store(to + offset, v128.load(from + offset));
+      offset += 16;
+    } while (offset < length);
+  }
+
+  /** Whether the bytes begin with `word`, in either case. The word is ASCII in lower case. */
+  static startWith(start: usize, end: usize, word: string): bool {
+    if (start + word.length > end) return false;
+    for (let index = 0; index < word.length; index++) {
+      const byte = <i32>load<u8>(start + index);
+      const isUpperCase = <u32>(byte - 0x41) < 26;
+      if ((isUpperCase ? byte | LOWER_CASE : byte) !== word.charCodeAt(index)) return false;
+    }
+    return true;
+  }
+
+  static spell(start: usize, end: usize, word: string): bool {
+    return start + word.length === end && Bytes.startWith(start, end, word);
+  }
+}

@@ -1,0 +1,130 @@
+// Sizes as exporters and spreadsheets write them: 1234, 1,234, 1 234, 1234.00, 1.2E+03, 48.3kB, 2.5 MiB.
+import { Bytes, COMMA, DOT, LOWER_CASE, MINUS, PLUS, SPACE, ZERO } from '../bytes';
+import { skipBlanks, skipDigits, trimBlanks, valueOfDigits } from './digits';
+
+/** What `readSize` gives in place of a size. */
+export const NOT_A_SIZE: f64 = -1;
+export const AMBIGUOUS_SIZE: f64 = -2;
+export const EMPTY_SIZE: f64 = -3;
+
+const APOSTROPHE: u8 = 0x27;
+const UNIT_LETTERS = 'kmgtp';
+
+let unitBase: f64;
+let decimalMark: u8;
+export let sizeScale: f64;
+/** Whether a unit was read by the convention of redis.conf, for want of a stated one. */
+export let assumedUnits: bool;
+
+/** A `base` or a `mark` of 0 is not stated. */
+export function setSizeNotation(base: f64, mark: u8, scale: f64): void {
+  unitBase = base;
+  decimalMark = mark;
+  sizeScale = scale;
+  assumedUnits = false;
+}
+
+export function readSize(start: usize, end: usize): f64 {
+  return readAmount(start, end, sizeScale, decimalMark);
+}
+
+/** A count is whole, so a mark in front of three digits can only group them. */
+export function readCount(start: usize, end: usize): f64 {
+  const grouped = readAmount(start, end, 1, DOT);
+  return grouped >= 0 ? grouped : readAmount(start, end, 1, COMMA);
+}
+
+function readAmount(cellStart: usize, cellEnd: usize, scale: f64, mark: u8): f64 {
+  const start = skipBlanks(cellStart, cellEnd);
+  const end = trimBlanks(start, cellEnd);
+  if (start === end) return EMPTY_SIZE;
+
+  let at = skipDigits(start, end);
+  if (at === start) return NOT_A_SIZE;
+  let digits = valueOfDigits(start, at);
+  let exponent = 0;
+  const mayGroup = at - start <= 3 && load<u8>(start) !== ZERO;
+  let groupMark: u8 = 0;
+  let lastGroupLength: usize = 3;
+  for (let width: usize; exponent === 0 && (width = markWidth(at, end)) > 0;) {
+    const found = load<u8>(at);
+    const groupEnd = skipDigits(at + width, end);
+    const length = groupEnd - at - width;
+    if (length === 0) break;
+    const isLast =
+      markWidth(groupEnd, end) === 0 ||
+      skipDigits(groupEnd + markWidth(groupEnd, end), end) === groupEnd + markWidth(groupEnd, end);
+    // Two digits are a group only in the middle, as in the Indian 12,34,567.
+    const groups =
+      mayGroup &&
+      found !== mark &&
+      (groupMark === 0 || groupMark === found) &&
+      (length === 3 || (length === 2 && !isLast));
+    const divides =
+      isLast && found !== groupMark && (mark === 0 ? found === DOT || found === COMMA : found === mark);
+    if (groups && divides) return AMBIGUOUS_SIZE;
+    if (!groups && !divides) return NOT_A_SIZE;
+    if (divides) exponent = -(<i32>length);
+    else lastGroupLength = length;
+    groupMark = found;
+    digits = shift(digits, <i32>length) + valueOfDigits(at + width, groupEnd);
+    at = groupEnd;
+  }
+  if (lastGroupLength !== 3) return NOT_A_SIZE;
+
+  if (at < end && (load<u8>(at) | LOWER_CASE) === 0x65) {
+    const sign = load<u8>(at + 1);
+    const first = at + 1 + <usize>(sign === PLUS || sign === MINUS);
+    at = skipDigits(first, end);
+    if (at === first || at - first > 2) return NOT_A_SIZE;
+    exponent += <i32>valueOfDigits(first, at) * (sign === MINUS ? -1 : 1);
+  }
+
+  const unit = at === end ? scale : readUnit(at + spaceWidth(at, end), end);
+  const bytes = shift(digits * unit, exponent);
+  // A part of a byte is no size: more likely the digits are grouped in a way that is not known here.
+  const isWhole = unit > 1 || bytes === floor(bytes);
+  return unit > 0 && isWhole && bytes <= f64.MAX_SAFE_INTEGER
+    ? floor(bytes + 0.49999999999999994)
+    : NOT_A_SIZE;
+}
+
+function shift(value: f64, places: i32): f64 {
+  let power: f64 = 1;
+  for (let place = abs(places); place > 0; place--) power *= 10;
+  return places < 0 ? value / power : value * power;
+}
+
+/** The bytes taken by a space, a no-break space or a narrow one. */
+function spaceWidth(at: usize, end: usize): usize {
+  if (at >= end) return 0;
+  const bytes = load<u32>(at);
+  if (<u8>bytes === SPACE || <u8>bytes === 0xa0) return 1;
+  if (<u16>bytes === 0xa0c2) return 2;
+  return (bytes & 0xffffff) === 0xaf80e2 || (bytes & 0xffffff) === 0x8980e2 ? 3 : 0;
+}
+
+/** The bytes taken by anything that may stand between digits. */
+function markWidth(at: usize, end: usize): usize {
+  if (at >= end) return 0;
+  const byte = load<u8>(at);
+  if (byte === DOT || byte === COMMA || byte === APOSTROPHE) return 1;
+  return (load<u32>(at) & 0xffffff) === 0x9980e2 ? 3 : spaceWidth(at, end);
+}
+
+/** The bytes that a unit stands for, or 0. */
+function readUnit(start: usize, end: usize): f64 {
+  if (Bytes.spell(start, end, 'b') || Bytes.spell(start, end, 'byte') || Bytes.spell(start, end, 'bytes'))
+    return 1;
+  const rest = start + 1;
+  let base: f64 = 1024;
+  if (rest === end || Bytes.spell(rest, end, 'b')) {
+    base = unitBase !== 0 ? unitBase : rest === end ? 1000 : 1024;
+    if (unitBase === 0) assumedUnits = true;
+  } else if (!Bytes.spell(rest, end, 'ib') && !Bytes.spell(rest, end, 'i')) return 0;
+  let unit = base;
+  for (let power = 0; power < UNIT_LETTERS.length; power++, unit *= base) {
+    if ((load<u8>(start) | LOWER_CASE) === UNIT_LETTERS.charCodeAt(power)) return unit;
+  }
+  return 0;
+}

@@ -1,0 +1,42 @@
+import { Bytes } from '../bytes';
+import { KeyType } from '../tally/batch';
+import { skipBlanks, skipDigits, trimBlanks } from './digits';
+
+/** What the server's TYPE or an exporter means by a name. Modules name their own types. */
+export function readType(cellStart: usize, cellEnd: usize): KeyType {
+  const start = skipBlanks(cellStart, cellEnd);
+  const end = trimBlanks(start, cellEnd);
+  if (Bytes.spell(start, end, 'string') || Bytes.spell(start, end, 'str')) return KeyType.String;
+  if (Bytes.spell(start, end, 'hash')) return KeyType.Hash;
+  if (Bytes.spell(start, end, 'list')) return KeyType.List;
+  if (Bytes.spell(start, end, 'set')) return KeyType.Set;
+  if (Bytes.spell(start, end, 'zset') || Bytes.startWith(start, end, 'sorted')) return KeyType.Zset;
+  if (Bytes.spell(start, end, 'stream')) return KeyType.Stream;
+  if (Bytes.spell(start, end, 'array')) return KeyType.Array;
+  const isModule =
+    end - start === MODULE_NAME_LENGTH ||
+    Bytes.startWith(start, end, 'module') ||
+    Bytes.spell(start, end, 'json');
+  return isModule && skipDigits(start, end) !== end ? KeyType.Module : KeyType.Unknown;
+}
+
+const MODULE_NAME_LENGTH: usize = 9;
+
+const MEMO_BITS: u64 = 8;
+const MEMO = memory.data(16 << (<i32>MEMO_BITS), 64);
+
+/** A column holds few names, and comparing them in turn would mispredict on most rows. */
+export class TypeMemo {
+  @inline static read(start: usize, end: usize): KeyType {
+    const length = <u32>(end - start);
+    // The last eight bytes, or as many as there are, with the length: no two names share these.
+    const ignored = <u64>(64 - 8 * min<u32>(length, 8));
+    const mark = (load<u64>(end - 8) >> ignored) + ((<u64>length) << 56);
+    const cell = (<usize>((mark * 0x9e3779b97f4a7c15) >> (64 - MEMO_BITS))) << 4;
+    if (load<u64>(cell, MEMO) !== mark) {
+      store<u64>(cell, mark, MEMO);
+      store<u32>(cell, readType(start, end), MEMO + 8);
+    }
+    return load<u32>(cell, MEMO + 8);
+  }
+}

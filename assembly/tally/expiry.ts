@@ -1,0 +1,71 @@
+// Keys by time to expiry or, where the time of the dump is not known, by day of expiry.
+import { SLOT_COUNT, Slots } from '../slot';
+import { Batch, BATCH_CAPACITY, NO_EXPIRY, UNKNOWN_EXPIRY } from './batch';
+import { Load } from './load';
+
+const HORIZON_COUNT: u32 = 5;
+const DAY_MS: i64 = 86_400_000;
+/** Days from 1970 into the year 2149; later ones count as the last. */
+const DAY_COUNT: i64 = 65536;
+
+/** The host writes the upper ends of the classes here, as 64-bit milliseconds from now. */
+export const EXPIRY_HORIZONS = memory.data(HORIZON_COUNT * 8, 64);
+export const EXPIRING_KEYS = memory.data(SLOT_COUNT * 8, 64);
+export const BY_TIME_LEFT = memory.data((HORIZON_COUNT + 1) * Load.SIZE, 64);
+export const BY_DAY = memory.data(<i32>DAY_COUNT * Load.SIZE, 64);
+export const UNKNOWN_EXPIRY_LOAD = memory.data(Load.SIZE, 16);
+const EXPIRING_ROWS = memory.data(BATCH_CAPACITY * 4, 64);
+
+export let hasClock: bool;
+export let now: i64;
+/** The days in use, so that the rest of BY_DAY is never touched. */
+export let firstDay: i32;
+export let endDay: i32;
+
+export function resetExpiry(): void {
+  memory.fill(EXPIRING_KEYS, 0, SLOT_COUNT * 8);
+  memory.fill(BY_TIME_LEFT, 0, (HORIZON_COUNT + 1) * Load.SIZE);
+  memory.fill(UNKNOWN_EXPIRY_LOAD, 0, Load.SIZE);
+  if (firstDay < endDay) memory.fill(BY_DAY + firstDay * Load.SIZE, 0, (endDay - firstDay) * Load.SIZE);
+  firstDay = <i32>DAY_COUNT;
+  endDay = 0;
+  hasClock = false;
+  now = 0;
+}
+
+export function setClock(milliseconds: f64): void {
+  hasClock = true;
+  now = <i64>milliseconds;
+}
+
+export function countExpiry(rows: u32): void {
+  let count: u32 = 0;
+  for (let row: u32 = 0; row < rows; row++) {
+    store<u32>(count << 2, row, EXPIRING_ROWS);
+    count += <u32>(Batch.expiresAt(row) !== NO_EXPIRY);
+  }
+  for (let index: u32 = 0; index < count; index++) {
+    const row = load<u32>(index << 2, EXPIRING_ROWS);
+    const expiresAt = Batch.expiresAt(row);
+    const slot = Slots.of(row);
+    // Whatever stood in the cell, the key had an expiry.
+    store<f64>(slot << 3, load<f64>(slot << 3, EXPIRING_KEYS) + 1, EXPIRING_KEYS);
+    Load.add(inline.always(totalFor(expiresAt)), Load.ofKey(Batch.bytes(row)));
+  }
+}
+
+function totalFor(expiresAt: i64): usize {
+  if (expiresAt === UNKNOWN_EXPIRY) return UNKNOWN_EXPIRY_LOAD;
+  const instant = max<i64>(expiresAt, 0);
+  if (hasClock) {
+    let passed: u32 = 0;
+    for (let horizon: u32 = 0; horizon < HORIZON_COUNT; horizon++) {
+      passed += <u32>(instant - now > load<i64>(horizon << 3, EXPIRY_HORIZONS));
+    }
+    return BY_TIME_LEFT + passed * Load.SIZE;
+  }
+  const day = <i32>(<f64>min(instant, (DAY_COUNT - 1) * DAY_MS) / <f64>DAY_MS);
+  firstDay = min(firstDay, day);
+  endDay = max(endDay, day + 1);
+  return BY_DAY + day * Load.SIZE;
+}

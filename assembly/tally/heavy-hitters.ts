@@ -1,0 +1,187 @@
+// The heaviest of any number of names, by lossy counting. Names are counted exactly until the table fills;
+// then the light ones are dropped. A name that enters later may have been dropped before, so it records the
+// most that any dropped name had: that is its error bound.
+import { Bytes } from '../bytes';
+import { Crc16 } from '../slot/crc16';
+import { Load } from './load';
+import { KEPT_NAME_BYTES } from './names';
+import { nthLargest } from './select';
+
+const CAPACITY: u32 = 16384;
+/** How many stay when the table fills, for each of keys and bytes. */
+const SURVIVORS: u32 = 1024;
+/** A sample of this many entries sets the bar for staying. */
+const SAMPLE: u32 = 1024;
+
+// An index cell is 0, or an entry's number from 1 under the top bits of its hash, which rule out most
+// mismatches without a look at the entry. The index is kept sparse, so that the first probe usually settles it.
+const INDEX_CELLS: u32 = 4 * CAPACITY;
+const NUMBER_MASK: u32 = 2 * CAPACITY - 1;
+
+/** The host reads these fields in this order. */
+@unmanaged
+class Entry {
+  load: v128;
+  missed: v128;
+  nameLength: u32;
+  slot: u32;
+  name: u32;
+  hash: u32;
+  shortName: v128;
+
+  @inline most(): v128 {
+    return f64x2.add(this.load, this.missed);
+  }
+}
+
+export const ENTRY_BYTES: u32 = offsetof<Entry>();
+const SHORT_NAME_BYTES: u32 = 16;
+const HEADER_BYTES: u32 = 64;
+const ENTRIES_OFFSET: u32 = HEADER_BYTES + INDEX_CELLS * 4;
+const NAMES_OFFSET: u32 = ENTRIES_OFFSET + CAPACITY * ENTRY_BYTES;
+const TABLE_BYTES: u32 = NAMES_OFFSET + CAPACITY * KEPT_NAME_BYTES + 64;
+
+const CANDIDATES = memory.data(CAPACITY * 8, 64);
+
+@unmanaged
+export class HeavyHitters {
+  /** No name outside the table has had more than this. The host reads it, and the count after it. */
+  missed: v128;
+  count: u32;
+  private nextName: usize;
+
+  reset(): void {
+    this.missed = f64x2.splat(0);
+    this.clear();
+  }
+
+  @inline at(index: u32): Entry {
+    return changetype<Entry>(changetype<usize>(this) + ENTRIES_OFFSET + index * ENTRY_BYTES);
+  }
+
+  /** A hash of at least one byte, from the same folding as the CRC. */
+  @inline static hash(start: usize, end: usize): u32 {
+    const residue = Crc16.residue(start, end);
+    const mixed =
+      <u64>i64x2.extract_lane(residue, 0) * 0x9e3779b97f4a7c15 + <u64>i64x2.extract_lane(residue, 1);
+    return <u32>(((mixed ^ (mixed >> 32)) * 0xd6e8feb86659fd93) >> 32);
+  }
+
+  @inline add(name: usize, length: u32, hash: u32, slot: u32, added: v128): void {
+    let cell = this.firstCell(hash);
+    for (let held = load<u32>(cell); held !== 0; held = load<u32>((cell = this.nextCell(cell)))) {
+      if ((held ^ hash) > NUMBER_MASK) continue;
+      const entry = this.at((held & NUMBER_MASK) - 1);
+      if (entry.hash !== hash || entry.nameLength !== length) continue;
+      if (!Bytes.equal(entry.name, name, min(length, KEPT_NAME_BYTES))) continue;
+      entry.load = f64x2.add(entry.load, added);
+      return;
+    }
+    this.append(cell, name, length, hash, slot, added, this.missed);
+    if (this.count === CAPACITY) this.keepHeaviest(SURVIVORS, SAMPLE, 0);
+  }
+
+  /** Keeps about `kept` by keys and as many by bytes, and up to `ties` more that are right on a bar. */
+  keepHeaviest(kept: u32, sampleSize: u32, ties: u32): void {
+    const count = this.count;
+    if (count <= kept) return;
+    const bars = f64x2(this.bar(0, kept, sampleSize), this.bar(8, kept, sampleSize));
+    let missed = this.missed;
+    this.clear();
+    for (let index: u32 = 0; index < count; index++) {
+      const entry = this.at(index);
+      const most = entry.most();
+      let stays = v128.any_true(f64x2.gt(most, bars));
+      if (
+        ties > 0 &&
+        !stays &&
+        (Load.bytes(bars) > 0 ? Load.bytes(most) === Load.bytes(bars) : Load.keys(most) === Load.keys(bars))
+      ) {
+        stays = true;
+        ties--;
+      }
+      // A misleading sample must not leave the table full.
+      if (stays && this.count < CAPACITY - SURVIVORS) this.reenter(entry);
+      else missed = f64x2.pmax(missed, most);
+    }
+    this.missed = missed;
+  }
+
+  /** What the entry at rank `kept` may have of the figure at `offset` in a load. */
+  private bar(offset: u32, kept: u32, sampleSize: u32): f64 {
+    const step = max<u32>(1, this.count / sampleSize);
+    let sampled: u32 = 0;
+    for (let index: u32 = 0; index < this.count; index += step) {
+      const most = this.at(index).most();
+      store<f64>(sampled++ << 3, offset === 0 ? Load.keys(most) : Load.bytes(most), CANDIDATES);
+    }
+    return nthLargest(CANDIDATES, sampled, kept / step);
+  }
+
+  private reenter(entry: Entry): void {
+    let cell = this.firstCell(entry.hash);
+    while (load<u32>(cell) !== 0) cell = this.nextCell(cell);
+    this.append(cell, entry.name, entry.nameLength, entry.hash, entry.slot, entry.load, entry.missed);
+  }
+
+  @inline private append(
+    cell: usize,
+    name: usize,
+    length: u32,
+    hash: u32,
+    slot: u32,
+    counted: v128,
+    missed: v128,
+  ): void {
+    const entry = this.at(this.count);
+    store<u32>(cell, (hash & ~NUMBER_MASK) | ++this.count);
+    if (length <= SHORT_NAME_BYTES) {
+      entry.shortName = v128.load(name);
+      entry.name = changetype<u32>(entry) + offsetof<Entry>('shortName');
+    } else {
+      const kept = min(length, KEPT_NAME_BYTES);
+      Bytes.copy(this.nextName, name, kept);
+      entry.name = <u32>this.nextName;
+      this.nextName += (kept + 15) & ~15;
+    }
+    entry.load = counted;
+    entry.missed = missed;
+    entry.nameLength = length;
+    entry.slot = slot;
+    entry.hash = hash;
+  }
+
+  private clear(): void {
+    memory.fill(changetype<usize>(this) + HEADER_BYTES, 0, INDEX_CELLS * 4);
+    this.count = 0;
+    this.nextName = changetype<usize>(this) + NAMES_OFFSET;
+  }
+
+  @inline private firstCell(hash: u32): usize {
+    return changetype<usize>(this) + HEADER_BYTES + ((hash % INDEX_CELLS) << 2);
+  }
+
+  @inline private nextCell(cell: usize): usize {
+    return this.firstCell(<u32>((cell - changetype<usize>(this) - HEADER_BYTES) >> 2) + 1);
+  }
+}
+
+export const TAGS = changetype<HeavyHitters>(memory.data(TABLE_BYTES, 64));
+export const PREFIXES = changetype<HeavyHitters>(memory.data(TABLE_BYTES, 64));
+
+/**
+ * Writes the heaviest entries at `to`, followed by their names end to end, and returns the length of it all.
+ * A table that never filled is exact and worth handing over whole; after that, only its top stands out.
+ */
+export function packHeavyHitters(table: HeavyHitters, least: u32, to: usize): u32 {
+  const kept = v128.any_true(table.missed) ? least : CAPACITY / 4;
+  table.keepHeaviest(kept, CAPACITY, least);
+  memory.copy(to, changetype<usize>(table.at(0)), table.count * ENTRY_BYTES);
+  let at = to + table.count * ENTRY_BYTES;
+  for (let index: u32 = 0; index < table.count; index++) {
+    const length = min(table.at(index).nameLength, KEPT_NAME_BYTES);
+    Bytes.copy(at, table.at(index).name, length);
+    at += length;
+  }
+  return <u32>(at - to);
+}

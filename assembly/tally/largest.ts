@@ -1,0 +1,53 @@
+// The largest key of each slot; among equals, the first by name.
+import { Bytes } from '../bytes';
+import { SLOT_COUNT } from '../slot';
+import { KEPT_NAME_BYTES, Names } from './names';
+
+/** The host may raise these to the sizes it already knows, so that smaller keys are passed over at once. */
+export const LARGEST_BYTES = memory.data(SLOT_COUNT * 8, 64);
+
+/** -1 where no key is held. */
+export const LARGEST_NAME_LENGTHS = memory.data(SLOT_COUNT * 4, 64);
+
+// Where each slot's name lies. A place is taken when first needed and traded for a wider one only if a name
+// does not fit, so that short names and small inputs touch few pages.
+const PLACES = memory.data(SLOT_COUNT * 4, 64);
+const NARROW: u32 = 64;
+const NARROW_NAMES = memory.data(SLOT_COUNT * NARROW, 64);
+const WIDE_NAMES = memory.data(SLOT_COUNT * KEPT_NAME_BYTES + 64, 64);
+let nextNarrow: usize;
+
+export function resetLargest(): void {
+  memory.fill(LARGEST_BYTES, 0, SLOT_COUNT * 8);
+  memory.fill(LARGEST_NAME_LENGTHS, 0xff, SLOT_COUNT * 4);
+  nextNarrow = NARROW_NAMES;
+}
+
+/** For a key that is at least as large as the largest of its slot. */
+export function offerLargest(slot: u32, bytes: f64, name: usize, length: u32): void {
+  const heldLength = load<i32>(slot << 2, LARGEST_NAME_LENGTHS);
+  let place: usize = load<u32>(slot << 2, PLACES);
+  if (heldLength < 0) {
+    place = nextNarrow;
+    nextNarrow += NARROW;
+  } else if (bytes === load<f64>(slot << 3, LARGEST_BYTES)) {
+    if (Names.compare(name, length, place, heldLength, KEPT_NAME_BYTES) >= 0) return;
+  }
+  if (length > NARROW) place = WIDE_NAMES + slot * KEPT_NAME_BYTES;
+  Bytes.copy(place, name, min(length, KEPT_NAME_BYTES));
+  store<u32>(slot << 2, place, PLACES);
+  store<u32>(slot << 2, length, LARGEST_NAME_LENGTHS);
+  store<f64>(slot << 3, bytes, LARGEST_BYTES);
+}
+
+/** Writes the names end to end at `to`, in slot order, and returns their total length. */
+export function packLargestNames(to: usize): u32 {
+  let at = to;
+  for (let slot: u32 = 0; slot < SLOT_COUNT; slot++) {
+    const kept = min<i32>(load<i32>(slot << 2, LARGEST_NAME_LENGTHS), KEPT_NAME_BYTES);
+    if (kept <= 0) continue;
+    Bytes.copy(at, load<u32>(slot << 2, PLACES), kept);
+    at += kept;
+  }
+  return <u32>(at - to);
+}

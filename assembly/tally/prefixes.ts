@@ -1,0 +1,70 @@
+// Folding a key costs more than all the rest of its tally, so past the first keys only a sample is folded:
+// one small key at random from each run of ONE_IN, which stands for the run, and every large key, for itself.
+import { Batch } from './batch';
+import { foldIds, PATTERN } from './fold-ids';
+import { HeavyHitters, PREFIXES } from './heavy-hitters';
+import { Load } from './load';
+
+export const PREFIX_SAMPLE_ONE_IN: u32 = 64;
+
+let exactKeysLeft: f64;
+let random: u32;
+/** Rows until the next one that is sampled, and from there to the end of its run. */
+let untilSample: u32;
+let afterSample: u32;
+/** Keys above this are large. It rises with each of them and sinks with each sample, which keeps them few. */
+let largeBytes: u64;
+/** The highest that bar has stood, or -1 if every key was counted. */
+export let largestSampledBytes: f64;
+
+export function resetPrefixes(exactKeys: f64, seed: u32): void {
+  PREFIXES.reset();
+  exactKeysLeft = exactKeys;
+  random = seed;
+  afterSample = 0;
+  untilSample = nextGap();
+  largeBytes = 0;
+  largestSampledBytes = -1;
+}
+
+export function countPrefixes(rows: u32): void {
+  const exactRows = <u32>min<f64>(rows, exactKeysLeft);
+  exactKeysLeft -= exactRows;
+  for (let row: u32 = 0; row < exactRows; row++) countPrefix(row, 1);
+
+  let row = exactRows;
+  while (row < rows) {
+    const stop = min(row + untilSample, rows);
+    untilSample -= stop - row;
+    for (let bar = largeBytes; row < stop; row++) {
+      if (Batch.bytes(row) > bar) bar = countLarge(row);
+    }
+    largestSampledBytes = max(largestSampledBytes, <f64>largeBytes);
+    if (row === rows) break;
+    if (Batch.bytes(row) > largeBytes) countLarge(row);
+    else countPrefix(row, PREFIX_SAMPLE_ONE_IN);
+    largeBytes -= largeBytes >> 5;
+    untilSample = nextGap();
+    row++;
+  }
+}
+
+function countLarge(row: u32): u64 {
+  countPrefix(row, 1);
+  largeBytes += (largeBytes >> 4) + 1;
+  return largeBytes;
+}
+
+function nextGap(): u32 {
+  random = random * 1664525 + 1013904223;
+  const place = <u32>((<u64>random * PREFIX_SAMPLE_ONE_IN) >> 32);
+  const gap = afterSample + place;
+  afterSample = PREFIX_SAMPLE_ONE_IN - 1 - place;
+  return gap;
+}
+
+function countPrefix(row: u32, weight: f64): void {
+  const length = foldIds(Batch.keyStart(row), Batch.keyEnd(row));
+  const hash = length === 0 ? 0 : HeavyHitters.hash(PATTERN, PATTERN + length);
+  PREFIXES.add(PATTERN, length, hash, 0, f64x2.mul(Load.ofKey(Batch.bytes(row)), f64x2.splat(weight)));
+}

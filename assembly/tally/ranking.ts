@@ -1,0 +1,118 @@
+// The keys with the most of something, in a heap with the weakest on top.
+import { Bytes } from '../bytes';
+import { Slots } from '../slot';
+import { Batch } from './batch';
+import { Names } from './names';
+
+const MAX_RANKED: u32 = 1000;
+export const RANKED_NAME_BYTES: u32 = 4096;
+
+/** The host reads these fields in this order, as doubles; the name follows them. */
+@unmanaged
+class RankedKey {
+  weight: f64;
+  bytes: f64;
+  serializedBytes: f64;
+  elements: f64;
+  slot: f64;
+  type: f64;
+  database: f64;
+  nameLength: f64;
+
+  @inline name(): usize {
+    return changetype<usize>(this) + offsetof<RankedKey>();
+  }
+
+  @inline isWeakerThan(weight: f64, name: usize, nameLength: u32, database: f64): bool {
+    if (this.weight !== weight) return this.weight < weight;
+    const order = Names.compare(name, nameLength, this.name(), <i32>this.nameLength, RANKED_NAME_BYTES);
+    return order !== 0 ? order < 0 : database < this.database;
+  }
+
+  @inline isWeakerThanKey(other: RankedKey): bool {
+    return this.isWeakerThan(other.weight, other.name(), <i32>other.nameLength, other.database);
+  }
+}
+
+const KEY_STRIDE: u32 = offsetof<RankedKey>() + RANKED_NAME_BYTES;
+const HEAP_BYTES: u32 = MAX_RANKED * 4;
+
+@unmanaged
+export class Ranking {
+  /** A key with less than this cannot enter. */
+  bar: f64;
+  count: u32;
+  private capacity: u32;
+
+  reset(capacity: u32): void {
+    this.bar = 0;
+    this.count = 0;
+    this.capacity = min(capacity, MAX_RANKED);
+  }
+
+  /** In no useful order. */
+  @inline at(index: u32): RankedKey {
+    return changetype<RankedKey>(load<u32>(changetype<usize>(this) + (index << 2), offsetof<Ranking>()));
+  }
+
+  @inline offer(row: u32, weight: f64): void {
+    const name = Batch.keyStart(row);
+    const length = <u32>(Batch.keyEnd(row) - name);
+    if (this.count < this.capacity || this.at(0).isWeakerThan(weight, name, length, Batch.database(row))) {
+      this.admit(row, weight);
+    }
+  }
+
+  private admit(row: u32, weight: f64): void {
+    const full = this.count === this.capacity;
+    const keys = changetype<usize>(this) + offsetof<Ranking>() + HEAP_BYTES;
+    const key = full ? this.at(0) : changetype<RankedKey>(keys + this.count * KEY_STRIDE);
+    const length = <u32>(Batch.keyEnd(row) - Batch.keyStart(row));
+    key.weight = weight;
+    key.bytes = <f64>(<i64>Batch.bytes(row));
+    key.serializedBytes = <f64>(<i64>Batch.serializedBytes(row));
+    key.elements = <f64>(<i64>Batch.elements(row));
+    key.slot = Slots.of(row);
+    key.type = Batch.type(row);
+    key.database = Batch.database(row);
+    key.nameLength = length;
+    Bytes.copy(key.name(), Batch.keyStart(row), min(length, RANKED_NAME_BYTES));
+    this.place(full ? this.sink(key) : this.rise(key, this.count++), key);
+    if (this.count === this.capacity) this.bar = this.at(0).weight;
+  }
+
+  @inline private place(index: u32, key: RankedKey): void {
+    store<u32>(changetype<usize>(this) + (index << 2), changetype<usize>(key), offsetof<Ranking>());
+  }
+
+  private rise(key: RankedKey, index: u32): u32 {
+    for (; index > 0 && key.isWeakerThanKey(this.at((index - 1) >> 1)); index = (index - 1) >> 1) {
+      this.place(index, this.at((index - 1) >> 1));
+    }
+    return index;
+  }
+
+  private sink(key: RankedKey): u32 {
+    let index: u32 = 0;
+    for (let child: u32 = 1; child < this.count; child = 2 * index + 1) {
+      if (child + 1 < this.count) child += <u32>this.at(child + 1).isWeakerThanKey(this.at(child));
+      if (!this.at(child).isWeakerThanKey(key)) break;
+      this.place(index, this.at(child));
+      index = child;
+    }
+    return index;
+  }
+}
+
+const RANKING_BYTES: u32 = offsetof<Ranking>() + HEAP_BYTES + MAX_RANKED * KEY_STRIDE + 64;
+
+export const TOP_KEYS = changetype<Ranking>(memory.data(RANKING_BYTES, 64));
+export const LONGEST_KEYS = changetype<Ranking>(memory.data(RANKING_BYTES, 64));
+
+export function rankedCount(ranking: Ranking): u32 {
+  return ranking.count;
+}
+
+export function rankedKey(ranking: Ranking, index: u32): usize {
+  return changetype<usize>(ranking.at(index));
+}

@@ -1,0 +1,69 @@
+// Keys that differ from their text are decoded aside, so that the window stays as it was read.
+import { BACKSLASH, Bytes, LOWER_CASE, QUOTE, ZERO } from '../bytes';
+import { Batch, PADDING } from '../tally/batch';
+import { WINDOW_CAPACITY } from '../window';
+
+// Twice the window: a key may be unquoted and then unescaped.
+const DECODED: usize = memory.data(2 * (WINDOW_CAPACITY + PADDING), 64) + PADDING;
+let next: usize = DECODED;
+
+/** Call once the keys decoded so far have been tallied. */
+export function releaseDecoded(): void {
+  next = DECODED;
+}
+
+/** Halves doubled quotes in the row's key. Returns false, and changes nothing, if a quote stands alone. */
+export function undoubleQuotes(row: u32): bool {
+  const end = Batch.keyEnd(row);
+  let out = next;
+  for (let at = Batch.keyStart(row); at < end;) {
+    const quote = Bytes.find(at, end, QUOTE);
+    if (quote < end && (quote + 1 === end || load<u8>(quote, 1) !== QUOTE)) return false;
+    const length = <u32>(min(quote + 1, end) - at);
+    Bytes.copy(out, at, length);
+    out += length;
+    at = quote + 2;
+  }
+  Batch.setKey(row, next, out);
+  next = out;
+  return true;
+}
+
+/** Replaces redis-cli's escapes in the row's key. Any other backslash stays. */
+export function unescapeKey(row: u32): void {
+  const end = Batch.keyEnd(row);
+  let at = Batch.keyStart(row);
+  if (Bytes.find(at, end, BACKSLASH) === end) return;
+  let out = next;
+  while (at < end) {
+    let byte = <i32>load<u8>(at++);
+    if (byte === BACKSLASH && at < end) {
+      const letter = load<u8>(at);
+      const hex =
+        letter === 0x78 && at + 3 <= end ? (hexValue(load<u8>(at, 1)) << 4) | hexValue(load<u8>(at, 2)) : -1;
+      const escaped = hex >= 0 ? hex : byteFor(letter);
+      if (escaped >= 0) {
+        byte = escaped;
+        at += hex >= 0 ? 3 : 1;
+      }
+    }
+    store<u8>(out++, byte);
+  }
+  Batch.setKey(row, next, out);
+  next = out;
+}
+
+const ESCAPE_LETTERS = '\\"nrtab';
+const ESCAPED_BYTES = '\\"\n\r\t\x07\b';
+
+function byteFor(letter: u8): i32 {
+  for (let index = 0; index < ESCAPE_LETTERS.length; index++) {
+    if (ESCAPE_LETTERS.charCodeAt(index) === letter) return ESCAPED_BYTES.charCodeAt(index);
+  }
+  return -1;
+}
+
+function hexValue(byte: u32): i32 {
+  const letter = (byte | LOWER_CASE) - 0x61;
+  return select<i32>(byte - ZERO, select<i32>(letter + 10, -1, letter < 6), Bytes.isDigit(byte));
+}
