@@ -1,1 +1,72 @@
-export {};
+import type { ScanOptions } from '../engine/scan.js';
+import { scanInputs } from '../engine/scan.js';
+import { listInputs } from '../input/list.js';
+import { InputError } from '../model/errors.js';
+import type { Profile } from '../model/profile.js';
+import { redactProfile } from '../report/redact.js';
+import type { Topology } from '../topology/topology.js';
+import { evenTopology, readTopology } from './topology.js';
+
+export type { ScanOptions, ScanProgress } from '../engine/scan.js';
+export { INPUT_FORMATS, type FormatOptions } from '../input/options.js';
+export { MAX_THREADS, MAX_TOP } from '../model/limits.js';
+export { mergeProfiles } from '../model/merge.js';
+
+export interface TlsFiles {
+  ca?: string;
+  cert?: string;
+  key?: string;
+}
+
+export interface TopologyOptions {
+  /** A file, `-` for stdin, or the URL of a running cluster. */
+  topology?: string;
+  /** In place of a topology: this many primaries, split as `redis-cli --cluster create` would. */
+  nodes?: number;
+  tls?: TlsFiles;
+}
+
+export interface LoadOptions extends ScanOptions, TopologyOptions {
+  /** Replace key names, hash tags and prefixes by numbers. */
+  redact?: boolean;
+}
+
+export interface Loaded {
+  profile: Profile;
+  /** The one that was asked for or, failing that, the one in a backup folder. */
+  topology?: Topology;
+  /** Every file that was read. */
+  files: string[];
+}
+
+/** Reads dumps, snapshots, saved profiles or folders of them; `-` is stdin. */
+export async function scan(inputs: string | string[], options: ScanOptions = {}): Promise<Profile> {
+  return scanInputs(await listInputs([inputs].flat(), options), options);
+}
+
+/** `scan`, with the topology to judge the keys against. */
+export async function load(inputs: string | string[], options: LoadOptions = {}): Promise<Loaded> {
+  const list = await listInputs([inputs].flat(), options);
+  if (options.topology === '-' && list.names.includes('-')) {
+    throw new InputError(
+      'stdin-twice',
+      'The keys and the topology cannot both come from stdin. Put one in a file.',
+    );
+  }
+  // The topology comes first, so that a mistake in it does not cost a long scan.
+  const topology = await loadTopology({
+    ...options,
+    topology: options.topology ?? (options.nodes ? undefined : list.topologyPath),
+  });
+  const profile = await scanInputs(list, options);
+  return {
+    profile: options.redact ? redactProfile(profile) : profile,
+    topology,
+    files: list.topologyPath === undefined ? list.names : [...list.names, list.topologyPath],
+  };
+}
+
+export async function loadTopology({ topology, nodes }: TopologyOptions): Promise<Topology | undefined> {
+  if (topology === undefined) return nodes === undefined ? undefined : evenTopology(nodes);
+  return readTopology(topology);
+}

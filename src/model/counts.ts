@@ -30,6 +30,9 @@ export interface RankedKey extends Name {
   database: number;
 }
 
+/** A scan ranks at least this many keys, however few are shown. */
+export const LEAST_RANKED_KEYS = 100;
+
 /** A hash tag or a prefix, with the load that was seen under it. */
 export interface HeavyHitter extends Name, Load {
   /** The slot of a hash tag; 0 for a prefix. */
@@ -90,6 +93,13 @@ export interface Counts {
 
 export function noLoad(): Load {
   return { keys: 0, bytes: 0 };
+}
+
+/** Changes `total`, and returns it. */
+export function addLoad(total: Load, { keys, bytes }: Load): Load {
+  total.keys += keys;
+  total.bytes += bytes;
+  return total;
 }
 
 export function emptyCounts(): Counts {

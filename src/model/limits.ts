@@ -5,3 +5,4 @@ export const MAX_RECORD_BYTES = 8 << 20;
 export const MAX_COLUMNS = 4096;
 export const MAX_JSON_DEPTH = 256;
 export const MAX_TOP = 1000;
+export const MAX_THREADS = 256;

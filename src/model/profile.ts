@@ -21,9 +21,13 @@ export interface Source {
   bytes: number;
   /** The part of `bytes` that is only a rough estimate. */
   roughBytes?: number;
+  /** What the allocator holds for the keys beyond `bytes`, where the server reports sizes unrounded. */
+  slackBytes?: number;
   /** Equal for equal contents, so that a copy is noticed even in a saved profile. */
   fingerprint?: string;
   server?: ServerVersion;
+  /** The server's own `used_memory` when it wrote the snapshot. */
+  usedMemory?: number;
   /** Shared by a primary and its replicas. */
   replicationId?: string;
   /** Unix milliseconds at which the keys were read. */

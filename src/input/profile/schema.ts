@@ -71,6 +71,8 @@ const source = v.object({
   keys: count,
   bytes: amount,
   roughBytes: v.optional(amount),
+  slackBytes: v.optional(v.number()),
+  usedMemory: v.optional(amount),
   fingerprint: v.optional(v.string()),
   server: v.optional(v.object({ family: v.picklist(['redis', 'valkey']), version: v.string() })),
   replicationId: v.optional(v.string()),

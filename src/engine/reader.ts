@@ -1,0 +1,75 @@
+// Bytes into the kernel's window, from a file at any offset or from a stream.
+import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
+import { fileError, InputError } from '../model/errors.js';
+
+/** One read. It fits the second-level cache, so the kernel finds there what the copy just wrote. */
+export const READ_BYTES = 1 << 18;
+
+export interface Reader {
+  /** Fills `target`, unless the input ends first, and returns how many bytes it wrote. */
+  read(target: Uint8Array): Promise<number> | number;
+  skip(bytes: number): void;
+}
+
+export interface PlainFile {
+  path: string;
+  size: number;
+}
+
+/** Runs `work` on a reader that starts at the file's first byte. */
+export async function withFileReader<Result>(
+  { path, size }: PlainFile,
+  work: (reader: Reader) => Promise<Result>,
+): Promise<Result> {
+  let descriptor: number | undefined;
+  let position = 0;
+  const read = (target: Uint8Array): number => {
+    descriptor ??= openSync(path, 'r');
+    const wanted = Math.max(0, Math.min(target.length, size - position));
+    let filled = 0;
+    for (let count = -1; filled < wanted && count !== 0; filled += count) {
+      count = readSync(descriptor, target, filled, wanted - filled, position + filled);
+    }
+    position += filled;
+    if (filled < wanted || (position >= size && fstatSync(descriptor).size !== size)) {
+      throw new InputError(
+        'input-changed',
+        `${path} changed while it was being read. Wait until it is complete, and run again.`,
+      );
+    }
+    return filled;
+  };
+  try {
+    return await work({ read, skip: (bytes) => void (position += bytes) });
+  } catch (error) {
+    throw fileError(path, error);
+  } finally {
+    if (descriptor !== undefined) closeSync(descriptor);
+  }
+}
+
+export function streamReader(chunks: AsyncIterable<Uint8Array>): Reader {
+  const iterator = chunks[Symbol.asyncIterator]();
+  let chunk: Uint8Array = new Uint8Array();
+  let toSkip = 0;
+  return {
+    skip: (bytes) => void (toSkip += bytes),
+    async read(target) {
+      let filled = 0;
+      while (filled < target.length) {
+        if (chunk.length === 0) {
+          const next = await iterator.next();
+          if (next.done) break;
+          chunk = next.value;
+        }
+        const skipped = Math.min(toSkip, chunk.length);
+        const taken = chunk.subarray(skipped, skipped + target.length - filled);
+        target.set(taken, filled);
+        toSkip -= skipped;
+        filled += taken.length;
+        chunk = chunk.subarray(skipped + taken.length);
+      }
+      return filled;
+    },
+  };
+}

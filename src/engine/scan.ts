@@ -1,0 +1,111 @@
+// Any number of inputs to one profile.
+import { statSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
+import type { InputList } from '../input/folder.js';
+import { openInput } from '../input/open.js';
+import type { FormatOptions } from '../input/options.js';
+import { InputError } from '../model/errors.js';
+import { MAX_THREADS, MAX_TOP } from '../model/limits.js';
+import { ProfileSum } from '../model/merge.js';
+import type { Profile, Scope } from '../model/profile.js';
+import { inOrder } from './in-order.js';
+import { Pool } from './pool.js';
+import { profileInput } from './source.js';
+import { scopeOf } from './tally/scope.js';
+
+export interface ScanProgress {
+  bytesRead: number;
+  /** Unknown for pipes and compressed files. */
+  totalBytes?: number;
+}
+
+export interface ScanOptions extends Scope, FormatOptions {
+  /** By default, as many as there are cores, once the input is large enough to repay starting them. */
+  threads?: number;
+  /** Rank at least this many keys. */
+  top?: number;
+  /** Count every key's prefix, where a large input would have its small keys sampled. */
+  exactPrefixes?: boolean;
+  onProgress?: (progress: ScanProgress) => void;
+}
+
+const MEBIBYTE = 1 << 20;
+/** Less than this is scanned before a worker has started. */
+const WORTH_THREADS_BYTES = 48 * MEBIBYTE;
+/** Compressed files and JSON take several times as long for each byte on disk. */
+const SLOW_INPUT = /\.(gz|zst|zstd|json|jsonl|ndjson)$/i;
+const SLOW_INPUT_FACTOR = 16;
+/** Up to this size all prefixes are counted exactly; past it, or in a pipe, those of so many keys. */
+const EXACT_PREFIX_BYTES = 32 * MEBIBYTE;
+const EXACT_PREFIX_KEYS = 250_000;
+
+export async function scanInputs(
+  { names, skipped, wholeCluster }: InputList,
+  options: ScanOptions,
+): Promise<Profile> {
+  const { top = 0, onProgress } = options;
+  const sizes = names.map(sizeOnDisk);
+  const work = names.reduce(
+    (total, name, index) =>
+      total + (sizes[index] ?? Infinity) * (SLOW_INPUT.test(name) ? SLOW_INPUT_FACTOR : 1),
+    0,
+  );
+  const threads =
+    options.threads ?? (work < WORTH_THREADS_BYTES ? 1 : Math.min(availableParallelism(), MAX_THREADS));
+  checkRange('threads', threads, 1, MAX_THREADS);
+  checkRange('top', top, 0, MAX_TOP);
+  const exactPrefixKeys =
+    options.exactPrefixes || work <= EXACT_PREFIX_BYTES
+      ? Infinity
+      : Math.ceil(EXACT_PREFIX_KEYS / names.length);
+  const [scope, format] = [scopeOf(options), formatOptionsOf(options)];
+
+  let totalBytes: number | undefined = sizes.reduce<number>((total, size) => total + (size ?? 0), 0);
+  const pool = new Pool(threads, onProgress && ((bytesRead) => onProgress({ bytesRead, totalBytes })));
+  const sum = new ProfileSum();
+  const profiles = inOrder(names, 2 * threads, async (path) => {
+    const input = await openInput(path, format);
+    if (!input.file) totalBytes = undefined;
+    try {
+      const profile = await profileInput(input, path, format, {
+        pool,
+        settings: { name: input.name, scope, top, exactPrefixKeys },
+      });
+      return { profile, savedAs: input.layout.kind === 'profile' ? input.name : undefined };
+    } finally {
+      await input.close();
+    }
+  });
+  try {
+    for await (const [{ profile, savedAs }] of profiles) sum.add(profile, savedAs);
+  } finally {
+    await pool.close();
+  }
+  const profile = sum.result();
+  const skips = skipped.map(({ name, reason }) => ({
+    code: 'skipped',
+    message: `Skipped ${name}: ${reason}`,
+  }));
+  return {
+    ...profile,
+    wholeCluster: wholeCluster || profile.wholeCluster,
+    warnings: [...skips, ...profile.warnings],
+  };
+}
+
+function sizeOnDisk(name: string): number | undefined {
+  const stats = name === '-' ? undefined : statSync(name, { throwIfNoEntry: false });
+  return stats?.isFile() ? stats.size : undefined;
+}
+
+function checkRange(option: string, value: number, least: number, most: number): void {
+  if (Number.isInteger(value) && value >= least && value <= most) return;
+  throw new InputError('bad-option', `--${option} takes a whole number from ${least} to ${most}.`);
+}
+
+/** Only these go to other threads, since the rest of the options may not be cloneable. */
+export function formatOptionsOf(options: FormatOptions): FormatOptions {
+  const { inputFormat, keyColumn, sizeColumn, header, escape, encoding, sizeUnits, decimalMark, delimiter } =
+    options;
+  return { inputFormat, keyColumn, sizeColumn, header, escape, encoding, sizeUnits, decimalMark, delimiter };
+}

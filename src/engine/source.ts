@@ -1,0 +1,92 @@
+// One input, whatever its format, to a profile of its own.
+import { createHash } from 'node:crypto';
+import { statSync } from 'node:fs';
+import { buffer } from 'node:stream/consumers';
+import { isDeepStrictEqual } from 'node:util';
+import type { Input } from '../input/input.js';
+import type { FormatOptions } from '../input/options.js';
+import type { Counts } from '../model/counts.js';
+import { addLoad, noLoad } from '../model/counts.js';
+import type { Warning } from '../model/errors.js';
+import { InputError } from '../model/errors.js';
+import type { Profile, Scope, Source } from '../model/profile.js';
+import { counted } from '../model/quantities.js';
+import type { Job } from './job.js';
+import type { Part } from './part.js';
+import { scanSnapshotFile } from './snapshot/index.js';
+import { readStream } from './stream.js';
+import { unpackCounts } from './tally/packed.js';
+import { SCOPE_FLAGS } from './tally/scope.js';
+import { scanTextFile } from './text/file.js';
+
+export async function profileInput(
+  input: Input,
+  path: string,
+  format: FormatOptions,
+  job: Job,
+): Promise<Profile> {
+  const scope = job.settings.scope ?? {};
+  if (input.layout.kind === 'profile') return openProfile(input, scope);
+
+  const { counts, source, warnings } = await scanInput(input, path, format, job);
+  const described: Source = {
+    name: input.name,
+    format: input.format,
+    ...(input.columns && { columns: input.columns }),
+    ...counts.bySize.reduce(addLoad, noLoad()),
+    ...source,
+    fingerprint: source.fingerprint ?? fingerprint(input, counts),
+  };
+  return {
+    ...counts,
+    sources: [described],
+    scope,
+    wholeCluster: false,
+    warnings: [...input.warnings, ...warnings, ...checkExpiries(described, counts, scope)],
+  };
+}
+
+async function scanInput(input: Input, path: string, format: FormatOptions, job: Job): Promise<Part<Counts>> {
+  const { layout, file } = input;
+  const { pool, settings } = job;
+  if (file && (layout.kind === 'table' || (layout.kind === 'list' && layout.style !== 'row'))) {
+    return scanTextFile(file, layout, job);
+  }
+  let part: Part;
+  if (file && layout.kind === 'snapshot') part = await scanSnapshotFile(input, job);
+  else if (path !== '-' && statSync(path).isFile()) {
+    await input.close();
+    part = await pool.run('readWholeFile', { path, format, settings });
+  } else part = await pool.runHere((lane) => readStream(input, settings, lane));
+  return { ...part, counts: unpackCounts(part.counts) };
+}
+
+async function openProfile(input: Input, scope: Scope): Promise<Profile> {
+  const { decodeProfile } = await import('../input/profile/index.js');
+  const profile = decodeProfile(await buffer(input.chunks()), input.name);
+  for (const setting of Object.keys(scope) as (keyof Scope)[]) {
+    if (isDeepStrictEqual(scope[setting], profile.scope[setting])) continue;
+    throw new InputError(
+      'needs-scan',
+      `${input.name} is a saved profile, and ${SCOPE_FLAGS[setting]} needs a scan of the keys. Give the dump itself, or make the profile again with that flag.`,
+    );
+  }
+  return profile;
+}
+
+/** The first bytes and the histograms together tell a copy from a different dump, without hashing all of it. */
+function fingerprint({ head }: Input, { slots }: Counts): string {
+  return createHash('sha256').update(head).update(slots.keys).update(slots.bytes).digest('hex').slice(0, 32);
+}
+
+function checkExpiries({ name, facts, keys }: Source, { expiry }: Counts, scope: Scope): Warning[] {
+  const understood = [expiry.never, ...expiry.remaining, ...expiry.byDay.values()].reduce(addLoad, noLoad());
+  if (!facts.includes('expiry') || understood.keys === keys) return [];
+  const problem = `${name}: the expiry of ${counted(keys - understood.keys, 'key')} is neither an ISO 8601 date nor an epoch time`;
+  if (scope.expired)
+    throw new InputError(
+      'unreadable-expiry',
+      `${problem}, so --expired cannot apply. Use the export as its tool wrote it.`,
+    );
+  return [{ code: 'unreadable-expiry', message: `${problem}, and is left out of the breakdown by expiry.` }];
+}

@@ -1,0 +1,196 @@
+// A tally's results, copied out of the kernel. The bulky ones stay flat, since thousands of small objects
+// take longer to pass between threads than to make.
+import type {
+  Counts,
+  ExpiryCounts,
+  HeavyHitter,
+  HeavyHitters,
+  Load,
+  RankedKey,
+  SlotCounts,
+} from '../../model/counts.js';
+import { addLoad, EXPIRY_HORIZONS, noLoad, SIZE_CLASSES } from '../../model/counts.js';
+import type { Fact } from '../../model/key-facts.js';
+import { KEY_TYPES } from '../../model/key-facts.js';
+import type { ByteString, Name } from '../../model/name.js';
+import { SLOT_COUNT } from '../../model/slots.js';
+import type { Kernel } from '../kernel.js';
+import { copyOut, doublesAt } from '../kernel.js';
+
+export interface PackedCounts extends Omit<Counts, 'slots' | 'tags' | 'prefixes'> {
+  slots: Omit<SlotCounts, 'largestKeys'>;
+  largestKeys?: { lengths: ArrayBuffer; names: ArrayBuffer };
+  tags: PackedHitters;
+  prefixes: PackedHitters;
+  keptNameBytes: number;
+}
+
+interface PackedHitters {
+  missed: Load;
+  count: number;
+  entryBytes: number;
+  /** The entries, then their names end to end. */
+  data: ArrayBuffer;
+}
+
+const LOAD_BYTES = 16;
+/** Of a table of tags or prefixes that has overflowed, this many by keys and as many by bytes are worth adding up. */
+const LEAST_HITTERS = 256;
+
+export function packCounts(kernel: Kernel, facts: readonly Fact[], ranked: number): PackedCounts {
+  const sized = facts.includes('bytes');
+  const slots = perSlot(kernel, kernel.SLOT_LOADS);
+  const { byType, bySize } = readClasses(kernel);
+  const sampled = kernel.largestSampledBytes.value;
+  return {
+    slots: {
+      ...slots,
+      serializedBytes: doublesAt(kernel, kernel.SLOT_SERIALIZED_BYTES, SLOT_COUNT).slice(),
+      expiringKeys: doublesAt(kernel, kernel.EXPIRING_KEYS, SLOT_COUNT).slice(),
+      largestBytes: doublesAt(kernel, kernel.LARGEST_BYTES, SLOT_COUNT).slice(),
+    },
+    largestKeys: sized
+      ? {
+          lengths: copyOut(kernel, kernel.LARGEST_NAME_LENGTHS, SLOT_COUNT * 4),
+          names: copyOut(kernel, kernel.WINDOW, kernel.packLargestNames(kernel.WINDOW)),
+        }
+      : undefined,
+    keptNameBytes: kernel.KEPT_NAME_BYTES,
+    topKeys: sized ? readRanking(kernel, kernel.TOP_KEYS) : [],
+    longestKeys: readRanking(kernel, kernel.LONGEST_KEYS),
+    tags: packHitters(kernel, kernel.TAGS, ranked),
+    prefixes: packHitters(kernel, kernel.PREFIXES, ranked),
+    prefixSampling: {
+      oneIn: sampled < 0 ? 1 : kernel.PREFIX_SAMPLE_ONE_IN,
+      largestBytes: Math.max(sampled, 0),
+    },
+    byType,
+    bySize,
+    expiry: readExpiry(kernel, facts.includes('expiry') ? bySize.reduce(addLoad, noLoad()) : undefined),
+    outsideDatabase0: loadAt(kernel, kernel.OUTSIDE_DATABASE_0),
+    filteredOut: loadAt(kernel, kernel.FILTERED_OUT),
+  };
+}
+
+/** The histograms of the what-if: the real ones with the kernel's changes added. */
+export function readWithoutTags(kernel: Kernel, real: PackedCounts['slots']): Counts['withoutTags'] {
+  const changes = perSlot(kernel, kernel.LOAD_CHANGES);
+  return {
+    keys: changes.keys.map((change, slot) => real.keys[slot] + change),
+    bytes: changes.bytes.map((change, slot) => real.bytes[slot] + change),
+  };
+}
+
+/** The rankings are in no order until the counts have gone through a `CountsSum`. */
+export function unpackCounts({ largestKeys, keptNameBytes, ...packed }: PackedCounts): Counts {
+  const names = Array<Name | undefined>(SLOT_COUNT).fill(undefined);
+  if (largestKeys) {
+    const nextName = nameReader(Buffer.from(largestKeys.names), keptNameBytes);
+    const lengths = new Int32Array(largestKeys.lengths);
+    for (let slot = 0; slot < SLOT_COUNT; slot++) {
+      if (lengths[slot] >= 0) names[slot] = { name: nextName(lengths[slot]), nameLength: lengths[slot] };
+    }
+  }
+  return {
+    ...packed,
+    slots: { ...packed.slots, largestKeys: names },
+    tags: unpackHitters(packed.tags, keptNameBytes),
+    prefixes: unpackHitters(packed.prefixes, keptNameBytes),
+  };
+}
+
+function nameReader(names: Buffer, keptBytes: number): (length: number) => ByteString {
+  let at = 0;
+  return (length) => names.toString('latin1', at, (at += Math.min(length, keptBytes))) as ByteString;
+}
+
+function loadAt({ heap }: Kernel, address: number): Load {
+  return { keys: heap.readDoubleLE(address), bytes: heap.readDoubleLE(address + 8) };
+}
+
+function perSlot(kernel: Kernel, address: number): { keys: Float64Array; bytes: Float64Array } {
+  const loads = doublesAt(kernel, address, 2 * SLOT_COUNT);
+  const [keys, bytes] = [new Float64Array(SLOT_COUNT), new Float64Array(SLOT_COUNT)];
+  for (let slot = 0; slot < SLOT_COUNT; slot++) {
+    keys[slot] = loads[2 * slot];
+    bytes[slot] = loads[2 * slot + 1];
+  }
+  return { keys, bytes };
+}
+
+function readClasses(kernel: Kernel): Pick<Counts, 'byType' | 'bySize'> {
+  const byType = Object.fromEntries(KEY_TYPES.map((type) => [type, noLoad()])) as Counts['byType'];
+  const bySize = Array.from({ length: SIZE_CLASSES }, noLoad);
+  bySize.forEach((ofSize, sizeClass) =>
+    KEY_TYPES.forEach((type, index) => {
+      const load = loadAt(kernel, kernel.CLASS_LOADS + (sizeClass * kernel.TYPE_STRIDE + index) * LOAD_BYTES);
+      addLoad(ofSize, load);
+      addLoad(byType[type], load);
+    }),
+  );
+  return { byType, bySize };
+}
+
+/** `total` is the load of all keys, if their expiry is known at all. */
+function readExpiry(kernel: Kernel, total?: Load): ExpiryCounts {
+  const remaining = Array.from({ length: EXPIRY_HORIZONS.length + 1 }, (_, index) =>
+    loadAt(kernel, kernel.BY_TIME_LEFT + index * LOAD_BYTES),
+  );
+  const byDay = new Map<number, Load>();
+  for (let day = kernel.firstDay.value, endDay = kernel.endDay.value; day < endDay; day++) {
+    const load = loadAt(kernel, kernel.BY_DAY + day * LOAD_BYTES);
+    if (load.keys > 0) byDay.set(day, load);
+  }
+  const expiring = [...remaining, ...byDay.values()].reduce(
+    addLoad,
+    loadAt(kernel, kernel.UNKNOWN_EXPIRY_LOAD),
+  );
+  const never = total ? { keys: total.keys - expiring.keys, bytes: total.bytes - expiring.bytes } : noLoad();
+  return { never, remaining, byDay };
+}
+
+function readRanking(kernel: Kernel, ranking: number): RankedKey[] {
+  return Array.from({ length: kernel.rankedCount(ranking) }, (_, index) => {
+    const fields = doublesAt(kernel, kernel.rankedKey(ranking, index), 8);
+    const [, bytes, serializedBytes, elements, slot, type, database, nameLength] = fields;
+    const start = fields.byteOffset + fields.byteLength;
+    const name = kernel.heap.toString(
+      'latin1',
+      start,
+      start + Math.min(nameLength, kernel.RANKED_NAME_BYTES),
+    ) as ByteString;
+    return { name, nameLength, slot, bytes, serializedBytes, elements, type: KEY_TYPES[type], database };
+  });
+}
+
+function packHitters(kernel: Kernel, table: number, ranked: number): PackedHitters {
+  const data = copyOut(
+    kernel,
+    kernel.WINDOW,
+    kernel.packHeavyHitters(table, Math.max(ranked, LEAST_HITTERS), kernel.WINDOW),
+  );
+  return {
+    data,
+    missed: loadAt(kernel, table),
+    count: kernel.heap.readUInt32LE(table + LOAD_BYTES),
+    entryBytes: kernel.ENTRY_BYTES,
+  };
+}
+
+function unpackHitters({ missed, count, entryBytes, data }: PackedHitters, keptBytes: number): HeavyHitters {
+  const fields = new DataView(data);
+  const nextName = nameReader(Buffer.from(data, count * entryBytes), keptBytes);
+  const entries: HeavyHitter[] = [];
+  for (let at = 0; at < count * entryBytes; at += entryBytes) {
+    const nameLength = fields.getUint32(at + 32, true);
+    entries.push({
+      name: nextName(nameLength),
+      nameLength,
+      slot: fields.getUint32(at + 36, true),
+      keys: fields.getFloat64(at, true),
+      bytes: fields.getFloat64(at + 8, true),
+      missed: { keys: fields.getFloat64(at + 16, true), bytes: fields.getFloat64(at + 24, true) },
+    });
+  }
+  return { entries, missed };
+}

@@ -1,0 +1,96 @@
+// Many profiles into one, without counting a shard twice.
+import { isDeepStrictEqual } from 'node:util';
+import type { Warning } from './errors.js';
+import { InputError } from './errors.js';
+import type { Profile, Scope, Source, Traffic } from './profile.js';
+import { SLOT_COUNT } from './slots.js';
+import { addPerSlot, CountsSum } from './sum-counts.js';
+
+/** Adds profiles one at a time, so that a thousand of them are never in memory together. */
+export class ProfileSum {
+  readonly #counts = new CountsSum();
+  readonly #sources: Source[] = [];
+  readonly #warnings: Warning[] = [];
+  readonly #seen = new Map<string, string>();
+  #first?: { scope: Scope; name: string };
+  #wholeCluster = true;
+  #traffic?: Traffic = {
+    cpuMicroseconds: new Float64Array(SLOT_COUNT),
+    networkBytes: new Float64Array(SLOT_COUNT),
+  };
+
+  /** `file` is where the profile was saved, if it was. */
+  add(profile: Profile, file?: string): void {
+    this.#checkScope(profile.scope, file ?? profile.sources[0].name);
+    for (const source of profile.sources) {
+      this.#refuseRepeat(source, file === undefined ? source.name : `${file} (made from ${source.name})`);
+      this.#sources.push(source);
+    }
+    this.#counts.add(profile);
+    this.#warnings.push(...profile.warnings);
+    this.#wholeCluster &&= profile.wholeCluster;
+    // Traffic from some of the shards would make the others look idle.
+    if (!profile.traffic) this.#traffic = undefined;
+    else if (this.#traffic) {
+      addPerSlot(this.#traffic.cpuMicroseconds, profile.traffic.cpuMicroseconds);
+      addPerSlot(this.#traffic.networkBytes, profile.traffic.networkBytes);
+    }
+  }
+
+  result(): Profile {
+    if (!this.#first) throw new InputError('no-input', 'There is nothing to read. Name at least one input.');
+    if (!Number.isSafeInteger(this.#sources.reduce((total, { bytes }) => total + bytes, 0))) {
+      throw new InputError(
+        'total-too-large',
+        'The sizes add up to over 8 PiB, the limit. Check that the size column holds bytes.',
+      );
+    }
+    return {
+      ...this.#counts.result(),
+      sources: this.#sources,
+      scope: this.#first.scope,
+      wholeCluster: this.#wholeCluster,
+      ...(this.#traffic && { traffic: this.#traffic }),
+      warnings: this.#warnings,
+    };
+  }
+
+  #checkScope(scope: Scope, name: string): void {
+    this.#first ??= { scope, name };
+    if (isDeepStrictEqual(scope, this.#first.scope)) return;
+    throw new InputError(
+      'scopes-differ',
+      `${this.#first.name} and ${name} were scanned with different filters or prefix settings, so their counts do not add up. Scan both the same way.`,
+    );
+  }
+
+  #refuseRepeat(source: Source, name: string): void {
+    const marks = [
+      [source.keys > 0 && source.fingerprint, 'hold the same keys'],
+      // A server that never replicated may write an id of zeros.
+      [
+        /[^0]/.test(source.replicationId ?? '') && source.replicationId,
+        'are copies of one shard (the same repl-id, as with a primary and its replica)',
+      ],
+      [source.node?.id, 'were read from the same node'],
+    ] as const;
+    for (const [mark, relation] of marks) {
+      if (!mark) continue;
+      const earlier = this.#seen.get(relation + mark);
+      if (earlier !== undefined) {
+        throw new InputError(
+          'counted-twice',
+          `${earlier} and ${name} ${relation}, so those keys would count twice. Give only one of them.`,
+        );
+      }
+      this.#seen.set(relation + mark, name);
+    }
+  }
+}
+
+/** One profile for all the keys of several. Refuses two of the same shard. */
+export function mergeProfiles(profiles: Iterable<Profile>): Profile {
+  const sum = new ProfileSum();
+  for (const profile of profiles) sum.add(profile);
+  return sum.result();
+}
