@@ -30,4 +30,3 @@ export async function readSlotStats(paths: string[], topology?: Topology): Promi
   for (const path of paths) files.push(await readSavedOutput(path));
   return joinSlotStats(files, topology);
 }
-export * from './slot.js';

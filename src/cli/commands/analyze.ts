@@ -1,0 +1,58 @@
+import type { Command } from 'commander';
+import { InvalidArgumentError } from 'commander';
+import { analyze, checkBalance, InputError } from '../../index.js';
+import type { InputFlags } from '../inputs.js';
+import { addInputFlags, addTopologyFlags, INPUTS_HELP, loadInputs, requireTopology } from '../inputs.js';
+import type { OutputFlags } from '../output.js';
+import { addOutputFlags, chosenFormat, emit } from '../output.js';
+import { oneOf, positiveNumber } from '../values.js';
+
+interface Flags extends InputFlags, OutputFlags {
+  per?: 'slot' | 'node';
+  failAbove?: number;
+}
+
+export function register(program: Command): void {
+  const command = program
+    .command('analyze')
+    .description('show which primary is heavy, and why')
+    .argument('<input...>', INPUTS_HELP)
+    .action(run);
+  addTopologyFlags(command).option(
+    '--fail-above <ratio>',
+    'exit 1 if a primary holds more than this multiple of its share',
+    ratio,
+  );
+  addOutputFlags(command).option(
+    '--per <slot|node>',
+    "the rows of a CSV (default: slot); slot also adds each slot's largest key to JSON",
+    oneOf(['slot', 'node']),
+  );
+  addInputFlags(command);
+}
+
+async function run(inputs: string[], flags: Flags): Promise<void> {
+  const slotDetails = showsSlotDetails(flags);
+  const loaded = await loadInputs(inputs, flags);
+  const needsNodes = flags.failAbove !== undefined || flags.per === 'node';
+  const topology = needsNodes ? requireTopology(loaded) : loaded.topology;
+  const analysis = analyze(loaded.profile, topology, { top: flags.top, slotDetails });
+  await emit(analysis, flags);
+  if (flags.failAbove !== undefined) checkBalance(analysis, flags.failAbove);
+}
+
+function showsSlotDetails(flags: Flags): boolean {
+  const format = chosenFormat(flags);
+  if (format === 'csv') return flags.per !== 'node';
+  if (format === 'json') return flags.per === 'slot';
+  if (flags.per)
+    throw new InputError('per-needs-table', '--per chooses the rows of a table. Add --format csv.');
+  return format === 'html';
+}
+
+function ratio(text: string): number {
+  const value = positiveNumber(text.replace(/x$/, ''));
+  // Some primary always holds at least its share, so a lower limit is a slip, such as 0.2 for 20%.
+  if (value < 1) throw new InvalidArgumentError('Give 1 or more: 1.2 allows 20% above the fair share.');
+  return value;
+}

@@ -1,0 +1,34 @@
+#!/usr/bin/env node
+import { CommanderError } from 'commander';
+import { printable, SlotscopeError } from '../index.js';
+import { createProgram } from './program.js';
+
+const BAD_USAGE = 2;
+// Not 1, which scripts take for a failed check.
+const INTERNAL_FAULT = 70;
+
+function fail(error: unknown): number {
+  // Commander has printed its own message, or the help.
+  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : BAD_USAGE;
+  if (error instanceof SlotscopeError) {
+    process.stderr.write(`slotscope: ${printable(error.message)}\n`);
+    return error.exitCode;
+  }
+  const detail = error instanceof Error ? error.stack : String(error);
+  process.stderr.write(`slotscope: internal error, please report it.\n${printable(detail ?? '')}\n`);
+  return INTERNAL_FAULT;
+}
+
+// A reader that has seen enough, such as `head`, is no failure.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code === 'EPIPE') process.exit();
+  process.stderr.write(`slotscope: cannot write the output: ${error.message}\n`);
+  process.exit(BAD_USAGE);
+});
+process.stderr.on('error', () => {});
+
+try {
+  await createProgram().parseAsync();
+} catch (error) {
+  process.exitCode = fail(error);
+}

@@ -1,0 +1,109 @@
+// Where results go: stdout or a file, and never over something the command reads.
+import { existsSync, fstatSync, statSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import type { Command } from 'commander';
+import { Option } from 'commander';
+import type { Format, RenderOptions, Result, Warning } from '../index.js';
+import { FORMATS, formatOfPath, InputError, printable, render, writeFileAtomically } from '../index.js';
+
+export interface OutputFlags {
+  format?: Format;
+  out?: string;
+  verbose?: boolean;
+}
+
+const PIPED_WIDTH = 100;
+
+export function addOutputFlags(command: Command, formats: readonly Format[] = FORMATS): Command {
+  return command
+    .optionsGroup('Output:')
+    .addOption(
+      new Option('-f, --format <format>', 'text, unless the name given to --out says otherwise').choices(
+        formats,
+      ),
+    )
+    .option('-o, --out <file>', 'write to a file instead of stdout')
+    .option('-v, --verbose', 'every section and row in the text report');
+}
+
+export function chosenFormat({ format, out }: OutputFlags): Format {
+  return format ?? (out === undefined ? undefined : formatOfPath(out)) ?? 'text';
+}
+
+function writesToFile(flags: OutputFlags): flags is OutputFlags & { out: string } {
+  return flags.out !== undefined && flags.out !== '-';
+}
+
+export function renderOptions(flags: OutputFlags): RenderOptions {
+  const { stdout, env } = process;
+  const terminal = !writesToFile(flags) && stdout.isTTY;
+  return {
+    format: chosenFormat(flags),
+    width: terminal ? Math.min(stdout.columns || PIPED_WIDTH, PIPED_WIDTH) : PIPED_WIDTH,
+    color: terminal && !env.NO_COLOR && env.TERM !== 'dumb',
+    verbose: flags.verbose,
+  };
+}
+
+/** Writes a result, and its warnings to stderr. */
+export async function emit(result: Result & { warnings?: Warning[] }, flags: OutputFlags): Promise<void> {
+  const text = await render(result, renderOptions(flags));
+  if (writesToFile(flags)) writeFileAtomically(flags.out, text);
+  else process.stdout.write(text);
+  warn(result.warnings ?? []);
+}
+
+export function warn(warnings: readonly Warning[]): void {
+  for (const { message } of warnings) process.stderr.write(`warning: ${printable(message)}\n`);
+}
+
+const isOutputFlag = (name: string): boolean => name === 'out' || name.endsWith('Out');
+
+function outputPaths(flags: object): string[] {
+  return Object.entries(flags).flatMap(([name, path]) =>
+    isOutputFlag(name) && path !== '-' ? [String(path)] : [],
+  );
+}
+
+/** Device and inode see through links and through other spellings of a path. */
+function fileIdentity(path: string): string | undefined {
+  try {
+    const stats = path === '-' ? fstatSync(0, { bigint: true }) : statSync(path, { bigint: true });
+    return stats.isFile() ? `${stats.dev}:${stats.ino}` : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export function refuseOverwriting(inputs: readonly string[], flags: object): void {
+  for (const output of outputPaths(flags)) {
+    const identity = fileIdentity(output);
+    if (identity !== undefined && inputs.some((input) => fileIdentity(input) === identity)) {
+      throw new InputError(
+        'output-is-input',
+        `${output} is an input of this command. Write to another file.`,
+      );
+    }
+  }
+}
+
+/** Runs before every command, so that a long scan does not end in an output that cannot be written. */
+export function checkOutputFlags(command: Command): void {
+  const flags = command.opts();
+  const outputs = outputPaths(flags);
+  if (new Set(outputs.map((path) => resolve(path))).size < outputs.length) {
+    throw new InputError('output-twice', `${outputs[0]} is named for two outputs. Give each its own file.`);
+  }
+  for (const output of outputs) {
+    if (!existsSync(dirname(output))) {
+      throw new InputError(
+        'file-access',
+        `${output}: no such folder as ${dirname(output)}. Create it first.`,
+      );
+    }
+  }
+  const values = Object.entries(flags).flatMap(([name, value]): unknown =>
+    isOutputFlag(name) || name === 'format' ? [] : value,
+  );
+  refuseOverwriting([...command.args, ...values.filter((value) => typeof value === 'string')], flags);
+}

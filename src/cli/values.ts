@@ -1,0 +1,59 @@
+// Parsers for the values of flags.
+import { InvalidArgumentError } from 'commander';
+import { parsePercent, parseSize, SlotscopeError } from '../index.js';
+
+type Parser<Value> = (text: string) => Value;
+
+/** Makes commander name the flag when a library parser refuses its value. */
+export function flagValue<Value>(parse: Parser<Value>): Parser<Value> {
+  return (text) => {
+    try {
+      return parse(text);
+    } catch (error) {
+      throw error instanceof SlotscopeError ? new InvalidArgumentError(error.message) : error;
+    }
+  };
+}
+
+export const size = flagValue(parseSize);
+export const percent = flagValue(parsePercent);
+
+export function wholeNumber(least: number, most = Number.MAX_SAFE_INTEGER): Parser<number> {
+  return (text) => {
+    const value = /^\d+$/.test(text) ? Number(text) : NaN;
+    if (value >= least && value <= most) return value;
+    const range = most === Number.MAX_SAFE_INTEGER ? `of ${least} or more` : `from ${least} to ${most}`;
+    throw new InvalidArgumentError(`Give a whole number ${range}.`);
+  };
+}
+
+export function positiveNumber(text: string): number {
+  if (/^\d*\.?\d+$/.test(text) && Number(text) > 0) return Number(text);
+  throw new InvalidArgumentError('Give a number above 0.');
+}
+
+export function oneOf<const Value extends string | number>(values: readonly Value[]): Parser<Value> {
+  return (text) => {
+    const value = values.find((candidate) => String(candidate) === text);
+    if (value === undefined) throw new InvalidArgumentError(`Give one of: ${values.join(' ')}`);
+    return value;
+  };
+}
+
+/** A date, or a date and time, in UTC unless it names its zone: the machine's own must not change a result. */
+export function instant(text: string): number {
+  const match = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?)(Z|[+-]\d\d:\d\d)?)?$/.exec(text);
+  const time = match ? Date.parse(`${match[1]}T${match[2] ?? '00:00'}${match[3] ?? 'Z'}`) : NaN;
+  if (Number.isNaN(time)) throw new InvalidArgumentError('Write it like 2027-01-31 or 2027-01-31T12:00:00Z.');
+  return time;
+}
+
+/** For a flag that may be given several times. */
+export function repeated<Value>(parse: Parser<Value>): (text: string, earlier?: Value[]) => Value[] {
+  return (text, earlier = []) => [...earlier, parse(text)];
+}
+
+/** For a flag that takes a list with commas, and may be given several times. */
+export function listed<Value>(parse: Parser<Value>): (text: string, earlier?: Value[]) => Value[] {
+  return (text, earlier = []) => [...earlier, ...text.split(',').map((item) => parse(item))];
+}
