@@ -59,19 +59,27 @@ function paragraph(text: Text): string {
     .replace(/^(\d+)([.)](?: |$))/, '$1\\$2');
 }
 
-function inline(text: Text): string {
+/** Markup that closes and opens again at once would be read as something else, so like runs share theirs. */
+function markUp(
+  runs: Run[],
+  style: 'strong' | 'code',
+  write: (group: Run[], styled: boolean) => string,
+): string {
   const groups: Run[][] = [];
-  for (const run of runsOf(text).filter((each) => each.text !== '')) {
+  for (const run of runs) {
     const last = groups.at(-1);
-    if (last && !last[0].strong === !run.strong) last.push(run);
+    if (last && !last[0][style] === !run[style]) last.push(run);
     else groups.push([run]);
   }
-  return groups
-    .map((runs) => {
-      const markup = runs.map((run) => (run.code ? codeSpan(run.text) : escape(run.text))).join('');
-      return runs[0].strong ? markup.replace(/\S(?:.*\S)?/, '**$&**') : markup;
-    })
-    .join('');
+  return groups.map((group) => write(group, !!group[0][style])).join('');
+}
+
+function inline(text: Text): string {
+  const runs = runsOf(text).filter((run) => run.text !== '');
+  return markUp(runs, 'strong', (group, strong) => {
+    const markup = markUp(group, 'code', (part, code) => (code ? codeSpan : escape)(plainText(part)));
+    return strong ? markup.replace(/\S(?:.*\S)?/, '**$&**') : markup;
+  });
 }
 
 function escape(text: string): string {

@@ -62,9 +62,7 @@ export const bytesCell = cellOf(formatBytes);
 export const percentCell = cellOf(formatPercent);
 export const slotCell = cellOf(String);
 
-/** A node's address, or the start of its id where it has none. */
+/** A node's address, or the start of its id where it has no host. */
 export function nodeLabel({ id, address }: { id: string; address: string }): string {
-  return address === '' || address.startsWith(':')
-    ? `${id.slice(0, 8)}${address === ':0' ? '' : address}`
-    : address;
+  return /^(:\d+)?$/.test(address) ? id.slice(0, 8) + address.replace(/^:0$/, '') : address;
 }

@@ -3,10 +3,12 @@ import type { VNode } from 'preact';
 import { formatPercent } from '../../../model/quantities.js';
 import { printableLine } from '../../escape.js';
 import type { Axis, LegendEntry, Unit } from './plot.js';
-import { canvasX, canvasY, Figure, largest, linearAxis, percent, Plot, Stretched } from './plot.js';
+import { canvasX, canvasY, Figure, largest, linearAxis, logAxis, percent, Plot, Stretched } from './plot.js';
 
 const MOST_ROWS = 12;
 const MOST_COLUMNS = 200;
+/** At this many times the median, a linear scale would flatten the ordinary columns to nothing. */
+const LOGARITHMIC_FROM = 25;
 
 export interface BarRow {
   label: string;
@@ -146,13 +148,22 @@ export function Bars(props: Props): VNode {
     ...(alert && rows.some((row) => row.alert) ? [{ paint: 'alert', label: alert }] : []),
     ...marks.filter((_, index) => rows.some((row) => typeof row.marks?.[index] === 'number')),
   ];
-  return (
-    <Figure caption={caption} legend={legend}>
-      {hasLabelledRows(rows.length) ? (
+  if (hasLabelledRows(rows.length)) {
+    return (
+      <Figure caption={caption} legend={legend}>
         <Rows {...props} marks={marks} axis={{ position: (value) => value / highest, ticks: [] }} />
-      ) : (
-        <Columns {...props} marks={marks} axis={linearAxis(highest, unit)} />
-      )}
+      </Figure>
+    );
+  }
+  const loads = Float64Array.from(rows, ({ values }) => largest(values))
+    .filter(Boolean)
+    .sort();
+  const median = loads[loads.length >> 1];
+  const logarithmic = highest > LOGARITHMIC_FROM * median;
+  const axis = logarithmic ? logAxis(highest, median / 4, unit) : linearAxis(highest, unit);
+  return (
+    <Figure caption={logarithmic ? `${caption} (log scale)` : caption} legend={legend}>
+      <Columns {...props} marks={marks} axis={axis} />
     </Figure>
   );
 }

@@ -1,10 +1,9 @@
-import { scaleSymlog } from 'd3-scale';
 import type { VNode } from 'preact';
-import { counted, formatCount } from '../../../model/quantities.js';
+import { counted } from '../../../model/quantities.js';
 import type { Block } from '../../document.js';
 import { printableLine } from '../../escape.js';
 import type { Tick, Unit } from './plot.js';
-import { Figure, largest, percent, Plot } from './plot.js';
+import { COUNT, Figure, largest, logAxis, percent, Plot } from './plot.js';
 
 const BINS = 48;
 /** Past this many times the mean, a linear axis would squeeze all ordinary slots into its first bins. */
@@ -78,8 +77,7 @@ export function SlotLoadHistogram({
   const counts = edges.slice(1).map(() => 0);
   for (const load of loads) counts[edges.findLastIndex((edge) => edge <= load)]++;
 
-  const height = scaleSymlog([0, largest(counts)], [0, 1]);
-  const y = [1, 10, 100, 1000, 10_000].map((count) => ({ at: height(count), label: formatCount(count) }));
+  const { position: height, ticks } = logAxis(largest(counts), 1, COUNT);
   const x = [0.06, 0.35, 0.65, 0.94].map((at): Tick => {
     const bin = Math.floor(at * counts.length);
     return { at: (bin + 0.5) / counts.length, label: unit.format(edges[bin]) };
@@ -91,7 +89,7 @@ export function SlotLoadHistogram({
   const caption = `Slots in use, by the ${noun} they hold (${logarithmic ? 'log scales' : 'counts on a log scale'})`;
   return (
     <Figure caption={caption}>
-      <Plot label={caption} x={x} y={[{ at: 0, label: '' }, ...y.filter(({ at }) => at <= 1)]}>
+      <Plot label={caption} x={x} y={ticks}>
         <Columns columns={columns} />
       </Plot>
     </Figure>

@@ -1,5 +1,5 @@
 // What charts share. Positions are percentages, so a chart fills any width while its text keeps its size.
-import { scaleLinear } from 'd3-scale';
+import { scaleLinear, scaleSymlog } from 'd3-scale';
 import type { ComponentChildren, VNode } from 'preact';
 import { formatBytes, formatCount } from '../../../model/quantities.js';
 import { printableLine } from '../../escape.js';
@@ -7,6 +7,9 @@ import { clampFraction } from '../../spans.js';
 
 /** The side of the square that paths are drawn in, before it is stretched over the plot. */
 export const CANVAS = 10_000;
+
+/** As a part of the plot's height. */
+const LEAST_TICK_GAP = 0.07;
 
 export interface Unit {
   format: (value: number) => string;
@@ -62,9 +65,25 @@ export function linearAxis(highest: number, { format, base }: Unit): Axis {
     .filter((tick) => unit > 1 || Number.isInteger(tick))
     .map((tick) => ({
       at: scale(tick),
-      label: tick === 0 ? '0' : format(tick * unit).replace(/\.0+ /, ' '),
+      label: roundLabel(tick * unit, format),
     }));
   return { position: (value) => scale(value / unit), ticks };
+}
+
+/** Linear up to `knee` and logarithmic beyond, for values that differ by orders of magnitude. */
+export function logAxis(highest: number, knee: number, { format, base }: Unit): Axis {
+  const position = scaleSymlog([0, highest], [0, 1]).constant(knee);
+  const ticks = [{ at: 0, label: '0' }];
+  for (let value = 1; value <= highest; value *= base === BYTES.base ? 4 : 10) {
+    const at = position(value);
+    if (at - ticks[ticks.length - 1].at > LEAST_TICK_GAP)
+      ticks.push({ at, label: roundLabel(value, format) });
+  }
+  return { position, ticks };
+}
+
+function roundLabel(value: number, format: Unit['format']): string {
+  return value === 0 ? '0' : format(value).replace(/(?:\.0+|(\.\d)0) /, '$1 ');
 }
 
 export function Legend({ entries }: { entries: LegendEntry[] }): VNode {

@@ -12,6 +12,7 @@ text.end { text-anchor: end; }
 text.middle { text-anchor: middle; }
 .halo { stroke: var(--card); stroke-width: 3px; stroke-linejoin: round; paint-order: stroke; pointer-events: none; }
 .grid { stroke: var(--rule); }
+.crisp .alert { stroke: var(--paint); vector-effect: non-scaling-stroke; }
 .crisp { shape-rendering: crispEdges; }
 .line { fill: none; stroke: var(--paint); stroke-width: 2px; vector-effect: non-scaling-stroke; }
 .line.headroom { stroke-dasharray: 7 3; }
