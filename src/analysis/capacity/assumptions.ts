@@ -13,13 +13,13 @@ export function listAssumptions(profile: Profile, basis: Basis): string[] {
 
 function aboutServer({ sources }: Profile, { server, origin, guessed }: Basis): (string | false)[] {
   const name = serverName(server);
+  const { caveat } = layoutOf(server);
   const layouts = new Set(sources.flatMap((source) => (source.server ? [layoutOf(source.server)] : [])));
   return [
     guessed
       ? `The input names no server, so ${name} in cluster mode is assumed. Name yours with --server.`
       : `The server is ${name} in cluster mode, on 64 bits with its bundled allocator and default settings.`,
-    !layoutOf(server).measured &&
-      `The figures for ${name} follow its design and were not checked against a running server.`,
+    caveat !== undefined && `${name} ${caveat}`,
     layouts.size > 1 && `The inputs come from different versions. All nodes get the tables of ${name}.`,
     layoutOf(origin) !== layoutOf(server) &&
       `Values keep the sizes that they have on ${serverName(origin)}; only the tables around them change.`,

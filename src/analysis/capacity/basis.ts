@@ -74,8 +74,8 @@ function meanByKey(sources: readonly Source[], figure: (source: Source) => numbe
   return keys === 0 ? 0 : sources.reduce((sum, source) => sum + source.keys * figure(source), 0) / keys;
 }
 
-function estimateRounding({ sources, byType: { hash, list, set, zset }, slots }: Profile): number {
-  const collectionBytes = hash.bytes + list.bytes + set.bytes + zset.bytes;
+function estimateRounding({ sources, byType: { hash, list, set, zset, stream }, slots }: Profile): number {
+  const collectionBytes = hash.bytes + list.bytes + set.bytes + zset.bytes + stream.bytes;
   const notExact = meanByKey(sources, (source) => (isSnapshot(source) ? 0 : 1));
   return collectionBytes === 0
     ? 0

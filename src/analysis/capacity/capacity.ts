@@ -14,11 +14,11 @@ import type { MemoryModel } from './memory-model.js';
 import { memoryModel } from './memory-model.js';
 import type { CapacityOptions } from './options.js';
 import { checkCapacityOptions } from './options.js';
-import { recordedMemory } from './recorded.js';
 import { judgeResilience } from './resilience.js';
 import type { Capacity, NodeCapacity } from './result.js';
 import { sizeCluster } from './sizing.js';
-import { capacityWarnings } from './warnings.js';
+import { reportedMemory } from './sources.js';
+import { capacityWarnings, olderWarnings } from './warnings.js';
 
 const NOT_COUNTED =
   'Client and replica buffers, scripts, search indexes and fragmentation are not counted: the headroom is for them.';
@@ -26,15 +26,15 @@ const NOT_COUNTED =
 /** Predicts each primary's `used_memory`, when it will fill, what to buy, and what the loss of a host would cost. */
 export function capacity(profile: Profile, topology: Topology, options: CapacityOptions = {}): Capacity {
   const outlook = checkCapacityOptions(options);
-  const model = requireModel(profile, options);
+  const model = requireModel(profile, topology, options);
   const limits = memoryLimits(profile, topology, options.maxmemory);
   const loads = slotLoads(profile, options);
   const measuredGrowth = measureGrowth(profile, topology, options);
   const growth = options.growth ?? measuredGrowth?.total.monthly ?? null;
-  const recorded = recordedMemory(profile.sources);
+  const reported = reportedMemory(profile, topology);
   const { primaries } = topology;
 
-  const nodes = primaries.map(({ id, address, slots, replicas }, index): NodeCapacity => {
+  const nodes = primaries.map(({ id, address, failed, slots, replicas }, index): NodeCapacity => {
     const load = loadOver(loads, slots);
     const parts = model.partsOf(slots, replicas.length > 0);
     const ownGrowth = options.growth ?? measuredGrowth?.nodes[index].monthly ?? growth;
@@ -42,10 +42,11 @@ export function capacity(profile: Profile, topology: Topology, options: Capacity
     return {
       id,
       address,
+      failed,
       slotCount: countSlots(slots),
       ...load,
       ...forecast,
-      measuredMemory: recorded(id, load),
+      measuredMemory: reported[index],
     };
   });
   const owners = nodes.filter(({ slotCount }) => slotCount > 0);
@@ -85,12 +86,15 @@ export function capacity(profile: Profile, topology: Topology, options: Capacity
     measuredGrowth,
     resilience: judgeResilience(loads, topology),
     assumptions: [...model.assumptions, NOT_COUNTED],
-    warnings: capacityWarnings(profile, topology, { nodes, totals, sizing }),
+    warnings: [
+      ...capacityWarnings(profile, topology, { nodes, totals, sizing, measuredGrowth }),
+      ...olderWarnings(options.since),
+    ],
   };
 }
 
-function requireModel(profile: Profile, options: CapacityOptions): MemoryModel {
-  const model = memoryModel(profile, options);
+function requireModel(profile: Profile, topology: Topology, options: CapacityOptions): MemoryModel {
+  const model = memoryModel(profile, options, topology);
   if (model) return model;
   throw new InputError(
     'no-sizes',

@@ -10,7 +10,10 @@ export interface Outlook {
   months: number;
 }
 
-type Forecast = Omit<NodeCapacity, 'id' | 'address' | 'slotCount' | 'keys' | 'bytes' | 'measuredMemory'>;
+type Forecast = Omit<
+  NodeCapacity,
+  'id' | 'address' | 'failed' | 'slotCount' | 'keys' | 'bytes' | 'measuredMemory'
+>;
 
 export function forecastNode(
   parts: MemoryParts,

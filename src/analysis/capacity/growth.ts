@@ -23,6 +23,9 @@ export interface GrowthOptions {
   top?: number;
 }
 
+/** Elevenfold in a month. Beyond it, a forecast soon overflows. */
+export const MAX_GROWTH = 10;
+
 type TrendOf = (before: number, now: number) => Trend;
 
 export function measureGrowth(
@@ -30,6 +33,12 @@ export function measureGrowth(
   topology: Topology,
   { since: older, intervalDays, top = 20 }: GrowthOptions,
 ): MeasuredGrowth | null {
+  if (!older && intervalDays !== undefined) {
+    throw new InputError(
+      'bad-option',
+      '--interval is the age of an older dump. Name that dump with --since.',
+    );
+  }
   if (!older) return null;
   requireComparable(older, profile, topology);
   const days = intervalDays ?? daysBetween(older, profile);
@@ -37,7 +46,7 @@ export function measureGrowth(
   const trend: TrendOf = (before, now) => ({
     before,
     now,
-    monthly: before > 0 ? (now / before) ** (DAYS_IN_MONTH / days) - 1 : null,
+    monthly: before > 0 ? Math.min(MAX_GROWTH, (now / before) ** (DAYS_IN_MONTH / days) - 1) : null,
   });
   const [before, now] = [older.slots[measure], profile.slots[measure]];
   return {

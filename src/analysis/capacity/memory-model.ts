@@ -2,11 +2,13 @@
 import type { Profile, ServerVersion } from '../../model/profile.js';
 import type { SlotRange } from '../../model/slots.js';
 import { sumOver } from '../../model/slots.js';
+import type { Topology } from '../../topology/topology.js';
 import { listAssumptions } from './assumptions.js';
 import type { Basis } from './basis.js';
 import { basisOf } from './basis.js';
 import type { MemoryParts } from './result.js';
 import { layoutOf } from './servers.js';
+import { slackShares } from './sources.js';
 import type { TableCost } from './tables.js';
 
 export interface MemoryOptions {
@@ -35,12 +37,19 @@ interface Tables {
 /** A table doubles when it is full, so it is emptiest just past a power of two. */
 const JUST_DOUBLED = 2 ** 20 + 1;
 
-/** Undefined if the input has no sizes and `keySize` is not given. */
-export function memoryModel(profile: Profile, options: MemoryOptions = {}): MemoryModel | undefined {
+/**
+ * Undefined if the input has no sizes and `keySize` is not given. With the topology that the snapshots
+ * were taken under, each primary gets its own allocator slack in place of the cluster's mean.
+ */
+export function memoryModel(
+  profile: Profile,
+  options: MemoryOptions = {},
+  topology: Topology = { primaries: [], migrating: [] },
+): MemoryModel | undefined {
   const basis = basisOf(profile, options);
   if (!basis) return undefined;
   const { base, backlog, keyTable, expiryTable, slotHeaders } = layoutOf(basis.server);
-  const data = dataBySlot(profile, basis);
+  const data = dataBySlot(profile, basis, slackShares(profile, topology));
   const keyTables = tablesOf(profile.slots.keys, keyTable, slotHeaders?.keys);
   const expiryTables = tablesOf(profile.slots.expiringKeys, expiryTable, slotHeaders?.expiry);
   return {
@@ -59,16 +68,13 @@ export function memoryModel(profile: Profile, options: MemoryOptions = {}): Memo
 }
 
 /** What the keys and values take on the modelled server, without their entries in its tables. */
-function dataBySlot({ slots }: Profile, basis: Basis): Float64Array {
+function dataBySlot({ slots }: Profile, basis: Basis, slack: Float64Array): Float64Array {
   const { keySize, entryInSize, roundingShare } = basis;
   const moreForTtl = layoutOf(basis.server).reported.expiry - layoutOf(basis.origin).reported.expiry;
   return slots.keys.map((keys, slot) => {
-    const bytes = keySize === undefined ? slots.bytes[slot] : keys * keySize;
-    const slack = keySize === undefined ? bytes * roundingShare : 0;
-    return Math.max(
-      0,
-      Math.round(bytes + slack - keys * entryInSize + slots.expiringKeys[slot] * moreForTtl),
-    );
+    const bytes =
+      keySize === undefined ? slots.bytes[slot] * (1 + slack[slot] + roundingShare) : keys * keySize;
+    return Math.max(0, Math.round(bytes - keys * entryInSize + slots.expiringKeys[slot] * moreForTtl));
   });
 }
 

@@ -1,6 +1,7 @@
 import { InputError } from '../../model/errors.js';
 import type { Outlook } from './forecast.js';
 import type { GrowthOptions } from './growth.js';
+import { MAX_GROWTH } from './growth.js';
 import { LEAST_DAYS } from './interval.js';
 import type { Maxmemory } from './limits.js';
 import type { MemoryOptions } from './memory-model.js';
@@ -21,20 +22,10 @@ export interface CapacityOptions extends MemoryOptions, GrowthOptions {
 }
 
 const MAX_MONTHS = 120;
-/** Elevenfold in a month. */
-const MAX_GROWTH = 10;
 
 /** Refuses options that make no sense, and fills in the defaults. */
 export function checkCapacityOptions(options: CapacityOptions): Outlook {
-  const {
-    headroom = 0.25,
-    months = 12,
-    growth = 0,
-    replicas = 0,
-    nodeSizes = [],
-    since,
-    intervalDays,
-  } = options;
+  const { headroom = 0.25, months = 12, growth = 0, replicas = 0, nodeSizes = [], intervalDays } = options;
   const rules: [holds: boolean, message: string][] = [
     [
       headroom >= 0 && headroom < 1,
@@ -47,10 +38,6 @@ export function checkCapacityOptions(options: CapacityOptions): Outlook {
     [growth > -1 && growth <= MAX_GROWTH, `--growth must be at most ${MAX_GROWTH * 100}% a month.`],
     [Number.isInteger(replicas) && replicas >= 0, '--replicas must be a whole number.'],
     [nodeSizes.every((size) => size > 0), '--node-sizes must all be above 0.'],
-    [
-      intervalDays === undefined || since !== undefined,
-      '--interval is the age of an older dump. Name that with --since.',
-    ],
     [intervalDays === undefined || intervalDays >= LEAST_DAYS, '--interval must be an hour or more.'],
   ];
   const broken = rules.find(([holds]) => !holds);

@@ -21,10 +21,11 @@ export type NodeStatus = 'unlimited' | 'ok' | 'filling' | 'tight' | 'full';
 export interface NodeCapacity extends Load {
   id: string;
   address: string;
+  failed: boolean;
   slotCount: number;
   usedMemory: number;
   parts: MemoryParts;
-  /** The server's own `used_memory`, where `collect` recorded it. */
+  /** The server's own `used_memory`, where `collect` or its snapshot recorded it. */
   measuredMemory: number | null;
   maxmemory: number | null;
   /** `usedMemory` over `maxmemory`. */
@@ -80,7 +81,7 @@ export interface Sizing {
 export interface Trend {
   before: number;
   now: number;
-  /** Compound growth in a month; null from nothing. */
+  /** Compound growth in a month, at most 10; null from nothing. */
   monthly: number | null;
 }
 

@@ -7,8 +7,8 @@ import { bucketedTable, chainedTable, taggedTable } from './tables.js';
 export interface Layout {
   /** The first version with this layout, as major and minor. */
   since: [number, number];
-  /** Whether the figures were checked against a running server, or only follow its source. */
-  measured: boolean;
+  /** Why a prediction for this version is less sure; it follows the server's name. */
+  caveat?: string;
   /** `used_memory` of a primary without keys. */
   base: number;
   /** The default `repl-backlog-size`. */
@@ -32,9 +32,11 @@ const SLOT_LINKS = 16;
 /** A slot's table with the histogram of key sizes that it carries. */
 const HEADER_WITH_HISTOGRAM = 2560;
 
+const UNMEASURED = 'is modelled on its design alone: the figures were not checked against a running server.';
+
 const REDIS_6: Layout = {
   since: [0, 0],
-  measured: true,
+  caveat: 'keeps a second copy of every key name, which is priced for names of about 15 bytes.',
   base: 1_550_000,
   backlog: MIB,
   keyTable: chainedTable(DICT_ENTRY + SLOT_TREE_NODES),
@@ -45,6 +47,7 @@ const REDIS_6: Layout = {
 const REDIS_7_0: Layout = {
   ...REDIS_6,
   since: [7, 0],
+  caveat: undefined,
   base: 1_800_000,
   keyTable: chainedTable(DICT_ENTRY + SLOT_LINKS),
   reported: { ...REDIS_6.reported, clusterEntry: DICT_ENTRY + SLOT_LINKS },
@@ -58,7 +61,7 @@ const REDIS_7_2: Layout = {
 const REDIS_7_4: Layout = {
   ...REDIS_7_2,
   since: [7, 4],
-  base: 2_500_000,
+  base: 2_600_000,
   keyTable: chainedTable(DICT_ENTRY),
   slotHeaders: { keys: 64, expiry: 64 },
   reported: REDIS_6.reported,
@@ -66,7 +69,7 @@ const REDIS_7_4: Layout = {
 const REDIS_8_0: Layout = {
   ...REDIS_7_4,
   since: [8, 0],
-  measured: false,
+  caveat: UNMEASURED,
   slotHeaders: { keys: HEADER_WITH_HISTOGRAM, expiry: 64 },
 };
 const REDIS_8_2: Layout = {
@@ -77,20 +80,20 @@ const REDIS_8_2: Layout = {
   reported: { clusterEntry: 0, standaloneEntry: 0, expiry: 8 },
   unrounded: true,
 };
-const REDIS_8_6: Layout = { ...REDIS_8_2, since: [8, 6], measured: true };
+const REDIS_8_6: Layout = { ...REDIS_8_2, since: [8, 6], caveat: undefined };
 const REDIS_8_8: Layout = { ...REDIS_8_6, since: [8, 8], slotHeaders: { keys: 96, expiry: 64 } };
 
-const VALKEY_8_0: Layout = { ...REDIS_7_4, since: [8, 0], measured: false, backlog: 10 * MIB };
+const VALKEY_8_0: Layout = { ...REDIS_7_4, since: [8, 0], caveat: UNMEASURED, backlog: 10 * MIB };
 const VALKEY_8_1: Layout = {
   ...VALKEY_8_0,
   since: [8, 1],
-  base: 2_950_000,
+  base: 3_050_000,
   keyTable: bucketedTable,
   expiryTable: bucketedTable,
   slotHeaders: { keys: 96, expiry: 96 },
   reported: REDIS_8_2.reported,
 };
-const VALKEY_9_0: Layout = { ...VALKEY_8_1, since: [9, 0], measured: true };
+const VALKEY_9_0: Layout = { ...VALKEY_8_1, since: [9, 0], caveat: undefined };
 
 const LAYOUTS: Record<ServerVersion['family'], Layout[]> = {
   redis: [REDIS_6, REDIS_7_0, REDIS_7_2, REDIS_7_4, REDIS_8_0, REDIS_8_2, REDIS_8_6, REDIS_8_8],

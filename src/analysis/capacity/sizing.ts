@@ -6,7 +6,7 @@ import type { LargestSlot, Need, Sizing } from './result.js';
 
 /** Failover takes a majority of primaries, and fewer than three cannot spare one. */
 const LEAST_PRIMARIES = 3;
-const CANDIDATE_SIZES = 5;
+const CANDIDATES = { least: 3, most: 5 };
 const SMALLEST_CANDIDATE = 2 ** 24;
 const LARGEST_CANDIDATE = 2 ** 37;
 
@@ -30,7 +30,7 @@ export interface SizingTerms {
 export function sizeCluster(now: Demand, atHorizon: Demand, terms: SizingTerms): Sizing {
   const { replicasPerPrimary, currentSize } = terms;
   const largestSlot = { now: largestOf(now, terms), atHorizon: largestOf(atHorizon, terms) };
-  const candidates = terms.candidates ?? powersOfTwo(atHorizon, largestSlot.atHorizon, terms);
+  const candidates = terms.candidates ?? powersOfTwo(atHorizon, largestSlot, terms);
   const sizes = new Set(currentSize === undefined ? candidates : [...candidates, currentSize]);
   const [needNow, needAtHorizon] = [now, atHorizon].map((demand) => needs(demand, terms));
   const rows = [...sizes]
@@ -73,16 +73,21 @@ function largestOf({ perSlot }: Demand, { base, headroom, fillerOf }: SizingTerm
   };
 }
 
-/** Halves down from the size that would do with the fewest primaries, but stays near the present one. */
+/** Up to the size that would do with the fewest primaries, but near the present one and seldom too small. */
 function powersOfTwo(
   { perSlot }: Demand,
-  largest: LargestSlot,
+  { now, atHorizon }: Sizing['largestSlot'],
   { base, headroom, currentSize }: SizingTerms,
 ): number[] {
   const forFewest = (base + sumOver(perSlot) / LEAST_PRIMARIES) / (1 - headroom);
   const worthBuying = Math.min(forFewest, currentSize === undefined ? LARGEST_CANDIDATE : 4 * currentSize);
-  const top = Math.ceil(Math.log2(Math.max(worthBuying, largest.leastMaxmemory, SMALLEST_CANDIDATE)));
-  return Array.from({ length: CANDIDATE_SIZES }, (_, step) => 2 ** (top - step)).filter(
-    (size) => size >= SMALLEST_CANDIDATE,
+  const top = Math.ceil(Math.log2(Math.max(worthBuying, atHorizon.leastMaxmemory)));
+  const bottom = Math.max(
+    top + 1 - CANDIDATES.most,
+    Math.floor(Math.log2(Math.max(now.leastMaxmemory, SMALLEST_CANDIDATE))),
+  );
+  return Array.from(
+    { length: Math.max(CANDIDATES.least, top + 1 - bottom) },
+    (_, step) => 2 ** (bottom + step),
   );
 }

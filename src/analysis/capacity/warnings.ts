@@ -12,10 +12,11 @@ import type { Capacity, NodeCapacity } from './result.js';
 
 const RECOMMENDED_NODES = 1000;
 const NEAR = 0.8;
+const WEEK_DAYS = 7;
 /** Buffers alone explain a smaller gap between a server's own figure and the prediction. */
 const NOTABLE_GAP = { share: 0.1, bytes: 2 ** 22 };
 
-type Findings = Pick<Capacity, 'nodes' | 'totals' | 'sizing'>;
+type Findings = Pick<Capacity, 'nodes' | 'totals' | 'sizing' | 'measuredGrowth'>;
 
 export function capacityWarnings(profile: Profile, topology: Topology, findings: Findings): Warning[] {
   const uncovered = uncoveredSlots(topology);
@@ -29,8 +30,13 @@ export function capacityWarnings(profile: Profile, topology: Topology, findings:
     ),
     ...databaseWarnings(profile),
     ...gapWarnings(findings.nodes),
+    ...intervalWarnings(findings),
     ...nodeCountWarnings(findings),
   ];
+}
+
+export function olderWarnings(older: Profile | undefined): Warning[] {
+  return (older?.warnings ?? []).map(({ code, message }) => ({ code, message: `Older input: ${message}` }));
 }
 
 function filterWarnings({ scope, filteredOut }: Profile): Warning[] {
@@ -50,6 +56,12 @@ function gapWarnings(nodes: readonly NodeCapacity[]): Warning[] {
     `${others.length > 0 ? `, and ${counted(others.length, 'other primary', 'other primaries')} too much as well` : ''}. ` +
     'Buffers, scripts, indexes or another allocator may be the cause: see MEMORY STATS, and allow more headroom.';
   return [{ code: 'unexplained-memory', message }];
+}
+
+function intervalWarnings({ measuredGrowth }: Findings): Warning[] {
+  if (!measuredGrowth || measuredGrowth.days >= WEEK_DAYS) return [];
+  const message = 'Growth was measured over less than a week, so daily ups and downs may pass for a trend.';
+  return [{ code: 'short-interval', message }];
 }
 
 function nodeCountWarnings({ totals, sizing }: Findings): Warning[] {

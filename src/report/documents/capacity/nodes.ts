@@ -22,7 +22,7 @@ export function nodeSection(capacity: Capacity): Section {
     const tone = STATUS_TONES[node.status];
     const mark = node.maxmemory === null ? undefined : (node.maxmemory * (1 - headroom)) / scale;
     return [
-      nodeLabel(node),
+      [nodeLabel(node), ...(node.failed ? [{ text: ' (failed)', tone: 'bad' } as const] : [])],
       { bar: node.usedMemory / scale, mark, tone },
       bytesCell(node.usedMemory),
       ...(measured ? [bytesCell(node.measuredMemory)] : []),

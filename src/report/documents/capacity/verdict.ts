@@ -1,20 +1,17 @@
-// The opening of the report: whether the data fits, until when, and what to do.
-import type { Capacity, NodeCapacity, SizingRow } from '../../../analysis/capacity/result.js';
+// The opening of the report: whether the data fits, and until when.
+import type { Capacity, NodeCapacity } from '../../../analysis/capacity/result.js';
 import { counted, formatBytes, formatPercent } from '../../../model/quantities.js';
-import type { Document, Text } from '../../document.js';
-import { code, nameSpan, nodeLabel } from '../cells.js';
+import type { Document } from '../../document.js';
+import { nodeLabel } from '../cells.js';
+import { adviceOf } from './advice.js';
 import { hasGrowth, monthText, mostPressedFirst, primaries, share } from './phrases.js';
-import { slotName } from './sizing.js';
 
-const PLAN = 'slotscope plan';
 /** Warnings that mean that the cluster holds more than the report shows. */
 const INCOMPLETE = new Set(['partial-dump', 'filtered', 'uncovered-slots']);
 
 export function verdictOf(capacity: Capacity): Pick<Document, 'verdict' | 'advice'> {
   const verdict = judge(capacity);
-  const advice = [remedy(capacity), growthAdvice(capacity), hostAdvice(capacity)].filter(
-    (text) => text !== undefined,
-  );
+  const advice = adviceOf(capacity);
   if (!capacity.warnings.some((warning) => INCOMPLETE.has(warning.code))) return { verdict, advice };
   return {
     verdict: {
@@ -74,76 +71,4 @@ function judge(capacity: Capacity): Document['verdict'] & { text: string } {
 
 function usage({ usedMemory, maxmemory, utilisation }: NodeCapacity): string {
   return `${formatBytes(usedMemory)} of ${formatBytes(maxmemory ?? 0)} (${formatPercent(utilisation ?? 0)})`;
-}
-
-function remedy(capacity: Capacity): Text | undefined {
-  const row = capacity.sizing.rows.find(({ current }) => current);
-  if (!row) return ['To see how full each primary is, give its limit, as in ', code('--maxmemory 8gb'), '.'];
-  if (capacity.nodes.every(({ status }) => status === 'ok' || status === 'unlimited')) return undefined;
-  return row.now && row.atHorizon
-    ? resize(capacity, row, row.now.primaries, row.atHorizon.primaries)
-    : indivisible(capacity, row);
-}
-
-function resize(capacity: Capacity, { maxmemory }: SizingRow, now: number, later: number): Text {
-  const { totals, months } = capacity;
-  const size = `of ${formatBytes(maxmemory)}`;
-  const horizon = `in ${counted(months, 'month')}`;
-  const add = (count: number): Text => code(`${PLAN} --add ${count - totals.primaries}`);
-  if (now > totals.primaries) {
-    const then = later > now ? `, and ${later} ${horizon}` : '';
-    return [
-      `It takes ${primaries(now)} ${size} now${then}; there are ${totals.primaries}. Find the moves with `,
-      add(now),
-      '.',
-    ].flat();
-  }
-  if (later > totals.primaries) {
-    return [
-      `With the load evened out, ${primaries(totals.primaries)} ${size} will do for now, but it takes ${later} ${horizon}. Find the moves with `,
-      add(later),
-      '.',
-    ].flat();
-  }
-  return [
-    `No new node is needed${hasGrowth(capacity) ? ` for ${counted(months, 'month')}` : ''} if the load is evened out. Find the moves with `,
-    code(PLAN),
-    '.',
-  ];
-}
-
-function indivisible({ sizing: { largestSlot }, months }: Capacity, { now, maxmemory }: SizingRow): Text {
-  const slot = now ? largestSlot.atHorizon : largestSlot.now;
-  const takes = now
-    ? `will take ${formatBytes(slot.memory)} in ${counted(months, 'month')}`
-    : `takes ${formatBytes(slot.memory)}`;
-  return [
-    `More nodes of ${formatBytes(maxmemory)} cannot fix this. `,
-    ...slotName(slot),
-    ` alone ${takes}: spread its keys, or give its node at least ${formatBytes(slot.leastMaxmemory)}.`,
-  ];
-}
-
-function growthAdvice({ growth, measuredGrowth, sizing }: Capacity): Text | undefined {
-  const [prefix] = measuredGrowth?.prefixes ?? [];
-  if (prefix) return ['The prefix that grew most is ', nameSpan('prefix', prefix), '.'];
-  if (growth !== null || !sizing.rows.some(({ current }) => current)) return undefined;
-  return [
-    'To see when each primary fills, add ',
-    code('--growth 5%'),
-    ', or an older dump with ',
-    code('--since'),
-    '.',
-  ];
-}
-
-function hostAdvice({ resilience }: Capacity): Text | undefined {
-  const fatal = resilience?.hosts.filter(({ unavailable }) => unavailable.slots > 0) ?? [];
-  if (fatal.length === 0) return undefined;
-  const hosts = fatal.length === 1 ? `host ${fatal[0].host}` : `any one of ${counted(fatal.length, 'host')}`;
-  const cures = [
-    fatal.some(({ majority }) => !majority) && 'spread the primaries so that no host has half of them',
-    fatal.some(({ lost }) => lost.slots > 0) && 'give every primary a replica on another host',
-  ];
-  return `Losing ${hosts} would be an outage: ${cures.filter(Boolean).join(', and ')}.`;
 }

@@ -1,0 +1,97 @@
+import { describe, expect, it } from 'vitest';
+import { capacity, evenTopology, render } from '../../../src/index.js';
+import { clusterOn, GIB, MIB, profileOf } from './clusters.js';
+
+const four = evenTopology(4);
+// 4 GiB on each of four primaries.
+const even = profileOf(() => MIB);
+const codes = ({ warnings }) => warnings.map(({ code }) => code);
+
+describe('limits', () => {
+  const limits = (maxmemory, profile = even) =>
+    capacity(profile, four, { maxmemory }).nodes.map((node) => node.maxmemory);
+  const collected = profileOf(() => MIB, { source: { node: { id: 'node-2', maxmemory: 5 * GIB } } });
+
+  it('takes a size for one node before the size for all, and that before what was recorded', () => {
+    expect(limits(undefined, collected)).toEqual([null, 5 * GIB, null, null]);
+    expect(limits(['node-3=1g', '8gb'], collected)).toEqual([8 * GIB, 8 * GIB, 1e9, 8 * GIB]);
+    expect(limits(['node-1=0', '8gb'])).toEqual([null, 8 * GIB, 8 * GIB, 8 * GIB]);
+  });
+
+  it.each([
+    [['8gb', '4gb'], /two sizes for all nodes/],
+    [['nobody=8gb'], /No primary is called "nobody"/],
+    [['lots'], /not a size/],
+  ])('refuses %j', (maxmemory, message) => {
+    expect(() => limits(maxmemory)).toThrow(message);
+  });
+
+  it('judges each node against its own limit', () => {
+    const maxmemory = ['node-1=4gb', 'node-2=5gb', 'node-3=6gb', 'node-4=64gb'];
+    const { nodes } = capacity(even, four, { maxmemory, growth: 0.05 });
+    expect(nodes.map(({ status }) => status)).toEqual(['full', 'tight', 'filling', 'ok']);
+    expect(nodes[1].utilisation).toBeCloseTo(0.8, 2);
+  });
+});
+
+describe('the month of filling', () => {
+  it('is the first in which compound growth passes the limit', () => {
+    const [node] = capacity(even, four, { maxmemory: '8gb', growth: 0.05, months: 24 }).nodes;
+    // 1.05^8 < 1.5 < 1.05^9, and 1.05^14 < 2 < 1.05^15.
+    expect(node).toMatchObject({ headroomMonth: 9, fullMonth: 15 });
+    expect(node.forecast.findIndex((used) => used > 8 * GIB)).toBe(15);
+    expect(node.forecast[0]).toBe(node.usedMemory);
+  });
+
+  it.each([undefined, 0, -0.1])('never comes at a growth of %s', (growth) => {
+    expect(capacity(even, four, { maxmemory: '8gb', growth }).nodes[0]).toMatchObject({
+      status: 'ok',
+      fullMonth: null,
+    });
+  });
+
+  it("is dated from the snapshot's time", async () => {
+    const dated = profileOf(() => MIB, { source: { takenAt: Date.UTC(2025, 9, 31) } });
+    const text = await render(capacity(dated, four, { maxmemory: '8gb', growth: 0.05 }), { width: 200 });
+    expect(text).toContain('runs out of headroom in month 9 (Jul 2026) and fills in month 15 (Jan 2027)');
+  });
+});
+
+describe('warnings', () => {
+  it('has none for a whole dump of a healthy cluster', () => {
+    expect(codes(capacity(even, four))).toEqual([]);
+  });
+
+  it('says when the figures leave data out, in the verdict too', async () => {
+    const partial = capacity(
+      profileOf((slot) => (slot < 4096 ? MIB : 0)),
+      four,
+      { maxmemory: '8gb' },
+    );
+    expect(codes(partial)).toEqual(['partial-dump']);
+    expect(await render(partial, { width: 200 })).toContain('may cover only part of the data');
+    expect(codes(capacity({ ...even, scope: { match: 'a*' } }, four))).toEqual(['filtered']);
+    expect(codes(capacity(even, { ...four, primaries: four.primaries.slice(1) }))).toEqual([
+      'uncovered-slots',
+    ]);
+  });
+
+  it('notes a cluster that is near 1,000 nodes, or will be', () => {
+    const shards = (count) =>
+      clusterOn(...Array.from({ length: count }, (_, host) => [`a${host}`, `b${host}`]));
+    expect(codes(capacity(even, shards(300)))).toEqual([]);
+    expect(codes(capacity(even, shards(450)))).toEqual(['many-nodes']);
+    expect(codes(capacity(even, shards(300), { maxmemory: '128mb', growth: 0.1 }))).toEqual(['many-nodes']);
+  });
+
+  it("says when a server's own figure is well above what its keys explain", () => {
+    const reporting = (usedMemory) =>
+      capacity(
+        profileOf(() => MIB, { source: { node: { id: 'node-1', usedMemory } } }),
+        four,
+      );
+    expect(codes(reporting(4.1 * GIB))).toEqual([]);
+    expect(codes(reporting(5 * GIB))).toEqual(['unexplained-memory']);
+    expect(reporting(5 * GIB).nodes.map((node) => node.measuredMemory)).toEqual([5 * GIB, null, null, null]);
+  });
+});
