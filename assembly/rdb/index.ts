@@ -1,1 +1,34 @@
-export {};
+// What the host sees of the snapshot reader.
+import { Rows } from './rows';
+import { Text } from './text';
+import { Cursor, Fault } from './wire/cursor';
+
+export { addToChecksum, beginChecksum, finishChecksum, joinChecksums } from './crc64';
+export { importedKeys, markImportedSlots } from './imports';
+export * from './memory/model';
+export { adoptMemoryModel, beginSnapshot, openSnapshotWindow, walkSnapshot } from './walker';
+
+/** Where the walk goes on, or where it met a fault. It may lie past the window. */
+export function snapshotOffset(): f64 {
+  return f64(Cursor.offset());
+}
+
+export function snapshotSlackBytes(): f64 {
+  return f64(Rows.slackBytes);
+}
+
+export function snapshotTextStart(): usize {
+  return Text.start;
+}
+
+export function snapshotTextEnd(): usize {
+  return Text.end;
+}
+
+export function snapshotFault(): Fault {
+  return Cursor.fault;
+}
+
+export function snapshotCulprit(): u64 {
+  return Cursor.culprit;
+}

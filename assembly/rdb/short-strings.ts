@@ -1,0 +1,55 @@
+// A shortcut for the records that there can be most of: short keys with short strings. A whole one is sure to
+// lie in the window, so nothing needs to be resumed and the position can stay in a register. It stops before
+// anything else, and the walker would read all of these to the same effect.
+import { setFacts } from '../tally';
+import { Batch, BATCH_CAPACITY, KeyType, NO_EXPIRY } from '../tally/batch';
+import { Key } from './key';
+import { Allocation } from './memory/allocation';
+import { KeyMemory, NO_TEXT } from './memory/keys';
+import { Rows } from './rows';
+import { ValueType } from './values/read-value';
+import { Cursor, Length } from './wire/cursor';
+import { Decimal } from './wire/decimal';
+import { Opcode } from './wire/opcode';
+import { Prefix } from './wire/string';
+
+/** An expiry, an idle time, the type, and two strings. */
+const LONGEST_RECORD: usize = 9 + 6 + 1 + 2 * Length.TwoBytes;
+
+export function readShortStrings(): void {
+  const end = Cursor.end;
+  let start = Cursor.at;
+  let row = Rows.count;
+  Allocation.slack = 0;
+  for (; row < BATCH_CAPACITY && start + LONGEST_RECORD <= end; row++) {
+    const expires = load<u8>(start) === Opcode.ExpiryMilliseconds;
+    const expiresAt = select(load<i64>(start, 1), NO_EXPIRY, expires);
+    const type = inline.always(pastEvictionHint(start + 9 * usize(expires)));
+    const keyLength: u32 = load<u8>(type, 1);
+    if (load<u8>(type) !== ValueType.String || keyLength >= u32(Length.TwoBytes) || expiresAt < 0) break;
+    const value = type + 2 + keyLength;
+    const prefix: u32 = load<u8>(value);
+    let stored = prefix;
+    let textLength = NO_TEXT;
+    if (prefix < u32(Length.TwoBytes)) {
+      if (!Decimal.parse(value + 1, prefix)) textLength = prefix;
+    } else if (prefix - Prefix.Int8 <= u32(Prefix.Int32 - Prefix.Int8)) stored = 1 << (prefix & 3);
+    else break;
+    const bytes = KeyMemory.of(keyLength, expiresAt !== NO_EXPIRY, textLength);
+    Batch.setKey(row, type + 2, value);
+    inline.always(setFacts(row, bytes, 1 + stored, KeyType.String, 1, expiresAt, Key.database));
+    start = value + 1 + stored;
+  }
+  Rows.count = row;
+  Rows.slackBytes += Allocation.slack;
+  Cursor.moveTo(start);
+}
+
+function pastEvictionHint(at: usize): usize {
+  const opcode = load<u8>(at);
+  if (opcode === Opcode.Frequency) return at + 2;
+  if (opcode !== Opcode.IdleTime) return at;
+  const prefix: u32 = load<u8>(at, 1);
+  if (prefix > u32(Length.FourMore)) return at;
+  return at + (prefix === Length.FourMore ? 6 : 2 + (prefix >> 6));
+}

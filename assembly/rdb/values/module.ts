@@ -1,0 +1,63 @@
+// What a module saves is a run of tagged items. Only the module knows its memory, so their sizes stand in for it.
+import { KeyType } from '../../tally/batch';
+import { Allocation } from '../memory/allocation';
+import { Cursor, Fault } from '../wire/cursor';
+import { Str } from '../wire/string';
+import { Value } from './value';
+
+/** `vectorset`, at 6 bits a letter. A module's ID is its name, then a version. */
+const VECTOR_SET: u64 = 0x2f79cb68aec7ad;
+const VERSION_BITS: u64 = 10;
+/** A vector set saves its dimension, then its number of elements. */
+const VECTOR_COUNT_ITEM: u64 = 2;
+
+enum Step {
+  Start,
+  Item,
+  Text,
+}
+
+enum Tag {
+  End,
+  Signed,
+  Unsigned,
+  Float,
+  Double,
+  Text,
+}
+
+let isVectorSet = false;
+let items: u64 = 0;
+
+/** Its heading is a module ID, or before metadata a class of 4 bytes. */
+export function readModuleData(hasModuleId: bool): bool {
+  if (Value.step === Step.Start) {
+    isVectorSet = hasModuleId && Cursor.number() >> VERSION_BITS === VECTOR_SET;
+    if (!hasModuleId) Cursor.take(4);
+    if (!Value.advance(Step.Item)) return false;
+    Value.type = KeyType.Module;
+    Value.elements = items = 0;
+  }
+  while (true) {
+    if (Value.step === Step.Text) {
+      if (!Str.pass()) return false;
+      Value.bytes += Allocation.sizeClass(Str.length + 1);
+      Value.step = Step.Item;
+    }
+    const tag = Cursor.number();
+    if (tag === Tag.End) return Value.advance(Step.Start);
+    if (!readItem(tag)) return false;
+  }
+}
+
+function readItem(tag: u64): bool {
+  if (tag > u64(Tag.Text)) return Cursor.fail(Fault.BadValue);
+  if (tag === Tag.Text) return Value.advance(Step.Text);
+  if (tag >= u64(Tag.Float)) Cursor.take(tag === Tag.Float ? 4 : 8);
+  else if (isVectorSet && items + 1 === VECTOR_COUNT_ITEM) Value.elements = Cursor.count();
+  else Cursor.number();
+  if (!Cursor.commit()) return false;
+  items++;
+  Value.bytes += 8;
+  return true;
+}

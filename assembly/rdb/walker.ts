@@ -1,0 +1,224 @@
+// Goes through a snapshot's records, a window at a time, and stops wherever the host has something to do.
+import { MAX_KEY_BYTES, NO_EXPIRY, UNKNOWN_EXPIRY } from '../tally/batch';
+import { WINDOW } from '../window';
+import { Imports, markImportedSlots } from './imports';
+import { Key } from './key';
+import { KeyMemory } from './memory/keys';
+import { TableMemory } from './memory/tables';
+import { Rows } from './rows';
+import { readShortStrings } from './short-strings';
+import { Text } from './text';
+import { readModuleData } from './values/module';
+import { ValueType } from './values/read-value';
+import { FIRST_STEP, Value } from './values/value';
+import { Cursor, Fault } from './wire/cursor';
+import { EntryCounter } from './wire/entry-counter';
+import { Opcode } from './wire/opcode';
+import { Str } from './wire/string';
+
+/** Why `walkSnapshot` returned. In the order of `Stop` on the host. */
+enum Stop {
+  NeedsInput,
+  Fault,
+  /** This and the next come with a text. */
+  AuxName,
+  AuxValue,
+  SlotInfo,
+  End,
+  /** Within the kernel only. */
+  None,
+}
+
+enum Stage {
+  Record,
+  Value,
+  AuxName,
+  AuxValue,
+  Function,
+  ModuleAux,
+  Metadata,
+  ImportJob,
+  ImportCount,
+  ImportRanges,
+}
+
+const VALKEY_HASH_WITH_EXPIRIES: u32 = 22;
+
+let isValkey = false;
+let stage = Stage.Record;
+let valueType = ValueType.String;
+/** Of metadata or of slot ranges. */
+let itemsLeft: u64 = 0;
+
+/** `offset` is that of the first record. */
+export function beginSnapshot(offset: u32, valkeyFormat: bool): void {
+  isValkey = valkeyFormat;
+  stage = Stage.Record;
+  Cursor.origin = Cursor.committed = 0;
+  Cursor.owed = offset;
+  Cursor.fault = Fault.None;
+  EntryCounter.running = false;
+  Key.database = Rows.count = 0;
+  Key.expiresAt = NO_EXPIRY;
+  Rows.slackBytes = 0;
+  Text.clearArena();
+  Imports.reset();
+}
+
+/** Call it after setting the model's globals. */
+export function adoptMemoryModel(): void {
+  KeyMemory.forget();
+  TableMemory.tabulate();
+}
+
+/** The window now holds `length` bytes from `offset`, which is no later than `snapshotOffset()`. */
+export function openSnapshotWindow(offset: f64, length: u32): void {
+  const ahead = Cursor.offset() - u64(offset);
+  const passed = min<u64>(ahead, length);
+  Cursor.origin = u64(offset) - WINDOW;
+  Cursor.end = WINDOW + length;
+  Cursor.owed = ahead - passed;
+  Cursor.moveTo(WINDOW + usize(passed));
+}
+
+export function walkSnapshot(): Stop {
+  let stop = Stop.None;
+  while (stop === Stop.None) stop = stage <= Stage.Value ? readRecords() : resumeOpcode();
+  if (Cursor.fault !== Fault.None) return Stop.Fault;
+  if (stop === Stop.NeedsInput || stop === Stop.End) Rows.flush();
+  if (stop === Stop.NeedsInput && stage === Stage.Value) Text.hold();
+  return stop;
+}
+
+function readRecords(): Stop {
+  if (stage === Stage.Value && !Key.readValue(valueType)) return Stop.NeedsInput;
+  stage = Stage.Record;
+  while (true) {
+    const byte = Cursor.byte();
+    if (byte >= u32(Opcode.MetadataOrImport) || byte === Opcode.EnterpriseIdleTime) {
+      const stop = readOpcode(byte);
+      if (stop !== Stop.None || stage !== Stage.Record) return stop;
+      continue;
+    }
+    const type = byte <= u32(ValueType.Zset) ? byte : checkedType(byte);
+    if (!Key.readName()) return Stop.NeedsInput;
+    if (!Key.readValue(type)) {
+      valueType = type;
+      stage = Stage.Value;
+      return Stop.NeedsInput;
+    }
+    if (type === ValueType.String && !Imports.any) readShortStrings();
+  }
+}
+
+function checkedType(byte: u32): ValueType {
+  if (byte === ValueType.UntaggedModule) Cursor.fail(Fault.UnsupportedType, byte);
+  else if (
+    byte === ValueType.Unassigned ||
+    byte > (isValkey ? VALKEY_HASH_WITH_EXPIRIES : u32(ValueType.Array))
+  )
+    Cursor.fail(Fault.UnknownType, byte);
+  return isValkey && byte === VALKEY_HASH_WITH_EXPIRIES ? ValueType.ValkeyHashWithExpiries : byte;
+}
+
+function readOpcode(opcode: Opcode): Stop {
+  switch (opcode) {
+    case Opcode.ExpiryMilliseconds:
+      return setExpiry(Cursor.milliseconds());
+    case Opcode.ExpirySeconds:
+      return setExpiry(i64(load<i32>(Cursor.take(4))) * 1000);
+    case Opcode.IdleTime:
+    case Opcode.EnterpriseIdleTime:
+      Cursor.number();
+      return proceed(Stage.Record);
+    case Opcode.Frequency:
+      Cursor.byte();
+      return proceed(Stage.Record);
+    case Opcode.SizeHint:
+      Cursor.skipNumbers(2);
+      return proceed(Stage.Record);
+    case Opcode.SlotInfo:
+      Cursor.skipNumbers(3);
+      return proceed(Stage.Record, Stop.SlotInfo);
+    case Opcode.SelectDatabase:
+      return selectDatabase(Cursor.index());
+    case Opcode.Aux:
+      return proceed(Stage.AuxName);
+    case Opcode.Function:
+      return proceed(Stage.Function);
+    case Opcode.ModuleAux:
+      Value.step = FIRST_STEP;
+      return proceed(Stage.ModuleAux);
+    case Opcode.MetadataOrImport:
+      if (isValkey) return proceed(Stage.ImportJob);
+      itemsLeft = Cursor.count();
+      Value.step = FIRST_STEP;
+      return proceed(Stage.Metadata);
+    case Opcode.End:
+      return proceed(Stage.Record, Stop.End);
+    default:
+      Cursor.fail(Fault.UnsupportedType, opcode);
+      return Stop.NeedsInput;
+  }
+}
+
+/** For the opcodes whose payload takes more than one step. */
+function resumeOpcode(): Stop {
+  switch (stage) {
+    case Stage.AuxName:
+      return readAuxText() ? proceed(Stage.AuxValue, Stop.AuxName) : Stop.NeedsInput;
+    case Stage.AuxValue:
+      return readAuxText() ? proceed(Stage.Record, Stop.AuxValue) : Stop.NeedsInput;
+    case Stage.Function:
+      return Str.pass() ? proceed(Stage.Record) : Stop.NeedsInput;
+    case Stage.ModuleAux:
+      return readModuleData(true) ? proceed(Stage.Record) : Stop.NeedsInput;
+    case Stage.Metadata:
+      for (; itemsLeft > 0; itemsLeft--) if (!readModuleData(false)) return Stop.NeedsInput;
+      return proceed(Stage.Record);
+    case Stage.ImportJob:
+      return Str.pass() ? proceed(Stage.ImportCount) : Stop.NeedsInput;
+    case Stage.ImportCount:
+      itemsLeft = Cursor.count();
+      return proceed(Stage.ImportRanges);
+    default:
+      for (; itemsLeft > 0; itemsLeft--) if (!readImportRange()) return Stop.NeedsInput;
+      return proceed(Stage.Record);
+  }
+}
+
+/** Commits the step, and goes on to `next`. */
+function proceed(next: Stage, stop: Stop = Stop.None): Stop {
+  if (!Cursor.commit()) return Stop.NeedsInput;
+  stage = next;
+  return stop;
+}
+
+/** -1 is no expiry to a server, and the tally gives the lowest number a meaning of its own. */
+function setExpiry(milliseconds: i64): Stop {
+  if (!Cursor.commit()) return Stop.NeedsInput;
+  Key.expiresAt = milliseconds === -1 ? NO_EXPIRY : max(milliseconds, UNKNOWN_EXPIRY + 1);
+  return Stop.None;
+}
+
+function selectDatabase(database: u32): Stop {
+  if (!Cursor.commit()) return Stop.NeedsInput;
+  Key.database = database;
+  return Stop.None;
+}
+
+/** A text too long to keep, such as a script, is given as an empty one. */
+function readAuxText(): bool {
+  if (Text.isArenaCrowded()) Rows.flush();
+  Str.open();
+  if (Str.length <= MAX_KEY_BYTES) return Text.read();
+  Text.end = Text.start;
+  return Str.passPayload();
+}
+
+function readImportRange(): bool {
+  const first = Cursor.index();
+  const last = Cursor.index();
+  if (Cursor.at > Cursor.end) return false;
+  return markImportedSlots(first, last) ? Cursor.commit() : Cursor.fail(Fault.BadSlotRange);
+}

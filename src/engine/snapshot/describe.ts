@@ -1,0 +1,82 @@
+// What a snapshot tells about its source, and what its reader should know.
+import { addLoad, noLoad } from '../../model/counts.js';
+import type { Warning } from '../../model/errors.js';
+import { FACTS } from '../../model/key-facts.js';
+import type { ServerVersion } from '../../model/profile.js';
+import { counted } from '../../model/quantities.js';
+import type { Part } from '../part.js';
+import type { PackedCounts } from '../tally/packed.js';
+import type { AuxFields } from './aux-fields.js';
+import type { Header } from './header.js';
+import { formatName, isNewer, likelyWriter } from './header.js';
+import { chooseModel, rank } from './memory-models.js';
+
+export interface Findings {
+  header: Header;
+  aux: AuxFields;
+  importedKeys: number;
+  slackBytes: number;
+}
+
+/** From these on, a server in cluster mode says so before the keys of each slot. */
+const MARKS_SLOTS_FROM = { redis: '7.4', valkey: '8.0' };
+
+export function describeSnapshot(name: string, counts: PackedCounts, findings: Findings): Part {
+  const { is32Bit: _is32Bit, isAofBase: _isAofBase, ...told } = findings.aux;
+  const { byType, filteredOut } = counts;
+  const total = counts.bySize.reduce(addLoad, noLoad());
+  const hasKeys = total.keys + filteredOut.keys > 0;
+  const doubt = doubtAboutSizes(findings);
+  const source = {
+    format: formatName(findings.header),
+    facts: [...FACTS],
+    roughBytes: doubt ? total.bytes : byType.module.bytes + byType.array.bytes,
+    // The kernel adds up slack before any filter, so the keys that are left get their share.
+    slackBytes: hasKeys
+      ? Math.round(findings.slackBytes * (total.bytes / (total.bytes + filteredOut.bytes))) || 0
+      : 0,
+    ...(hasKeys && told.server && marksSlots(told.server) && { clusterMode: false }),
+    ...told,
+  };
+  const warnings = [...(hasKeys && doubt ? [doubt] : []), ...otherWarnings(findings)];
+  return {
+    counts,
+    source,
+    warnings: warnings.map(({ code, message }) => ({ code, message: `${name} ${message}` })),
+  };
+}
+
+function marksSlots({ family, version }: ServerVersion): boolean {
+  return rank(version) >= rank(MARKS_SLOTS_FROM[family]);
+}
+
+function doubtAboutSizes({ header, aux: { server, is32Bit } }: Findings): Warning | undefined {
+  const { measured, server: nearest } = chooseModel(server ?? likelyWriter(header));
+  if (server && measured && !is32Bit) return undefined;
+  const writer = server
+    ? `is from ${is32Bit ? 'a 32-bit build of ' : ''}${serverName(server)}, whose memory use was not measured`
+    : 'does not say which release wrote it';
+  return {
+    code: 'unmeasured-version',
+    message: `${writer}. Its sizes are rough: they follow ${serverName(nearest)}.`,
+  };
+}
+
+function* otherWarnings({ header, aux, importedKeys }: Findings): Generator<Warning> {
+  if (isNewer(header)) {
+    const message = `is in ${formatName(header)}, a format newer than slotscope. It holds only known types, and was read in full.`;
+    yield { code: 'newer-snapshot', message };
+  }
+  if (importedKeys > 0) {
+    const message = `was saved while slots were being imported. Left out: ${counted(importedKeys, 'key')} in those slots, which their source still owns.`;
+    yield { code: 'importing-keys', message };
+  }
+  if (aux.isAofBase) {
+    const message = 'is the base of an AOF, so it shows the keys as they were at the last rewrite.';
+    yield { code: 'aof-base', message };
+  }
+}
+
+function serverName({ family, version }: ServerVersion): string {
+  return `${family === 'valkey' ? 'Valkey' : 'Redis'} ${version}`;
+}
