@@ -1,7 +1,7 @@
 import { createReadStream } from 'node:fs';
 import { fileError } from '../model/errors.js';
 import { formatBytes } from '../model/quantities.js';
-import { fault } from './lines.js';
+import { tooLarge } from './lines.js';
 
 const MAX_BYTES = 16 << 20;
 const ENCODING_BY_BOM: Record<string, string> = { fffe: 'utf-16le', feff: 'utf-16be' };
@@ -17,12 +17,7 @@ export async function readSavedOutput(path: string): Promise<{ text: string; nam
       : createReadStream(path)) as AsyncIterable<Buffer>) {
       chunks.push(chunk);
       size += chunk.length;
-      if (size > MAX_BYTES) {
-        throw fault(
-          { file: name },
-          `this is over ${formatBytes(MAX_BYTES)}, too large for a topology or slot statistics. If it is a key dump, give it as an input instead.`,
-        );
-      }
+      if (size > MAX_BYTES) throw tooLarge(name, formatBytes(MAX_BYTES));
     }
   } catch (error) {
     throw fileError(name, error);

@@ -96,6 +96,10 @@ test('JSON may be indented, with its members in any order', () => {
   expect(parseTopology(JSON.stringify(JSON.parse(text), sorted, 2))).toEqual(parseTopology(text));
 });
 
+test('CLUSTER NODES may be one quoted string', () => {
+  expect(parseTopology(JSON.stringify(NODES))).toEqual(parseTopology(NODES));
+});
+
 test('a node that only speaks TLS has its TLS port', () => {
   const text = 'a 10.0.0.1:0@16379,,tls-port=6379 myself,master - 0 0 1 connected 0-16383';
   expect(parseTopology(text).primaries[0].address).toBe('10.0.0.1:6379');

@@ -26,6 +26,7 @@ test.each([
   ['a line cut in a range', primary('a', '10923-16'), /line 1: "10923-16" is not a slot/],
   ['a line cut in its fields', primary('a', '0-5') + node('b', 'master - 0'), /line 2: .*cut short/],
   ['a line cut in a marker', primary('a', '0-5 [5->-ab'), /line 1: "\[5->-ab" is not a slot/],
+  ['a note', `Production\n${primary('a', '0-5')}`, /line 1: .*start it with #/],
   ['a wrapped line', `${primary('a', '0-5')}6-16383`, /line 2: .*cut short/],
   ['a lost first character', healthy('nodes.txt').slice(1), /line 1: a node id has 39 characters/],
   ['a lost primary', healthy('nodes.txt').replace(/.*0-5460\n/, ''), /primary is not listed/],

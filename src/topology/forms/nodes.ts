@@ -1,7 +1,7 @@
 // CLUSTER NODES and nodes.conf, read and written.
 import { formatRanges } from '../../model/slots.js';
 import { readSlot, type ListedNode, type Listing, type OpenSlot } from '../assemble.js';
-import { damaged, type Piece } from '../lines.js';
+import { damaged, fault, type Piece } from '../lines.js';
 import { UNKNOWN_NODE, type ClusterNode, type Primary, type Topology } from '../topology.js';
 
 const NODE_START = /^\S+\s+\S+\s+(?:myself,)?(?:master|slave|primary|replica|handshake|noflags)\b/;
@@ -14,11 +14,17 @@ export function isNodeLine({ text }: Piece): boolean {
 
 export function readNodes(lines: Piece[]): Listing {
   const listing: Listing & { open: OpenSlot[] } = { nodes: [], open: [] };
-  for (const line of lines) {
+  for (const line of lines.flatMap(unquote)) {
     if (/^vars\s/.test(line.text) && !isNodeLine(line)) continue;
     const fields = line.text.split(/\s+/);
     if (!LINK_FIELDS.test(fields.slice(4, 8).join(' '))) {
-      throw damaged(line, 'this line lacks the eight fields that CLUSTER NODES gives every node');
+      if (isNodeLine(line) || /connected|^[\d[]/.test(line.text)) {
+        throw damaged(line, 'this line lacks the eight fields that CLUSTER NODES gives every node');
+      }
+      throw fault(
+        line,
+        'this line is no part of CLUSTER NODES. If it is a note, start it with #. If not, save the output again.',
+      );
     }
     const [id, endpoint, flagList, primary] = fields;
     const flags = new Set(flagList.split(','));
@@ -48,6 +54,13 @@ export function readNodes(lines: Piece[]): Listing {
     });
   }
   return { ...listing, gap: missingPrimary(listing.nodes) };
+}
+
+/** Web consoles and client libraries show the whole reply as one quoted string. */
+function unquote(line: Piece): Piece[] {
+  const reply = /^(["'])(.*)\1$/.exec(line.text)?.[2];
+  if (reply === undefined) return [line];
+  return reply.split(/\\[rn]/).flatMap((text) => (text ? [{ ...line, text }] : []));
 }
 
 /** `ip:port@bus,hostname,key=value`, of which all after the port is optional. */

@@ -1,7 +1,8 @@
 // A reply as one flat stream of values, whichever way redis-cli printed it.
 // Piped output has no nesting, and its empty values look like stray blank lines, so the stream has neither.
 import { MAX_JSON_DEPTH } from '../../model/limits.js';
-import { damaged, type Piece, type Place } from '../lines.js';
+import { formatCount } from '../../model/quantities.js';
+import { damaged, MAX_PIECES, tooLarge, type Piece, type Place } from '../lines.js';
 
 const TOKEN = /"([^"]*)"|\([a-z ]+\)|[^\s,]+/g;
 /** Item numbers, arrows, type notes, nulls, and the address that `--cluster call` puts before a reply. */
@@ -19,7 +20,7 @@ export function replyValues(lines: Piece[]): Piece[] {
   }
   for (const { file, line, text: content } of lines) {
     for (const [token, text = token] of content.matchAll(TOKEN)) {
-      if (text && !DECORATION.test(token)) values.push({ file, line, text });
+      if (text && !DECORATION.test(token)) append(values, { file, line, text });
     }
   }
   return values;
@@ -45,6 +46,10 @@ function flatten(json: unknown, place: Place, values: Piece[], depth = 0): void 
     const items: unknown[] = Array.isArray(json) ? json : Object.entries(json ?? {}).flat();
     for (const item of items) flatten(item, place, values, depth + 1);
   } else if (json !== '') {
-    values.push({ ...place, text: typeof json === 'string' ? json : JSON.stringify(json) });
+    append(values, { ...place, text: typeof json === 'string' ? json : JSON.stringify(json) });
   }
+}
+
+function append(values: Piece[], value: Piece): void {
+  if (values.push(value) > MAX_PIECES) throw tooLarge(value.file, `${formatCount(MAX_PIECES)} values`);
 }
