@@ -30,7 +30,7 @@ export function chosenFormat({ format, out }: OutputFlags): Format {
   return format ?? (out === undefined ? undefined : formatOfPath(out)) ?? 'text';
 }
 
-function writesToFile(flags: OutputFlags): flags is OutputFlags & { out: string } {
+export function writesToFile(flags: OutputFlags): flags is OutputFlags & { out: string } {
   return flags.out !== undefined && flags.out !== '-';
 }
 

@@ -14,6 +14,7 @@ export class ProfileSum {
   readonly #seen = new Map<string, string>();
   #first?: { scope: Scope; name: string };
   #wholeCluster = true;
+  #redacted?: string;
   #traffic?: Traffic = {
     cpuMicroseconds: new Float64Array(SLOT_COUNT),
     networkBytes: new Float64Array(SLOT_COUNT),
@@ -21,7 +22,9 @@ export class ProfileSum {
 
   /** `file` is where the profile was saved, if it was. */
   add(profile: Profile, file?: string): void {
-    this.#checkScope(profile.scope, file ?? profile.sources[0].name);
+    const name = file ?? profile.sources[0].name;
+    this.#refuseRedacted(profile, name);
+    this.#checkScope(profile.scope, name);
     for (const source of profile.sources) {
       this.#refuseRepeat(source, file === undefined ? source.name : `${file} (made from ${source.name})`);
       this.#sources.push(source);
@@ -50,9 +53,19 @@ export class ProfileSum {
       sources: this.#sources,
       scope: this.#first.scope,
       wholeCluster: this.#wholeCluster,
+      ...(this.#redacted !== undefined && { redacted: true }),
       ...(this.#traffic && { traffic: this.#traffic }),
       warnings: this.#warnings,
     };
+  }
+
+  #refuseRedacted({ redacted }: Profile, name: string): void {
+    if (redacted) this.#redacted = name;
+    if (!this.#first || this.#redacted === undefined) return;
+    throw new InputError(
+      'redacted-merge',
+      `${this.#redacted} is redacted, so its names cannot be matched with those of other inputs. Merge first, and give --redact to the last step only.`,
+    );
   }
 
   #checkScope(scope: Scope, name: string): void {

@@ -67,6 +67,8 @@ export interface Profile extends Counts {
   scope: Scope;
   /** Known to hold every shard, as after `collect` or from a backup folder. */
   wholeCluster: boolean;
+  /** Names have been replaced by numbers, which mean nothing in another profile. */
+  redacted?: true;
   traffic?: Traffic;
   warnings: Warning[];
 }

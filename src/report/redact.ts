@@ -61,6 +61,7 @@ export function createRedactor(): (profile: Profile) => Profile {
   // The order of these lines is the order of the numbers.
   return (profile) => ({
     ...profile,
+    redacted: true,
     tags: renameHitters(profile.tags, tagNumber),
     prefixes: renameHitters(profile.prefixes, prefixNumber),
     topKeys: profile.topKeys.map((key) => renameKey(key, key.slot)),

@@ -21,6 +21,7 @@ export function encodeProfile(profile: Profile): string {
     sources: profile.sources.map(sortMembers),
     scope: sortMembers(profile.scope),
     wholeCluster: profile.wholeCluster,
+    redacted: profile.redacted,
     warnings: profile.warnings.map(sortMembers),
     byType: sortMembers(
       Object.fromEntries(Object.entries(profile.byType).map(([type, load]) => [type, savedLoad(load)])),
