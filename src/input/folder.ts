@@ -126,7 +126,7 @@ function missingSnapshots(topologyPath: string, names: string[]): string[] | und
     const missing = owners.filter(
       ({ name }) => !nodes.some((node) => [node.name, node.replicate].includes(name) && isSaved(node.name)),
     );
-    const areRenamed = missing.length > 0 && names.length >= owners.length;
+    const areRenamed = names.length >= owners.length && !nodes.some(({ name }) => isSaved(name));
     return areRenamed
       ? undefined
       : missing.map(({ host, port, name }) => `redis-node-${host}-${port}-${name}.rdb`);

@@ -36,16 +36,20 @@ export async function throughStage(
   source: ByteSource,
   stage: (chunks: Chunks, name: string, chunkBytes: number) => Chunks,
 ): Promise<ByteSource> {
-  const chunks = (chunkBytes = CHUNK_BYTES): Chunks =>
-    stage(source.chunks(chunkBytes), source.name, chunkBytes);
-  const staged = await streamSource(source.name, chunks(source.repeatable ? HEAD_BYTES : CHUNK_BYTES));
-  const close = async (): Promise<void> => {
-    await source.close();
-    await staged.close();
+  const { name, repeatable } = source;
+  const firstChunkBytes = repeatable ? HEAD_BYTES : CHUNK_BYTES;
+  const raw = source.chunks(firstChunkBytes);
+  const staged = await streamSource(name, stage(raw, name, firstChunkBytes));
+  if (!repeatable) return { ...staged, close: () => staged.close().then(() => source.close()) };
+  await staged.close();
+  await raw.return();
+  return {
+    name,
+    head: staged.head,
+    repeatable,
+    chunks: (chunkBytes = CHUNK_BYTES) => stage(source.chunks(chunkBytes), name, chunkBytes),
+    close: async () => {},
   };
-  if (!source.repeatable) return { ...staged, close };
-  await close();
-  return { name: source.name, head: staged.head, repeatable: true, chunks, close: async () => {} };
 }
 
 function fileSource(path: string, size: number): ByteSource {

@@ -1,6 +1,7 @@
 // fzstd decodes all that it is given at once and skips the checksum, so frames (RFC 8878) are
 // taken apart here: it gets one block at a time, and what comes out is checked.
 import { Decompress } from 'fzstd';
+import xxhash, { type XXHashAPI } from 'xxhash-wasm';
 import { InputError } from '../../model/errors.js';
 import type { Chunks } from './source.js';
 
@@ -15,6 +16,8 @@ interface Frame {
   contentBytes?: number;
   hasChecksum: boolean;
 }
+
+let hashes: Promise<XXHashAPI> | undefined;
 
 export async function* unzstd(compressed: Chunks, name: string): Chunks {
   const reader = new Reader(compressed, name);
@@ -56,6 +59,8 @@ async function readHeader(reader: Reader, magic: Buffer): Promise<Frame> {
 async function* readBlocks(reader: Reader, { header, contentBytes, hasChecksum }: Frame): Chunks {
   const decoded: Uint8Array[] = [];
   const decoder = new Decompress((block) => decoded.push(block));
+  const hash = (await (hashes ??= xxhash())).create64();
+  let checksum: Buffer = Buffer.alloc(0);
   let length = 0;
   for (let prefix = [header], isLast = false; !isLast; prefix = []) {
     const blockHeader = await reader.take(3);
@@ -63,7 +68,7 @@ async function* readBlocks(reader: Reader, { header, contentBytes, hasChecksum }
     isLast = (fields & 1) !== 0;
     if (fields >> 3 > MAX_BLOCK_BYTES) throw reader.damaged('a block is too long');
     const body = await reader.take(((fields >> 1) & 3) === RUN_BLOCK ? 1 : fields >> 3);
-    const checksum = await reader.take(isLast && hasChecksum ? 4 : 0);
+    if (isLast && hasChecksum) checksum = await reader.take(4);
     try {
       decoder.push(Buffer.concat([...prefix, blockHeader, body, checksum]), isLast);
     } catch {
@@ -71,9 +76,12 @@ async function* readBlocks(reader: Reader, { header, contentBytes, hasChecksum }
     }
     for (const block of decoded.splice(0)) {
       length += block.length;
+      hash.update(block);
       yield block;
     }
   }
+  if (hasChecksum && checksum.readUInt32LE() !== Number(hash.digest() & 0xffffffffn))
+    throw reader.damaged('its checksum is wrong');
   if (length !== (contentBytes ?? length)) throw reader.damaged('its length is not the one it states');
 }
 

@@ -19,7 +19,7 @@ const PLAUSIBLE: Partial<Record<Role, RegExp>> = {
   serializedBytes: /^ *(\d|$)/,
   type: /^\D|^$/,
   elements: COUNT,
-  expiry: /^ *(-?\d+(\.\d+)?|\d{4}-\d\d-\d\d.*)? *$/,
+  expiry: /^ *(-?\d|$)/,
   database: /^ *\d* *$/,
 };
 

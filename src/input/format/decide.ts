@@ -12,7 +12,8 @@ import { decideHeadedTable, decideHeaderlessTable } from './table.js';
 
 /** An opcode follows the version, where a key of that name would go on in text. A cut file has neither. */
 const SNAPSHOT = /^(REDIS\d{4}|VALKEY\d{3})[^ -~\r\n]|^(REDIS|VALKEY)\d*$/;
-const PROFILE = /^\s*\{\s*"format"\s*:\s*"slotscope-profile"/;
+/** A tool that sorts members moves the marker down, but never below a record's key. */
+const PROFILE = /^\s*\{\s*(?="(?:(?!"key").)*?format"\s*:\s*"slotscope-profile")/s;
 
 /** The formats that `--encoding` must not touch. */
 export function decideUndecoded(head: Head, { inputFormat }: FormatOptions): Decision | undefined {
@@ -40,7 +41,7 @@ async function decideDump(head: Head, options: FormatOptions): Promise<Decision>
   const start = skipPreamble(head);
   if (inputFormat === 'redis-cli') return decideRedisCli(head, start, options);
   if (inputFormat?.startsWith('json')) return decideJson(head, start, options);
-  refuseForeignText(head, start);
+  refuseForeignText(head, start, inputFormat !== undefined);
   if (!inputFormat && looksLikeJson(head, start)) return decideJson(head, start, options);
   const header = options.header === false ? undefined : await findHeader(head, start, options);
   if (header) return decideHeadedTable(head, header, options);

@@ -51,7 +51,7 @@ const TOPOLOGY_SIGNS = [
   // redis-cli --cluster check and info
   />>> Performing Cluster Check|^\S+ \([0-9a-f]{8}\.\.\.\) -> \d+ keys \| \d+ slots|^M: [0-9a-f]{40} \S+\s+slots:/m,
   // CLUSTER SLOTS: piped, then on a terminal, then as JSON or CSV
-  /^\d{1,5}\r?\n\d{1,5}\r?\n.*\r?\n\d{1,5}\r?\n[0-9a-f]{40}\r?$/m,
+  /^\d{1,5}\r?\n\d{1,5}\r?\n([\w.:-]*[.:][\w.:-]*|localhost|\?)?\r?\n\d{1,5}\r?\n[0-9a-f]{40}\s/,
   /^ *\d+\) +1\) \(integer\) \d+\s+2\) \(integer\) \d+\s+3\) 1\) /m,
   /^[[\s]*\d+,\s*\d+,[[\s]*("[^"]*"|null),\s*\d+,\s*"[0-9a-f]{40}"/,
   // CLUSTER SHARDS in any form
@@ -61,7 +61,7 @@ const TOPOLOGY_SIGNS = [
 ];
 
 const TEXT_SIGNS: Sign[] = [
-  [/^\s*<(\?xml |!doctype html|html[ >])/i, 'an XML or HTML document', EXPORT],
+  [/^\s*<(\?xml |!doctype html|html[ >].*<\/)/is, 'an XML or HTML document', EXPORT],
   [
     /^# Scanning the entire keyspace to find|^-+ summary -+\s+Sampled \d+ keys/m,
     'a summary from redis-cli --bigkeys, --memkeys or --hotkeys, which names only a few keys',
@@ -95,10 +95,10 @@ export function refuseForeignBytes(head: Head): void {
   }
 }
 
-export function refuseForeignText(head: Head, start: TextStart): void {
+export function refuseForeignText(head: Head, start: TextStart, isFormatNamed: boolean): void {
   const text = head.text.slice(start.offset);
   if (text.includes('\0')) refuseWideText(head, text);
-  if (isBinary(text))
+  if (!isFormatNamed && isBinary(text))
     throw head.refusal('not-a-dump', `this is binary data, not a key dump. ${USE_DUMP} ${AS_LIST}`);
   if (/^[^\r\n]*\r[^\r\n]*\r[^\n]*\n?$|^[^\r\n]*\r[^\r\n]+$/.test(text)) {
     throw head.refusal(
@@ -132,7 +132,8 @@ function refuseWideText(head: Head, text: string): void {
 }
 
 /** Binary keys hold control characters too, but come in short lines. */
-function isBinary(text: string): boolean {
+function isBinary(whole: string): boolean {
+  const text = whole.slice(0, 8192);
   // oxlint-disable-next-line no-control-regex
   const controls = text.length - text.replace(/[\0-\x08\x0e-\x1a\x1c-\x1f]+/g, '').length;
   return controls > text.length / 20 && text.length / text.split('\n').length > 128;

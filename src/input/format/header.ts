@@ -6,7 +6,7 @@ import { type Head, type Line, readable } from './head.js';
 import { findName, meaningOf, plainName } from './names.js';
 
 const HEADER_LINES = 20;
-/** Common in keys, so a line split on these must name both a key and a size to be a header. */
+/** Common in keys, so a line split on these must be the first, and made of known names, to be a header. */
 const RARE_DELIMITERS = ['|', ' '];
 
 export interface Header {
@@ -35,14 +35,35 @@ export async function findHeader(
     if (!hints.some((hint) => plain.includes(hint))) continue;
     for (const delimiter of stated ? [stated] : [...DELIMITERS, ...RARE_DELIMITERS]) {
       const candidate = await readCandidate(line, delimiter, options);
-      const needed = !stated && RARE_DELIMITERS.includes(delimiter) ? 2.5 : 1;
-      if (candidate && candidate.score >= needed && candidate.score > (best?.score ?? 0)) best = candidate;
+      if (!candidate || candidate.score <= (best?.score ?? 0)) continue;
+      const isRare = !stated && RARE_DELIMITERS.includes(delimiter);
+      if (
+        isRare
+          ? line === lines[0] && isAllNames(candidate)
+          : isSure(candidate) || !isData(candidate, lines, options)
+      )
+        best = candidate;
     }
-    if (best && best.score > 2) break;
+    if (isSure(best)) break;
   }
-  const lone = loneKeyName(lines, options);
-  if (lone && !(best && best.score > 2)) return lone;
-  return best && (best.score > 2 || standsAsHeader(head, best, lines)) ? best : undefined;
+
+  if (isSure(best)) return best;
+  return loneKeyName(lines, options) ?? (best && standsAsHeader(head, best, lines) ? best : undefined);
+}
+
+/** A key column and one more. */
+function isSure(candidate: Candidate | undefined): boolean {
+  return candidate !== undefined && candidate.score > 2;
+}
+
+function isAllNames({ score, names }: Candidate): boolean {
+  return score > 2 && score > 0.7 * names.length;
+}
+
+/** A row of a table with no header, whose key happens to be `key` or `memory`. */
+function isData({ line, names }: Candidate, lines: Line[], { keyColumn }: FormatOptions): boolean {
+  if (typeof keyColumn === 'string') return false;
+  return names.some((name) => /^\d+$/.test(name)) || (keyColumn !== undefined && line !== lines[0]);
 }
 
 function namedColumns({ keyColumn, sizeColumn }: FormatOptions): string[] {
@@ -80,13 +101,14 @@ function loneKeyName(lines: Line[], options: FormatOptions): Header | undefined 
     : undefined;
 }
 
-/** One known name and no rows under it is as likely a key, and taking it for a header would count nothing. */
-function standsAsHeader(head: Head, { line }: Candidate, lines: Line[]): boolean {
-  if (head.lines(head.after(line), 1).length > 0) return true;
-  if (line === lines[0]) return !line.text.startsWith('"');
+/** One known name with no rows under it is as likely a key. */
+function standsAsHeader(head: Head, { line, delimiter }: Candidate, lines: Line[]): boolean {
+  const below = head.lines(head.after(line), HEADER_LINES);
+  if (below.some(({ text }) => text.includes(delimiter))) return true;
+  if (line === lines[0] && below.length === 0) return !line.text.startsWith('"');
   throw head.refusal(
     'ambiguous-table',
-    `this last line could be a header with no rows, or a key. ${AS_LIST}`,
+    `this line looks like a header, but no rows follow it. ${AS_LIST}`,
     line,
   );
 }

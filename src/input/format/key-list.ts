@@ -6,11 +6,12 @@ import { DELIMITERS, splitRows } from './cells.js';
 import { AS_LIST } from './foreign.js';
 import type { Decision, Head, Line } from './head.js';
 import { keyWarnings } from './key-warnings.js';
-import { PROMPT, refuseServerError } from './redis-cli.js';
+import { isCommand, PROMPT, refuseServerError } from './redis-cli.js';
 
-const QUOTED = /^ *(\d+\) +)*".*"$/s;
+const QUOTED = /^".*"$|^ *(\d+\) +)+".*" *$/s;
 const NUMBERED = /^ *\d+\) +"/;
 const EMPTY_REPLY = /^ *(\d+\) +)*\(empty (array|list or set)\)$/;
+const TIME_TAKEN = /^\(\d+\.\d+s\)$/;
 const ROW = /^"([^"\\]|\\.)*"(,"([^"\\]|\\.)*")*$/s;
 const CUT_ROW = /^("([^"\\]|\\.)*",)+("([^"\\]|\\.)*["\\]?)?$/s;
 const NUMBER = /^ *\d[\d.,]*( ?[kmgt]i?b| ?b)? *$/i;
@@ -18,12 +19,15 @@ const NUMBER = /^ *\d[\d.,]*( ?[kmgt]i?b| ?b)? *$/i;
 export async function decideList(head: Head, start: TextStart, options: FormatOptions): Promise<Decision> {
   const lines = head.lines(start);
   refuseServerError(head, lines);
-  const isRedisCli =
-    lines.length > 0 && (isRows(head, lines) || lines.every(({ text }) => isReplyLine(text)));
-  if (!isRedisCli || (lines.length > 1 && isRows(head, lines))) await refuseTable(head, start, lines);
-  if (isRedisCli) return decideRedisCli(head, start, options);
+  const isRow = isRows(head, lines);
+  const isQuoted =
+    lines.every(({ text }) => isReplyLine(text)) &&
+    lines.some(({ text }) => QUOTED.test(text) || EMPTY_REPLY.test(text));
+  if (isRow ? lines.length > 1 : !isQuoted) await refuseTable(head, start, lines);
+  if (isRow || isQuoted) return decideRedisCli(head, start, options, lines);
   refuseBrokenReply(head, start, lines);
-  return bareList(head, start, options, lines);
+  const list = bareList(head, start, options, lines);
+  return { ...list, warnings: [...list.warnings, ...doubts(head, lines)] };
 }
 
 export function bareList(
@@ -42,19 +46,22 @@ export function bareList(
   };
 }
 
-export function decideRedisCli(head: Head, start: TextStart, { escape }: FormatOptions): Decision {
-  const lines = head.lines(start);
+export function decideRedisCli(
+  head: Head,
+  start: TextStart,
+  { escape }: FormatOptions,
+  lines = head.lines(start),
+): Decision {
   const style = isRows(head, lines) ? 'row' : 'quoted';
-  const cursor = /^1\) "(\d+)"\n2\) +(1\) |\(empty)/.exec(`${lines[0]?.text}\n${lines[1]?.text}`)?.[1];
+  const body = head.body(start);
+  const lastCursor = [...body.matchAll(/^1\) "(\d+)"\s+2\) +[1(]/gm)].at(-1)?.[1] ?? '0';
   return {
     format: style === 'row' ? 'redis-cli --csv reply' : 'quoted key list',
-    layout: {
-      kind: 'list',
-      start: cursor ? head.after(lines[0]) : start,
-      style,
-      unescape: escape !== 'none',
-    },
-    warnings: cursor && !/^1\) "0"\r?\n2\) /m.test(head.body(start)) ? [partialScan(head)] : [],
+    layout: { kind: 'list', start, style, unescape: escape !== 'none' },
+    warnings: [
+      ...(lastCursor === '0' ? [] : [partialScan(head)]),
+      ...keyWarnings(head, body.replace(/\\[\\x]/g, ''), { escape }),
+    ],
   };
 }
 
@@ -66,10 +73,11 @@ export function partialScan(head: Head): Warning {
 }
 
 function isReplyLine(text: string): boolean {
-  return QUOTED.test(text) || PROMPT.test(text) || EMPTY_REPLY.test(text);
+  return QUOTED.test(text) || PROMPT.test(text) || EMPTY_REPLY.test(text) || TIME_TAKEN.test(text);
 }
 
 function isRows(head: Head, lines: Line[]): boolean {
+  if (!head.text.includes('","')) return false;
   if (!head.isWhole && lines.length === 1 && CUT_ROW.test(lines[0].text)) return true;
   return (
     lines.some(({ text }) => text.replace(/\\./gs, '').includes('","')) &&
@@ -79,15 +87,16 @@ function isRows(head: Head, lines: Line[]): boolean {
 
 /** Read as bare lines, a reply with a flaw would have its quotes and numbers hashed. */
 function refuseBrokenReply(head: Head, start: TextStart, lines: Line[]): void {
+  if (start.line === 1 && !/^( *1\) +)?"/.test(lines[0]?.text)) return;
   const odd = lines.filter(({ text }) => !isReplyLine(text));
-  const isNumbered =
-    /^ *1\) +"/.test(lines[0]?.text) && lines.filter(({ text }) => NUMBERED.test(text)).length > odd.length;
+  const isSession = start.line > 1 || NUMBERED.test(lines[0].text);
+  const isMixed = isSession && odd.length > 0 && odd.length < lines.length / 2;
   const isCut =
     odd.length === 1 &&
     odd[0] === lines.at(-1) &&
     !head.text.endsWith('\n') &&
     (lines.length > 1 ? /^"([^"\\]|\\.?)*$/s : CUT_ROW).test(odd[0].text);
-  if (isNumbered || isCut) {
+  if (isMixed || isCut) {
     const cause = isCut
       ? 'a quote is not closed, so the file was cut short'
       : 'this line is no part of the redis-cli reply around it';
@@ -97,13 +106,33 @@ function refuseBrokenReply(head: Head, start: TextStart, lines: Line[]): void {
       odd[0],
     );
   }
-  const prompt = start.line > 1 && lines.find(({ text }) => PROMPT.test(text));
+  const prompt = start.line > 1 && lines.find(({ text }) => isCommand(text));
   if (prompt)
     throw head.refusal(
       'broken-reply',
       `there is a prompt among unquoted keys. Remove it. ${AS_LIST}`,
       prompt,
     );
+}
+
+/** The rules make these lists of whole lines, but their owner may have meant something else. */
+function doubts(head: Head, lines: Line[]): Warning[] {
+  const sample = lines.slice(0, 40).map(({ text }) => text);
+  const mostly = (pattern: RegExp): boolean =>
+    sample.length >= 4 && sample.filter((text) => pattern.test(text)).length >= 0.75 * sample.length;
+  const isTabular = mostly(/\t|[,;| ]\d+([,;|]|$)|[,;|](string|hash|list|z?set)([,;|]|$)/);
+  const hasCursor =
+    /^\d+$/.test(sample[0]) &&
+    sample.length > 1 &&
+    sample.length === lines.length &&
+    !sample.slice(1).some((text) => /^\d+$/.test(text));
+  const doubt = mostly(QUOTED)
+    ? 'most lines are in quotes but not all, so the quotes were hashed as part of the keys. If this is from redis-cli, remove the other lines.'
+    : isTabular
+      ? 'each whole line was read as a key, though the lines look like rows. If they are, pass --key-column and --delimiter.'
+      : hasCursor &&
+        'the first line is a number, and was read as a key. If it is the cursor of a SCAN reply, remove it.';
+  return doubt ? [head.warning('doubtful-list', doubt)] : [];
 }
 
 async function refuseTable(head: Head, start: TextStart, lines: Line[]): Promise<void> {

@@ -7,11 +7,11 @@ export interface Meaning {
   role: Role;
   /** Among columns of one role, the lowest is used. */
   rank: number;
-  /** Of a size: `kb`, `mib`. Of a time left: `s`, `ms`. */
+  /** The unit in the name of a size column that is not in bytes. */
   unit?: string;
 }
 
-const SIZE_UNIT = '(?:in)?(?<unit>bytes?|b|[kmgt]i?b|(?:kilo|mega|giga)bytes)';
+const SIZE_UNIT = '(?:in)?(?<unit>[kmgt]i?b|(?:kilo|mega|giga)bytes)';
 const MEMORY = '(?:memory|mem|memoryusage|memusage|usedmemory|memoryused|memorysize|estimatedsize)';
 const SIZE = '(?:size|keysize|totalsize)';
 
@@ -28,10 +28,14 @@ const NAMES: [Role, string][] = [
   ['type', 'type|keytype|datatype|redistype'],
   ['elements', 'numelements|elementcount|elements|itemcount|numitems|items|cardinality|members'],
   ['expiry', 'expiry|expiration|expires?|expires?at|p?expire(?:time|date)|expir(?:y|ation)(?:time|date)'],
-  ['expiry', '(?:ttl|timetolive)(?:in)?(?<unit>ms|millis|milliseconds)|pttl'],
+  ['expiry', '(?:ttl|timetolive)(?:in)?(?:ms|millis|milliseconds)|pttl'],
   ['expiry', '(?:ttl|timetolive)(?:in)?(?:s|secs?|seconds)?'],
   ['database', 'database|db|dbindex|dbid|dbnum|dbnumber'],
 ];
+
+export const TIME_LEFT = /ttl|timetolive/i;
+/** No TTL is this long, and no date in milliseconds this early (2001). */
+export const LEAST_INSTANT = 1e12;
 
 /** Case, spaces and punctuation do not tell names apart. */
 export function plainName(name: string): string {

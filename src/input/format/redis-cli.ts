@@ -3,7 +3,9 @@ import type { TextStart } from '../layout.js';
 import { AS_LIST } from './foreign.js';
 import { excerpt, type Head, type Line, readable } from './head.js';
 
-export const PROMPT = /^(\S+:\d+|redis|valkey|(redis|valkey) \S+|not connected)(\[\d+\])?(\(TX\))?>( |$)/;
+export const PROMPT = /^([\w.:[\]-]+:\d{2,5}|(redis|valkey)( \S+)?|not connected)(\[\d+\])?>( |$)/;
+/** Above bare keys, one of which might look like a prompt, it takes a command to be sure. */
+const COMMAND = /> +(keys|scan|auth|select|ping|dbsize|readonly|cluster|$)( |$)/i;
 const SHELL_PROMPT = /^(.{0,200}[$#>%] )(\S+ ){0,8}\S*(redis|valkey)-cli(\.exe)?( |$)/;
 const PASSWORD_WARNING = /^Warning: Using a password with '-a'/;
 const REDIRECT = /^-> Redirected to slot \[/;
@@ -22,12 +24,16 @@ export function skipPreamble(head: Head): TextStart {
   for (;;) {
     const [line]: (Line | undefined)[] = head.lines(start, 1);
     if (!line) return start;
-    const isPrompt = PROMPT.test(line.text) || SHELL_PROMPT.test(line.text);
+    const isPrompt = isCommand(line.text) || SHELL_PROMPT.test(line.text);
     const isChatter = isSession && (line.text === 'OK' || REDIRECT.test(line.text));
     if (!isPrompt && !isChatter && !PASSWORD_WARNING.test(line.text)) return start;
     isSession = PROMPT.test(line.text) || REDIRECT.test(line.text);
     start = head.after(line);
   }
+}
+
+export function isCommand(text: string): boolean {
+  return PROMPT.test(text) && COMMAND.test(text);
 }
 
 export function refuseServerError(head: Head, lines: Line[]): void {

@@ -7,7 +7,7 @@ import { chooseColumns, type Sample } from './columns.js';
 import { type Decision, excerpt, type Head, readable } from './head.js';
 import type { Header } from './header.js';
 import { keyWarnings } from './key-warnings.js';
-import { plainName } from './names.js';
+import { LEAST_INSTANT, plainName, TIME_LEFT } from './names.js';
 import { refuseServerError } from './redis-cli.js';
 import { assumedUnits, sizeNotation } from './sizes.js';
 
@@ -180,15 +180,11 @@ function refusePadding(head: Head, name: string, keys: string[]): void {
   );
 }
 
-/** Names are used loosely, so the values decide: no TTL is as long as the time since 1970. */
-export function expiryKind(name: string, cells: string[]): TableLayout['expiry'] {
+/** RIOT calls a date in milliseconds `ttl`, so the values have the last word. */
+function expiryKind(name: string, cells: string[]): TableLayout['expiry'] {
   const plain = plainName(name);
-  const values = cells.filter((cell) => !/^ *(-\d+|0)? *$/.test(cell)).map(Number);
-  const isLeft =
-    values.length === 0
-      ? /ttl|timetolive/.test(plain)
-      : values.some((value) => value < (/ttl|timetolive/.test(plain) ? 1e12 : 1e8));
-  if (!isLeft) return 'instant';
+  if (!TIME_LEFT.test(plain) || cells.some((cell) => Number(cell) >= LEAST_INSTANT || /^\d{4}-/.test(cell)))
+    return 'instant';
   return /^pttl|ms$|millis/.test(plain) ? 'milliseconds-left' : 'seconds-left';
 }
 

@@ -6,6 +6,7 @@ import { MAX_KEY_BYTES } from '../../model/limits.js';
 import { toByteString } from '../../model/name.js';
 import { AS_LIST } from '../format/foreign.js';
 import { replacedBytes } from '../format/key-warnings.js';
+import { LEAST_INSTANT, TIME_LEFT } from '../format/names.js';
 import { assumedUnits, scaleOf } from '../format/sizes.js';
 import type { JsonLayout } from '../layout.js';
 import { Fields } from './fields.js';
@@ -14,8 +15,7 @@ import { JsonFault } from './splitter.js';
 
 /** What librdb puts among the keys when asked for metadata. */
 const METADATA = new Set(['__aux__', '__dbsize__', '__slotinfo__', '__func__']);
-/** No TTL is this long, and no date in milliseconds this early (1973). */
-const LEAST_INSTANT = 1e11;
+
 const ESCAPES: Record<string, string> = {
   n: '\n',
   r: '\r',
@@ -174,9 +174,8 @@ export class KeyCollector {
     if (typeof value !== 'string' && typeof value !== 'number') return undefined;
     const number = Number(value);
     if (number <= 0) return undefined;
-    if (number >= LEAST_INSTANT && number < 1000 * LEAST_INSTANT) return number;
-    const isTimeLeft = number < (/ttl/i.test(this.fields.names.expiry ?? '') ? LEAST_INSTANT : 1e8);
-    return isTimeLeft ? NaN : (this.sink.readInstant(String(value)) ?? NaN);
+    if (number < LEAST_INSTANT && TIME_LEFT.test(this.fields.names.expiry ?? '')) return NaN;
+    return this.sink.readInstant(String(value)) ?? NaN;
   }
 }
 
