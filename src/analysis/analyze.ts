@@ -47,7 +47,7 @@ export function analyze(profile: Profile, topology?: Topology, options: AnalyzeO
     nodes,
     uncovered,
     migrating: study.topology.migrating,
-    distribution: slotDistribution(study, profile.slots),
+    distribution: slotDistribution(study.sortedLoads, profile.slots.keys),
     topSlots: heaviestSlots(study, study.top),
     topKeys: topKeys(study, profile.topKeys, 'bytes'),
     longestKeys: topKeys(study, profile.longestKeys, 'elements'),
@@ -78,7 +78,7 @@ function withoutTags(study: Study, missing: readonly Primary[]): Analysis['witho
     tags: (scope.dropTags ?? [])
       .map(toByteString)
       .map((name) => nameFields('tag', { name, nameLength: name.length })),
-    distribution: slotDistribution(study, slots),
+    distribution: slotDistribution(slots[study.measure].toSorted(), slots.keys),
     nodes: nodeLoads(study, slots, missing).map(({ id, keys, bytes, ratio }) => ({ id, keys, bytes, ratio })),
     slots: slotAmounts(study, slots),
   };

@@ -1,8 +1,10 @@
 // How evenly the primaries share the load.
 import { CheckError, InputError } from '../model/errors.js';
-import { countSlots } from '../model/slots.js';
+import { countSlots, sumOver } from '../model/slots.js';
 import type { Primary } from '../topology/topology.js';
-import { excessExplainer } from './causes.js';
+import { UNCOVERED } from '../topology/topology.js';
+import { memoryLimits } from './capacity/limits.js';
+import { explainExcess } from './causes.js';
 import type { Histograms } from './loads.js';
 import { primaryLoads } from './loads.js';
 import type { Analysis, Balance, NodeLoad } from './result.js';
@@ -12,23 +14,34 @@ import type { Study } from './study.js';
 /** A primary above this multiple of the fair share is heavy. */
 const HEAVY_RATIO = 1.05;
 const SLOTS_PER_HEAVY_NODE = 3;
+/** With more slots than this to a primary, one slot more no longer makes it heavy. */
+const PIGEONHOLE_ROUNDS = 20;
 
 /**
  * The load is shared by the primaries that own slots, as redis-cli has it, even one that has failed.
  * Counting those that the dump leaves out would make all the others look heavy.
  */
 export function nodeLoads(study: Study, slots: Histograms, missing: readonly Primary[]): NodeLoad[] {
-  const { topology, measure } = study;
+  const { profile, topology, measure } = study;
   const loads = primaryLoads(slots, topology);
+  const limits = profile.sources.some(({ node }) => node) ? memoryLimits(profile, topology) : undefined;
   const absent = new Set(missing);
   const shares = topology.primaries.map((primary) => primary.slots.length > 0 && !absent.has(primary));
   const sharedLoads = loads.filter((_, index) => shares[index]);
   const fairShare = sharedLoads.reduce((sum, load) => sum + load[measure], 0) / sharedLoads.length;
+  // Spreading 1,000 objects would take longer than all the rest of a cold run.
   return topology.primaries.map((primary, index) => ({
-    ...primary,
+    id: primary.id,
+    address: primary.address,
+    hostname: primary.hostname,
+    failed: primary.failed,
+    slots: primary.slots,
+    replicas: primary.replicas,
     slotCount: countSlots(primary.slots),
-    ...study.amount(loads[index]),
+    keys: loads[index].keys,
+    bytes: study.sized ? loads[index].bytes : null,
     ratio: shares[index] && fairShare > 0 ? loads[index][measure] / fairShare : null,
+    maxmemory: limits?.of(primary.id) ?? null,
   }));
 }
 
@@ -42,7 +55,9 @@ export function judgeBalance(study: Study, nodes: NodeLoad[], missing: readonly 
   const heavy = sharing
     .filter(({ ratio }) => complete && ratio > HEAVY_RATIO)
     .sort((a, b) => b.ratio - a.ratio);
-  const explain = heavy.length > 0 ? excessExplainer(study, sharing, fairShare) : undefined;
+  const owned = ownedLoads(study);
+  const cluster = { primaries: sharing.length, slots: owned.length, fairShare };
+  const listed = heavy.slice(0, Math.max(study.top, 1));
   return {
     status: !complete ? 'partial-dump' : heavy.length > 0 ? 'skewed' : 'balanced',
     primaries: sharing.length,
@@ -51,24 +66,37 @@ export function judgeBalance(study: Study, nodes: NodeLoad[], missing: readonly 
     missing: missing.map(({ id }) => id),
     heavyAbove: HEAVY_RATIO,
     heavyCount: heavy.length,
-    heavyNodes: heavy.slice(0, Math.max(study.top, 1)).map((node) => ({
-      id: node.id,
-      ratio: node.ratio,
-      ...explain!(node),
-      slots: heaviestSlots(study, SLOTS_PER_HEAVY_NODE, node.slots),
+    heavyNodes: explainExcess(study, cluster, listed).map((explanation, index) => ({
+      id: listed[index].id,
+      ratio: listed[index].ratio,
+      ...explanation,
+      slots: heaviestSlots(study, SLOTS_PER_HEAVY_NODE, listed[index].slots),
     })),
-    oversizedSlot: complete ? oversizedSlot(study, sharing, fairShare) : null,
+    floorRatio: complete ? Math.max(1, leastHeaviest(owned, sharing.length) / fairShare) : 1,
+    oversizedSlot: complete && owned.at(-1)! > fairShare ? heaviestOwnedSlot(study, fairShare) : null,
   };
 }
 
-function oversizedSlot(study: Study, sharing: NodeLoad[], fairShare: number): Balance['oversizedSlot'] {
-  const [slot] = heaviestSlots(
-    study,
-    1,
-    sharing.flatMap(({ slots }) => slots),
-  );
-  const ratio = slot[study.measure]! / fairShare;
-  return ratio > 1 ? { ...slot, ratio } : null;
+/** The loads of the slots that have an owner, lightest first. */
+function ownedLoads({ profile, measure, owners, sortedLoads }: Study): Float64Array {
+  if (!owners.includes(UNCOVERED)) return sortedLoads;
+  return profile.slots[measure].filter((_, slot) => owners[slot] !== UNCOVERED).sort();
+}
+
+/** Of the k * n + 1 heaviest slots, one of n primaries gets k + 1, and at best the lightest of them. */
+function leastHeaviest(sorted: Float64Array, primaries: number): number {
+  let least = 0;
+  for (let k = 0; k <= PIGEONHOLE_ROUNDS && k * primaries < sorted.length; k++) {
+    const first = sorted.length - 1 - k * primaries;
+    least = Math.max(least, sumOver(sorted, [[first, first + k]]));
+  }
+  return least;
+}
+
+function heaviestOwnedSlot(study: Study, fairShare: number): Balance['oversizedSlot'] {
+  const ranges = study.topology.primaries.flatMap(({ slots }) => slots);
+  const [slot] = heaviestSlots(study, 1, ranges);
+  return { ...slot, ratio: slot[study.measure]! / fairShare };
 }
 
 /** Throws a CheckError unless every primary is known to hold at most `limit` times the fair share. */

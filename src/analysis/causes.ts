@@ -1,6 +1,6 @@
 // Splits a primary's excess into what its slot count, hot tags, big keys and chance each explain.
 import type { Load } from '../model/counts.js';
-import { countSlots, sumOver } from '../model/slots.js';
+import { UNCOVERED } from '../topology/topology.js';
 import type { Cause, CauseKind, HeavyNode, NodeLoad } from './result.js';
 import type { Study } from './study.js';
 
@@ -8,6 +8,8 @@ import type { Study } from './study.js';
 const LUMP_PART_OF_SHARE = 0.01;
 const LUMP_MEAN_SLOTS = 4;
 const LUMP_TYPICAL_KEYS = 10;
+/** A slot that no one tag or key fills must stand out this much further, since small tags do collide. */
+const NAMELESS_LUMP_FACTOR = 4;
 /** How often uniform hashing may put some primary of a cluster beyond what is called chance. */
 const FALSE_ALARM = 0.01;
 const NEGLIGIBLE_PART = 0.01;
@@ -28,45 +30,52 @@ interface Background {
 
 type Explanation = Pick<HeavyNode, 'excess' | 'chanceExcess' | 'causes'>;
 
-export function excessExplainer(
-  study: Study,
-  sharing: readonly NodeLoad[],
-  fairShare: number,
-): (node: NodeLoad) => Explanation {
-  const ranges = sharing.flatMap(({ slots }) => slots);
-  const slotCount = countSlots(ranges);
-  const total = sumOver(study.profile.slots[study.measure], ranges);
-  const threshold = Math.max(
-    LUMP_PART_OF_SHARE * fairShare,
-    (LUMP_MEAN_SLOTS * total) / slotCount,
-    LUMP_TYPICAL_KEYS * (study.measure === 'keys' ? 1 : typicalBytes(study.profile.bySize)),
-  );
-  const { lumps, background } = separateLumps(study, sharing, threshold);
+/** The primaries and slots that share the load. */
+interface Cluster {
+  primaries: number;
+  slots: number;
+  fairShare: number;
+}
 
-  return (node) => {
-    const excess = node[study.measure]! - fairShare;
-    const slotPart = node.slotCount / slotCount;
-    const evenPart = 1 / sharing.length;
-    const explained = {
-      'slot-count': total * (slotPart - evenPart),
-      'hot-tag': 0,
-      'big-key': 0,
-      chance: 0,
-      unexplained: 0,
-    };
+export function explainExcess(study: Study, cluster: Cluster, nodes: readonly NodeLoad[]): Explanation[] {
+  if (nodes.length === 0) return [];
+  const { lumps, background } = separateLumps(study, cluster);
+  return nodes.map((node) => {
+    const excess = node[study.measure]! - cluster.fairShare;
+    const slotPart = node.slotCount / cluster.slots;
+    const explained = structuralExcess(cluster, slotPart, lumps);
     const own = lumps.filter(({ owner }) => owner === node.id);
     for (const { kind, load } of own) explained[kind] += load;
-    for (const { kind, load } of lumps) {
-      // More slots catch more small lumps, but one near a whole share overloads any owner.
-      const duePart = load < fairShare / 2 ? slotPart : evenPart;
-      explained[kind] -= load * duePart;
-      explained['slot-count'] -= load * (slotPart - duePart);
-    }
     const rest = Object.values(explained).reduce((left, load) => left - load, excess);
-    const chanceExcess = chanceBound(background, node.slotCount * (1 - slotPart), sharing.length);
+    const chanceExcess = chanceBound(background, node.slotCount * (1 - slotPart), cluster.primaries);
     explained[rest <= chanceExcess ? 'chance' : 'unexplained'] += rest;
     return { excess, chanceExcess, causes: toCauses(explained, own) };
-  };
+  });
+}
+
+/** What a primary's slot count explains, less its due part of the cluster's lumps. */
+function structuralExcess(
+  { primaries, fairShare }: Cluster,
+  slotPart: number,
+  lumps: readonly Lump[],
+): Record<CauseKind, number> {
+  const slotExcess = fairShare * (primaries * slotPart - 1);
+  const explained = { 'slot-count': slotExcess, 'hot-tag': 0, 'big-key': 0, chance: 0, unexplained: 0 };
+  for (const { kind, load } of lumps) {
+    // More slots catch more small lumps, but one near a whole share overloads any owner.
+    const duePart = load < fairShare / 2 ? slotPart : 1 / primaries;
+    explained[kind] -= load * duePart;
+    explained['slot-count'] -= load * (slotPart - duePart);
+  }
+  return explained;
+}
+
+function lumpThreshold({ profile, measure }: Study, { primaries, slots, fairShare }: Cluster): number {
+  return Math.max(
+    LUMP_PART_OF_SHARE * fairShare,
+    (LUMP_MEAN_SLOTS * fairShare * primaries) / slots,
+    LUMP_TYPICAL_KEYS * (measure === 'keys' ? 1 : typicalBytes(profile.bySize)),
+  );
 }
 
 /** The mean size in the size class of the median key. */
@@ -76,34 +85,46 @@ function typicalBytes(bySize: readonly Load[]): number {
   return median ? median.bytes / median.keys : 0;
 }
 
-function separateLumps(
-  study: Study,
-  sharing: readonly NodeLoad[],
-  threshold: number,
-): { lumps: Lump[]; background: Background } {
+function separateLumps(study: Study, cluster: Cluster): { lumps: Lump[]; background: Background } {
   const loads = study.profile.slots[study.measure];
-  const lumpSlots: number[] = [];
-  let [count, sum, squares, max] = [0, 0, 0, 0];
-  for (const [from, to] of sharing.flatMap(({ slots }) => slots)) {
-    for (let slot = from; slot <= to; slot++) {
-      const load = loads[slot];
-      if (load >= threshold) {
-        lumpSlots.push(slot);
-        continue;
-      }
-      count++;
-      sum += load;
-      squares += load * load;
-      if (load > max) max = load;
-    }
-  }
-  const mean = sum / count;
+  const threshold = lumpThreshold(study, cluster);
+  const lumpSlots = slotsFrom(loads, threshold).filter(
+    (slot) =>
+      study.owners[slot] !== UNCOVERED &&
+      (loads[slot] >= threshold * NAMELESS_LUMP_FACTOR || study.fillerOf(slot)),
+  );
+  const ordinary = study.owners.slice();
+  for (const slot of lumpSlots) ordinary[slot] = UNCOVERED;
+  const background = describeOwned(loads, ordinary);
   const lumps = lumpSlots.map((slot): Lump => {
     const filler = study.fillerOf(slot);
     const kind = !filler ? 'unexplained' : filler.kind === 'tag' ? 'hot-tag' : 'big-key';
-    return { kind, owner: study.ownerOf(slot), load: loads[slot] - mean };
+    return { kind, owner: study.ownerOf(slot), load: loads[slot] - background.mean };
   });
-  return { lumps, background: { mean, variance: Math.max(0, squares / count - mean * mean), max } };
+  return { lumps, background };
+}
+
+function slotsFrom(loads: Float64Array, least: number): number[] {
+  const slots: number[] = [];
+  for (let slot = 0; slot < loads.length; slot++) if (loads[slot] >= least) slots.push(slot);
+  return slots;
+}
+
+function describeOwned(loads: Float64Array, owners: Int32Array): Background {
+  let count = 0;
+  let sum = 0;
+  let squares = 0;
+  let max = 0;
+  for (let slot = 0; slot < loads.length; slot++) {
+    if (owners[slot] < 0) continue;
+    const load = loads[slot];
+    count++;
+    sum += load;
+    squares += load * load;
+    if (load > max) max = load;
+  }
+  const mean = sum / count;
+  return { mean, variance: Math.max(0, squares / count - mean * mean), max };
 }
 
 /** Bernstein's inequality, which unlike three sigma also holds for a handful of keys on many primaries. */

@@ -25,6 +25,8 @@ export interface NodeLoad extends Primary, Amount {
   slotCount: number;
   /** Its load over the fair share; null if it owns no slots or is missing from the dump. */
   ratio: number | null;
+  /** The limit that `collect` recorded, if it had one. */
+  maxmemory: number | null;
 }
 
 /** The hash tag or the single key that holds most of a slot. */
@@ -76,6 +78,8 @@ export interface Balance {
   /** How many primaries are heavy. `heavyNodes` explains the heaviest of them. */
   heavyCount: number;
   heavyNodes: HeavyNode[];
+  /** No reshard brings the heaviest primary below this multiple of the share, since slots cannot be split. */
+  floorRatio: number;
   /** A slot that alone exceeds the fair share, so that no reshard can even out the load. */
   oversizedSlot: (HeavySlot & { ratio: number }) | null;
 }

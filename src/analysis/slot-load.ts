@@ -14,18 +14,21 @@ export function slotAmounts({ sized }: Study, { keys, bytes }: Histograms): Slot
 }
 
 /** Percentiles are by nearest rank, so each is the load of some slot. */
-export function slotDistribution({ measure }: Study, slots: Histograms): SlotDistribution {
-  const sorted = slots[measure].toSorted();
+export function slotDistribution(sorted: Float64Array, keys: Float64Array): SlotDistribution {
   const percentile = (fraction: number): number => sorted[Math.ceil(fraction * SLOT_COUNT) - 1];
-  let empty = 0;
-  for (let slot = 0; slot < SLOT_COUNT; slot++) if (slots.keys[slot] === 0) empty++;
   return {
     mean: sumOver(sorted) / SLOT_COUNT,
     median: percentile(0.5),
     p99: percentile(0.99),
     max: percentile(1),
-    empty,
+    empty: countZeros(keys),
   };
+}
+
+function countZeros(values: Float64Array): number {
+  let zeros = 0;
+  for (let index = 0; index < values.length; index++) if (values[index] === 0) zeros++;
+  return zeros;
 }
 
 /** The heaviest of the slots that hold anything; of equal ones, the first. */

@@ -16,6 +16,8 @@ export interface Study {
   sized: boolean;
   /** The length of the lists. */
   top: number;
+  /** The slots' loads in the measure, lightest first. */
+  sortedLoads: Float64Array;
   owners: Int32Array;
   ownerOf: (slot: number) => string | null;
   fillerOf: (slot: number) => SlotFiller | null;
@@ -33,6 +35,7 @@ export function createStudy(profile: Profile, given: Topology | undefined, top: 
     measure,
     sized,
     top,
+    sortedLoads: profile.slots[measure].toSorted(),
     owners,
     ownerOf: (slot) => topology.primaries[owners[slot]]?.id ?? null,
     fillerOf: slotFillers(profile, measure),

@@ -1,5 +1,6 @@
 import type { Analysis } from '../../analysis/result.js';
 import type { Document } from '../document.js';
+import { adviceOf } from './analysis/advice.js';
 import { breakdownSections, inputSection, summarySection } from './analysis/input.js';
 import { causeSection, migrationSection, nodeSection, withoutTagsSection } from './analysis/nodes.js';
 import { rankingSections, slotSection } from './analysis/rankings.js';
@@ -24,7 +25,8 @@ export function analysisDocument(analysis: Analysis): Document {
         ];
   return {
     title: 'Cluster analysis',
-    ...verdictOf(view),
+    verdict: verdictOf(view),
+    advice: adviceOf(view),
     warnings: analysis.warnings.map(({ message }) => message),
     sections: [summarySection(view), ...findings, inputSection(view)].filter(
       (section) => section !== undefined,

@@ -24,7 +24,7 @@ export function summarySection({ totals, inputs, filter }: View): Section {
   const text: Span[] = [
     `${formatAmount(totals)} from `,
     source,
-    ` (${[...formats.slice(0, NAMED_FORMATS), ...more].join('; ')}).`,
+    `, read as ${[...formats.slice(0, NAMED_FORMATS), ...more].join('; ')}.`,
   ];
   if (totals.bytes === null && totals.keys > 0) text.push(' Without sizes, only key counts are compared.');
   if (totals.bytes && totals.roughBytes) {
@@ -37,11 +37,11 @@ export function summarySection({ totals, inputs, filter }: View): Section {
 }
 
 function describeFormat({ format, server, columns = {} }: AnalyzedInput): string {
-  const writer = server ? `, ${server.family === 'redis' ? 'Redis' : 'Valkey'} ${server.version}` : '';
+  const writer = server ? ` from ${server.family === 'redis' ? 'Redis' : 'Valkey'} ${server.version}` : '';
   const used = Object.entries(columns).map(([fact, column]) =>
     fact === column ? fact : `${column} as ${fact}`,
   );
-  return `${format}${writer}${used.length > 0 ? `, using ${used.join(', ')}` : ''}`;
+  return `${format}${writer}${used.length > 0 ? ` (columns: ${used.join(', ')})` : ''}`;
 }
 
 function filterFlags({ match, databases, types, expired }: NonNullable<Analysis['filter']>): string {

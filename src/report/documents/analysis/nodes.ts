@@ -10,9 +10,8 @@ import { counted, formatCount, formatPercent } from '../../../model/quantities.j
 import { countSlots } from '../../../model/slots.js';
 import type { Block, Cell, Section, Span, Text, Tone } from '../../document.js';
 import { countCell, muted, nameSpan, nodeLabel, slotCell, strong } from '../cells.js';
-import { SEVERE_RATIO } from './verdict.js';
 import type { View } from './view.js';
-import { figures, fillerName, formatAmount, formatRatio, ratioCell } from './view.js';
+import { figures, fillerName, formatAmount, formatRatio, ratioCell, SEVERE_RATIO } from './view.js';
 
 /** Up to this many primaries are all shown in a terminal, and in the order of the topology. */
 const FEW_NODES = 12;
@@ -138,7 +137,7 @@ export function withoutTagsSection(view: View): Section | undefined {
     ? [
         'Dropping ',
         ...names,
-        ' changes no slot’s count of keys. Check the spelling, and give a tag without its braces.',
+        " changes no slot's count of keys. Check the spelling, and give a tag without its braces.",
       ]
     : ['Without ', ...names, slotChange(view, after.distribution)];
   const scale = after.nodes.reduce((most, node) => Math.max(most, load(node)), 1);

@@ -72,7 +72,7 @@ function topSlotSection(view: View): Section | undefined {
     ...view.amountCells(slot),
     view.shareCell(slot),
     ...view.ownerCells(slot.owner),
-    ...(filled ? [slot.filler ? fillerName(slot.filler)[1] : ''] : []),
+    ...(filled ? [slot.filler ? fillerName(slot.filler)[1] : muted('-')] : []),
   ]);
   return ranking(view, { id: 'top-slots', title: 'Heaviest slots' }, columns, rows);
 }

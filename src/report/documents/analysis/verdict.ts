@@ -1,189 +1,87 @@
-// The opening of the report: what is the matter, and what to do about it.
-import type { Balance, Cause, HeavyNode, SlotFiller } from '../../../analysis/result.js';
-import { counted, formatPercent } from '../../../model/quantities.js';
-import type { Document, Span, Text } from '../../document.js';
-import { code } from '../cells.js';
+// The first sentence of the report: what is the matter, and why.
+import type { Balance, HeavyNode } from '../../../analysis/result.js';
+import { counted, formatCount, formatPercent } from '../../../model/quantities.js';
+import { countSlots, SLOT_COUNT } from '../../../model/slots.js';
+import type { Document, Span } from '../../document.js';
 import type { View } from './view.js';
-import { fillerName, formatRatio } from './view.js';
+import { culpritOf, fillerName, formatRatio, SEVERE_RATIO } from './view.js';
 
-type Opening = Pick<Document, 'verdict' | 'advice'>;
+type Verdict = Document['verdict'];
 
-/** From this multiple of its share, a heavy primary is shown as a fault rather than a blemish. */
-export const SEVERE_RATIO = 1.25;
-/** Redis advises against more primaries than this, so a ceiling above it is no news. */
-const MOST_PRIMARIES = 1000;
-/** A reshard that takes less than this off the heaviest primary is not worth proposing. */
-const WORTHWHILE_GAIN = 1.05;
-const PLAN = code('slotscope plan');
-
-export function verdictOf(view: View): Opening {
+export function verdictOf(view: View): Verdict {
   const { totals, nodes, balance, filter } = view;
   if (totals.keys === 0) {
-    const text = filter?.leftOut.keys ? 'No key passes the filter.' : 'The input holds no keys.';
-    return { verdict: { tone: 'warning', text }, advice: [] };
+    return {
+      tone: 'warning',
+      text: filter?.leftOut.keys ? 'No key passes the filter.' : 'The input holds no keys.',
+    };
   }
-  if (nodes.length === 0) return slotsOnly(view);
-  const opening = balance ? judged(view, balance) : undefined;
-  if (opening && totals.uncovered.keys === 0) return opening;
+  if (nodes.length === 0) return heaviestSlot(view);
+  const verdict = balance ? JUDGEMENTS[balance.status](view, balance) : undefined;
+  if (verdict && totals.uncovered.keys === 0) return verdict;
   const stranded = `${counted(totals.uncovered.keys, 'key is', 'keys are')} in slots that no primary owns.`;
-  return {
-    verdict: { tone: 'bad', text: opening ? [opening.verdict.text, ' ', stranded].flat() : stranded },
-    advice: [
-      ['First give every slot an owner; ', code('redis-cli --cluster fix'), ' does that.'],
-      ...(opening?.advice ?? []),
-    ],
-  };
+  return { tone: 'bad', text: verdict ? [`${stranded} `, verdict.text].flat() : stranded };
 }
+
+const JUDGEMENTS = { 'partial-dump': partialDump, balanced, skewed };
 
 function subject({ measure, filter }: View): string {
   return `the ${filter ? 'filtered ' : ''}${measure}`;
 }
 
-function slotsOnly(view: View): Opening {
-  const [heaviest] = view.topSlots;
-  const part = view.distribution.max / view.load(view.totals);
-  const ceiling = Math.floor(view.load(view.totals) / view.distribution.max);
+function heaviestSlot(view: View): Verdict {
+  const [slot] = view.topSlots;
+  const part = formatPercent(view.distribution.max / view.load(view.totals));
   const text: Span[] = [
-    `The heaviest slot${heaviest ? `, ${heaviest.slot},` : ''} holds ${formatPercent(part)} of ${subject(view)}`,
-    ...(heaviest?.filler ? [', mostly in the ', ...fillerName(heaviest.filler)] : []),
+    `The heaviest slot${slot ? `, ${slot.slot},` : ''} holds ${part} of ${subject(view)}`,
+    ...(slot?.filler ? [', mostly in the ', ...fillerName(slot.filler)] : []),
     '.',
   ];
-  const advice: Text[] = [
-    [
-      'To compare primaries, add ',
-      code('--topology FILE'),
-      ', or ',
-      code('--nodes N'),
-      ' for a new cluster.',
-    ],
-  ];
-  if (ceiling < MOST_PRIMARIES) {
-    advice.push(
-      `A slot cannot be split, so this load cannot be even on more than ${counted(ceiling, 'primary', 'primaries')}.`,
-    );
-  }
-  return { verdict: { tone: 'muted', text }, advice };
+  return { tone: 'muted', text };
 }
 
-function judged(view: View, balance: Balance): Opening {
-  if (balance.status === 'partial-dump') return partialDump(balance);
-  const { verdict, advice } = balance.status === 'balanced' ? balanced(view, balance) : skewed(view, balance);
-  if (!view.filter) return { verdict, advice };
+function partialDump(_: View, { missing, primaries }: Balance): Verdict {
+  const absent = `${formatCount(missing.length)} of ${formatCount(missing.length + primaries)} primaries`;
   return {
-    verdict,
-    advice: ['These figures cover only the filtered keys. Drop the filter to judge a reshard.'],
+    tone: 'warning',
+    text: `The dump probably covers only part of the cluster: it has no key of ${absent}.`,
   };
 }
 
-function partialDump({ missing, primaries }: Balance): Opening {
-  const text =
-    `The dump probably covers only part of the cluster: ${missing.length} of ${missing.length + primaries} ` +
-    `primaries ${missing.length === 1 ? 'has' : 'have'} no keys in it.`;
+function balanced(view: View, { primaries, heaviest }: Balance): Verdict {
+  if (primaries === 1)
+    return { tone: 'muted', text: `${view.label(heaviest.id)} is the only primary that owns slots.` };
+  const share = `${formatRatio(heaviest.ratio)} its share of ${subject(view)}`;
   return {
-    verdict: { tone: 'warning', text },
-    advice: [
-      [
-        'A SCAN or an RDB covers one shard. Give a dump of every primary, or make one with ',
-        code('slotscope collect'),
-        '.',
-      ],
-    ],
+    tone: 'good',
+    text: `Balanced: the heaviest of ${formatCount(primaries)} primaries holds ${share}.`,
   };
 }
 
-function balanced(view: View, { primaries, heaviest }: Balance): Opening {
-  const text =
-    primaries === 1
-      ? `${view.label(heaviest.id)} is the only primary that owns slots.`
-      : `Balanced: the heaviest of ${counted(primaries, 'primary', 'primaries')} holds ` +
-        `${formatRatio(heaviest.ratio)} its share of ${subject(view)}.`;
-  const idle = view.nodes.filter(({ slotCount, failed }) => slotCount === 0 && !failed).length;
-  const advice: Text[] =
-    idle > 0
-      ? [
-          [
-            `${counted(idle, 'primary owns', 'primaries own')} no slots. Run `,
-            PLAN,
-            ` to put ${idle === 1 ? 'it' : 'them'} to use.`,
-          ],
-        ]
-      : view.uncovered.length > 0 || primaries === 1
-        ? []
-        : ['No reshard is needed.'];
-  return { verdict: { tone: primaries === 1 ? 'muted' : 'good', text }, advice };
-}
-
-function skewed(view: View, balance: Balance): Opening {
-  const [node] = balance.heavyNodes;
-  const others = balance.heavyCount - 1;
+function skewed(view: View, { heavyNodes: [node], heavyCount }: Balance): Verdict {
   const text: Span[] = [
     `${view.label(node.id)} holds ${formatRatio(node.ratio)} its share of ${subject(view)}`,
     ...reason(view, node),
-    others > 0 ? `. ${counted(others, 'more primary is', 'more primaries are')} heavy.` : '.',
+    heavyCount > 1 ? `. ${counted(heavyCount - 1, 'more primary is', 'more primaries are')} heavy.` : '.',
   ];
   const severe = node.ratio >= SEVERE_RATIO && node.causes[0].kind !== 'chance';
-  return { verdict: { tone: severe ? 'bad' : 'warning', text }, advice: remedies(balance, node) };
+  return { tone: severe ? 'bad' : 'warning', text };
 }
 
 function reason(view: View, node: HeavyNode): Span[] {
-  const [{ kind, part }] = node.causes;
+  const [{ kind, part, slots = 0 }] = node.causes;
   if (kind === 'unexplained') return [', more than chance gives'];
-  const degree = part >= 0.9 ? '' : part > 0.5 ? 'mostly ' : 'partly ';
-  if (kind === 'chance') return [`, ${degree}by chance`];
-  const because = `, ${degree}because`;
+  const lead = part >= 0.9 ? ', ' : part > 0.5 ? ', mostly ' : ', partly ';
+  if (kind === 'chance') return [`${lead}by chance`];
+  const because = `${lead}because of`;
   if (kind === 'slot-count') {
-    const slots = counted(view.node(node.id).slotCount, 'slot');
-    return [`${because} of uneven slot counts: it owns ${slots}`];
+    const even = (SLOT_COUNT - countSlots(view.uncovered)) / view.balance!.primaries;
+    const owned = `${counted(view.node(node.id).slotCount, 'slot')}, against a mean of ${formatCount(even)}`;
+    return [`${because} uneven slot counts: it owns ${owned}`];
   }
-  const filler = culprit(node);
-  const { slots = 0 } = node.causes[0];
-  const plural = kind === 'hot-tag' ? 'hot hash tags' : 'big keys';
-  if (!filler) return [`${because} of ${plural}`];
-  if (slots > 1) return [`${because} of ${slots} ${plural}, led by `, fillerName(filler)[1]];
-  return [`${because} of the ${kind === 'hot-tag' ? 'hot' : 'big'} `, ...fillerName(filler)];
-}
-
-const FILLER_KINDS: Partial<Record<Cause['kind'], SlotFiller['kind']>> = {
-  'hot-tag': 'tag',
-  'big-key': 'key',
-};
-
-/** The heaviest tag or key behind a node's leading cause. */
-function culprit({ causes: [{ kind }], slots }: HeavyNode): SlotFiller | undefined {
-  return slots.find(({ filler }) => filler && filler.kind === FILLER_KINDS[kind])?.filler ?? undefined;
-}
-
-function remedies({ oversizedSlot, primaries }: Balance, node: HeavyNode): Text[] {
-  const [{ kind }] = node.causes;
-  if (!oversizedSlot) {
-    const filler = culprit(node);
-    const evenSlots = node.causes.every((cause) => cause.kind !== 'slot-count' || cause.part < 0.1);
-    const caveat = evenSlots
-      ? [' ', code('redis-cli --cluster rebalance'), ' would not: it only counts slots.']
-      : [];
-    return [
-      ['A reshard can even this out: run ', PLAN, '.', ...caveat],
-      ...(filler ? [keyRemedy(filler)] : []),
-    ];
-  }
-  const { slot, ratio, filler } = oversizedSlot;
-  const limit = `No reshard can even this out: slot ${slot} alone holds ${formatRatio(ratio)} a primary's share.`;
-  if (kind === 'chance')
-    return [`${limit} There are too few keys for ${counted(primaries, 'primary', 'primaries')}.`];
-  return [
-    node.ratio > ratio * WORTHWHILE_GAIN ? [`${limit} `, PLAN, ' gets as near to that as it can.'] : limit,
-    ...(filler ? [keyRemedy(filler)] : []),
-  ];
-}
-
-function keyRemedy(filler: SlotFiller): Text {
-  if (filler.kind === 'key')
-    return ['For a lasting cure, trim the ', ...fillerName(filler), ' or split it over several slots.'];
-  return [
-    'For a lasting cure, split or drop the ',
-    ...fillerName(filler),
-    '; ',
-    code('--drop-tag'),
-    ' shows the effect.',
-  ];
+  const culprit = culpritOf(node);
+  const [adjective, plural] = kind === 'hot-tag' ? ['hot', 'hot hash tags'] : ['big', 'big keys'];
+  if (!culprit) return [`${because} ${plural}`];
+  if (slots > 1) return [`${because} ${slots} ${plural}, led by `, fillerName(culprit)[1]];
+  return [`${because} the ${adjective} `, ...fillerName(culprit)];
 }

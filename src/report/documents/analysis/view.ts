@@ -1,8 +1,11 @@
 // An analysis, with the look-ups and the phrases that all its sections share.
-import type { Amount, Analysis, NodeLoad, SlotFiller } from '../../../analysis/result.js';
+import type { Amount, Analysis, HeavyNode, NodeLoad, SlotFiller } from '../../../analysis/result.js';
 import { counted, formatBytes, formatCount } from '../../../model/quantities.js';
 import type { Cell, Column, NumberCell, Span, Tone } from '../../document.js';
 import { bytesCell, countCell, muted, nameSpan, nodeLabel, percentCell } from '../cells.js';
+
+/** From this multiple of its share, a heavy primary is shown as a fault rather than a blemish. */
+export const SEVERE_RATIO = 1.25;
 
 export interface View extends Analysis {
   node: (id: string) => NodeLoad;
@@ -63,4 +66,10 @@ export function formatAmount({ keys, bytes }: Amount): string {
 /** `hash tag {acme}` or `key cart:7`. */
 export function fillerName(filler: SlotFiller): Span[] {
   return filler.kind === 'tag' ? ['hash tag ', nameSpan('tag', filler)] : ['key ', nameSpan('key', filler)];
+}
+
+/** The heaviest tag or key behind a node's leading cause. */
+export function culpritOf({ causes: [{ kind }], slots }: HeavyNode): SlotFiller | undefined {
+  const wanted = kind === 'hot-tag' ? 'tag' : kind === 'big-key' ? 'key' : 'none';
+  return slots.find(({ filler }) => filler?.kind === wanted)?.filler ?? undefined;
 }

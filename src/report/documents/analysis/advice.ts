@@ -1,0 +1,116 @@
+// What to do about the verdict, most urgent first.
+import type { Balance, SlotFiller } from '../../../analysis/result.js';
+import { counted } from '../../../model/quantities.js';
+import type { Text } from '../../document.js';
+import { code } from '../cells.js';
+import type { View } from './view.js';
+import { culpritOf, fillerName, formatRatio } from './view.js';
+
+/** Redis advises against more primaries than this, so a ceiling above it is no news. */
+const MOST_PRIMARIES = 1000;
+/** A reshard that takes less than this off the heaviest primary is not worth proposing. */
+const WORTHWHILE_GAIN = 1.05;
+const PLAN = code('slotscope plan');
+
+export function adviceOf(view: View): Text[] {
+  const { totals, nodes, balance, filter } = view;
+  if (totals.keys === 0) return [];
+  if (nodes.length === 0) return withoutTopology(view);
+  const repairs = repairsOf(view);
+  if (!balance) return repairs;
+  if (balance.status === 'partial-dump') {
+    return [
+      ...repairs,
+      [
+        'A SCAN or an RDB covers one shard. Give a dump of every primary, or run ',
+        code('slotscope collect'),
+        '.',
+      ],
+    ];
+  }
+  if (filter)
+    return [...repairs, 'These figures cover only the filtered keys. Drop the filter to judge a reshard.'];
+  const steps = [
+    ...repairs,
+    ...(balance.status === 'skewed' ? remedies(view, balance) : []),
+    ...idlePrimaries(view),
+  ];
+  return steps.length === 0 && balance.primaries > 1 ? ['No reshard is needed.'] : steps;
+}
+
+function withoutTopology({ load, totals, distribution }: View): Text[] {
+  const ceiling = Math.floor(load(totals) / distribution.max);
+  const limit = `A slot cannot be split, so this load cannot be even on more than ${counted(ceiling, 'primary', 'primaries')}.`;
+  return [
+    [
+      'To compare primaries, add ',
+      code('--topology FILE'),
+      ', or ',
+      code('--nodes N'),
+      ' for a new cluster.',
+    ],
+    ...(ceiling < MOST_PRIMARIES ? [limit] : []),
+  ];
+}
+
+function repairsOf({ nodes, uncovered, migrating }: View): Text[] {
+  const faults = [
+    nodes.some(({ failed, slotCount }) => failed && slotCount > 0) ? 'slots on a failed primary' : '',
+    uncovered.length > 0 ? 'slots without an owner' : '',
+    migrating.length > 0 ? 'slots in migration' : '',
+  ].filter(Boolean);
+  if (faults.length === 0) return [];
+  return [[`First look into the ${faults.join(' and the ')}, with `, code('redis-cli --cluster check'), '.']];
+}
+
+function idlePrimaries({ nodes }: View): Text[] {
+  const idle = nodes.filter(({ slotCount, failed }) => slotCount === 0 && !failed).length;
+  if (idle === 0) return [];
+  return [
+    [
+      `${counted(idle, 'primary owns', 'primaries own')} no slots; `,
+      PLAN,
+      ` can put ${idle === 1 ? 'it' : 'them'} to use.`,
+    ],
+  ];
+}
+
+function remedies({ measure }: View, balance: Balance): Text[] {
+  const {
+    heavyNodes: [node],
+    oversizedSlot,
+    floorRatio,
+    heavyAbove,
+    primaries,
+  } = balance;
+  const [{ kind }] = node.causes;
+  const culprit = kind === 'chance' ? undefined : (oversizedSlot?.filler ?? culpritOf(node));
+  const cure = culprit ? [lastingCure(culprit)] : [];
+  if (!oversizedSlot && floorRatio <= heavyAbove) {
+    const caveat =
+      kind === 'slot-count' ? [] : ['; ', code('redis-cli --cluster rebalance'), ' only counts slots'];
+    return [['Run ', PLAN, ` to move slots by their ${measure}`, ...caveat, '.'], ...cure];
+  }
+  const obstacle = oversizedSlot
+    ? `slot ${oversizedSlot.slot} alone holds ${formatRatio(oversizedSlot.ratio)} a primary's share`
+    : `slots cannot be split, so some primary keeps at least ${formatRatio(floorRatio)} its share`;
+  const limit = `No reshard can even this out: ${obstacle}.`;
+  if (kind === 'chance')
+    return [`${limit} Too few slots are in use for ${counted(primaries, 'primary', 'primaries')}.`];
+  return [
+    node.ratio > floorRatio * WORTHWHILE_GAIN ? [`${limit} Run `, PLAN, ' to see how near one gets.'] : limit,
+    ...cure,
+  ];
+}
+
+function lastingCure(filler: SlotFiller): Text {
+  return filler.kind === 'key'
+    ? ['For a lasting cure, trim the ', ...fillerName(filler), ' or split it over several slots.']
+    : [
+        'For a lasting cure, split or drop the ',
+        ...fillerName(filler),
+        '; ',
+        code('--drop-tag'),
+        ' shows the effect.',
+      ];
+}
