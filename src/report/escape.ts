@@ -1,14 +1,14 @@
 // Characters that act on a terminal, reorder text or cannot be seen never reach a reader raw.
 
-// Compiling the Unicode classes takes a millisecond, which plain text is spared.
-const BEYOND_ASCII = /[^\n -~]/;
+// Compiling the Unicode classes takes a millisecond, which ASCII and the reports' own punctuation are spared.
+const UNUSUAL = /[^\n -~±×…’→]/;
 const HIDDEN = '(?!\\n)[\\p{Cc}\\p{Cf}\\p{Cs}\\p{Zl}\\p{Zp}\\p{Default_Ignorable_Code_Point}]';
 
 let hidden: RegExp | undefined;
 
 /** Replaces every hidden character but the newline. */
 export function replaceHidden(text: string, replace: (character: string) => string): string {
-  return BEYOND_ASCII.test(text) ? text.replace((hidden ??= new RegExp(HIDDEN, 'gu')), replace) : text;
+  return UNUSUAL.test(text) ? text.replace((hidden ??= new RegExp(HIDDEN, 'gu')), replace) : text;
 }
 
 /** Each byte as `\xhh`, the way redis-cli reads it inside double quotes. */

@@ -83,7 +83,7 @@ function inline(text: Text): string {
 }
 
 function escape(text: string): string {
-  return text.replace(/[\\`*_[\]<>~&$#]|:(?=\/\/)|(?<=www)\./gi, '\\$&');
+  return text.replace(/[\\`*_[\]<>~&$#@]|:(?=\/\/)|(?<=www)\./gi, '\\$&');
 }
 
 function fenceFor(text: string, shortest: number): string {

@@ -26,7 +26,9 @@ function renamed<Named extends Name>(named: Named, pseudonym: string): Named {
 
 function renameHitters(hitters: HeavyHitters, pseudonymOf: Numbering): HeavyHitters {
   const entries = hitters.entries
-    .toSorted((a, b) => b.bytes - a.bytes || b.keys - a.keys || compareNames(a, b))
+    .toSorted(compareNames)
+    .map((entry, rank) => ({ ...entry, rank }))
+    .sort((a, b) => b.bytes - a.bytes || b.keys - a.keys)
     .map((entry) => renamed(entry, pseudonymOf(identityOf(entry))));
   return { ...hitters, entries };
 }
@@ -45,10 +47,16 @@ export function createRedactor(): (profile: Profile) => Profile {
     const tag = hashTag(toBytes(key.name));
     return renamed(key, keyNumber(`${slot} ${identityOf(key)}`) + (tag ? `{${tagPseudonym(tag)}}` : ''));
   };
-  const renameLargest = ({ largestKeys, largestBytes }: Profile['slots']): (Name | undefined)[] => {
+  const renameLargest = ({
+    slots: { largestKeys, largestBytes },
+    topKeys,
+  }: Profile): (Name | undefined)[] => {
+    // A slot's largest key is its first among the top keys, where more of a long name is kept.
+    const ranked = new Map(topKeys.toReversed().map((key) => [key.slot, key]));
     const hidden = [...largestKeys];
     for (const slot of [...hidden.keys()].sort((a, b) => largestBytes[b] - largestBytes[a])) {
-      hidden[slot] &&= renameKey(hidden[slot], slot);
+      const key = ranked.get(slot) ?? hidden[slot];
+      hidden[slot] &&= key && renameKey({ name: key.name, nameLength: key.nameLength }, slot);
     }
     return hidden;
   };
@@ -66,7 +74,7 @@ export function createRedactor(): (profile: Profile) => Profile {
     prefixes: renameHitters(profile.prefixes, prefixNumber),
     topKeys: profile.topKeys.map((key) => renameKey(key, key.slot)),
     longestKeys: profile.longestKeys.map((key) => renameKey(key, key.slot)),
-    slots: { ...profile.slots, largestKeys: renameLargest(profile.slots) },
+    slots: { ...profile.slots, largestKeys: renameLargest(profile) },
     scope: renameScope(profile.scope),
   });
 }

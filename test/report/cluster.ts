@@ -1,0 +1,33 @@
+// Inputs for every kind of report, built through the public API.
+import { analyze, capacity, evenTopology } from '../../src/index.js';
+
+/** A CSV dump from `[key, bytes]` rows, whose keys may be any bytes. */
+export function dumpOf(rows) {
+  const lines = rows.map(
+    ([key, bytes]) => `"${Buffer.from(key).toString('latin1').replaceAll('"', '""')}",${bytes}\n`,
+  );
+  return Buffer.from(`key,size_in_bytes\n${lines.join('')}`, 'latin1');
+}
+
+export function ordinaryRows(count) {
+  return Array.from({ length: count }, (_, at) => [
+    `${at % 3 ? 'session' : 'cart'}:${at}`,
+    1000 + (at % 700),
+  ]);
+}
+
+/** Each primary on a host of its own. None of the addresses is ever contacted. */
+export function clusterOf(count) {
+  const topology = evenTopology(count);
+  topology.primaries.forEach((primary, at) => {
+    primary.id = at.toString(16).padEnd(39, 'f') + at.toString(16).length;
+    primary.address = `10.0.${at >> 8}.${at & 255}:6379`;
+  });
+  return topology;
+}
+
+export const REPORTS = {
+  analysis: (profile, topology, options = {}) =>
+    analyze(profile, topology, { slotDetails: true, ...options }),
+  capacity: (profile, topology) => capacity(profile, topology, { maxmemory: '64mb', growth: 0.2 }),
+};

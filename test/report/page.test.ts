@@ -1,0 +1,225 @@
+import { createHash } from 'node:crypto';
+import { statSync } from 'node:fs';
+import { beforeAll, describe, expect, it } from 'vitest';
+import { analyze, render, scan } from '../../src/index.js';
+import { toHtml } from '../../src/report/html/page.js';
+import { scratchFolder } from '../support/cli.js';
+import { expectedHistogram, expectedSlot } from '../support/oracle.js';
+import { lacksBrowser, useBrowser } from './browser.js';
+import { clusterOf, dumpOf, ordinaryRows, REPORTS } from './cluster.js';
+import { documentFullOf, HIDDEN, HOSTILE_NAMES } from './samples.js';
+
+const { write } = scratchFolder();
+const save = async (result) => write('report.html', await render(result, { format: 'html' }));
+const profileOf = (rows, options = {}) => scan(write('keys.csv', dumpOf(rows)), options);
+
+const ROWS = [
+  ...ordinaryRows(20_000),
+  ['order:{01}:details', 9 << 20],
+  ['order:{01}:summary', 1 << 20],
+  ['user:01', 900_000],
+];
+const HOT_SLOT = 9191;
+let profile;
+beforeAll(async () => {
+  profile = await profileOf(ROWS);
+});
+
+describe('a page at 1,000 nodes, with a long key in every slot', () => {
+  let crowded;
+  beforeAll(async () => {
+    const noise = (seed) => createHash('shake256', { outputLength: 100 }).update(seed).digest('base64');
+    const rows = Array.from({ length: 60_000 }, (_, at) => [
+      `${noise(`a${at}`)}{${noise(`b${at}`)}}`,
+      1000 + at,
+    ]);
+    crowded = await profileOf(rows, { top: 1000 });
+  });
+
+  it.each(Object.keys(REPORTS))('stays under 2 MB for %s', async (kind) => {
+    const path = await save(REPORTS[kind](crowded, clusterOf(1000), { top: 1000 }));
+    expect(statSync(path).size).toBeLessThan(2_000_000);
+  });
+});
+
+describe.skipIf(lacksBrowser)('in Chromium', () => {
+  const open = useBrowser();
+  const openAnalysis = async (options = {}) =>
+    open(await save(REPORTS.analysis(profile, clusterOf(3))), options);
+  const inspected = async (page) => [
+    await page.inputValue('#map-slot'),
+    ...(await page.locator('#map-facts dd').allTextContents()),
+  ];
+  /** The middle of a slot's cell, within the map. */
+  const positionOf = async (page, slot) => {
+    const cell = (await page.locator('#map').boundingBox()).width / 128;
+    return { x: ((slot % 128) + 0.5) * cell, y: ((slot >> 7) + 0.5) * cell };
+  };
+  /** The legend's text for the colour that a slot has on the screen. */
+  const legendAt = async (page, slot) => {
+    await page.locator('#map').scrollIntoViewIfNeeded();
+    return page.evaluate(
+      ({ x, y }) => {
+        const { left, top } = document.querySelector('#map')!.getBoundingClientRect();
+        const cell = document
+          .elementsFromPoint(left + x, top + y)
+          .find((each) => each.matches('.cells path'))!;
+        const swatches = [...document.querySelectorAll('.panel .legend rect')].filter(
+          (each) => each.closest('li')!.offsetHeight,
+        );
+        const swatch = swatches.find((each) => getComputedStyle(each).fill === getComputedStyle(cell).stroke);
+        return swatch!.closest('li')!.childNodes[1].textContent;
+      },
+      await positionOf(page, slot),
+    );
+  };
+
+  describe.each(Object.keys(REPORTS))('%s', (kind) => {
+    it.each([3, 30])('opens with its verdict, and fits a phone at %i nodes', async (nodes) => {
+      const result = REPORTS[kind](profile, clusterOf(nodes));
+      const page = await open(await save(result), { viewport: { width: 360, height: 700 } });
+      const verdict = (await render(result)).split('\n\n')[0].replaceAll('\n', ' ');
+      expect(await page.textContent('h1')).toBe(verdict);
+      expect(await page.locator('#nodes figure').count()).toBeGreaterThan(0);
+      expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
+      expect(await page.innerText('main')).not.toMatch(/NaN|undefined|Infinity/);
+    });
+  });
+
+  it('inspects the slot under the pointer, and holds it on a click', async () => {
+    const page = await openAnalysis();
+    const { keys } = expectedHistogram(ROWS.map(([key, bytes]) => ({ key, bytes })));
+    const hot = [
+      `${HOT_SLOT}`,
+      '10.0.0.1:6379',
+      `${keys[HOT_SLOT]}`,
+      '10.0 MiB',
+      'order:{01}:details',
+      '9.00 MiB',
+      '{01}',
+    ];
+    expect(await inspected(page)).toEqual(hot);
+
+    const position = await positionOf(page, 687);
+    await page.hover('#map', { position });
+    expect(await inspected(page)).toEqual([
+      '687',
+      '10.0.0.0:6379',
+      `${keys[687]}`,
+      expect.any(String),
+      'user:01',
+      '879 KiB',
+      '',
+    ]);
+    await page.hover('h1');
+    expect(await inspected(page)).toEqual(hot);
+    await page.click('#map', { position });
+    await page.hover('h1');
+    expect(await page.inputValue('#map-slot')).toBe('687');
+  });
+
+  it('inspects slots by keyboard', async () => {
+    const page = await openAnalysis();
+    const visited: string[] = [];
+    for (const key of ['Home', 'ArrowLeft', 'ArrowDown', 'Shift+ArrowRight', 'End', 'ArrowDown']) {
+      await page.press('#map', key);
+      visited.push(await page.inputValue('#map-slot'));
+    }
+    expect(visited).toEqual(['0', '0', '128', '136', '16383', '16383']);
+    await page.fill('#map-slot', '687');
+    expect(await inspected(page)).toContain('user:01');
+  });
+
+  it('highlights the slots of the chosen node', async () => {
+    const page = await openAnalysis();
+    const veiled = () =>
+      page.$eval('#map-veil', (veil) =>
+        [5460, 5461, 10_922, 10_923].map((slot) =>
+          veil.isPointInFill({ x: (slot % 128) + 0.5, y: (slot >> 7) + 0.5 }),
+        ),
+      );
+    await page.selectOption('#map-node', '10.0.0.1:6379');
+    expect(await veiled()).toEqual([true, false, false, true]);
+    await page.click('#nodes a:text("10.0.0.2:6379")');
+    expect(await veiled()).toEqual([true, true, true, false]);
+    await page.selectOption('#map-node', 'All nodes');
+    expect(await veiled()).toEqual([false, false, false, false]);
+  });
+
+  it('switches the map with scripts off, in colours that the legend explains', async () => {
+    const page = await openAnalysis({ javaScriptEnabled: false });
+    const used = new Set(ROWS.map(([key]) => expectedSlot(key)));
+    const empty = [...Array(16_384).keys()].find((slot) => slot > 9000 && !used.has(slot));
+    expect(await legendAt(page, HOT_SLOT)).toMatch(/ to 10\.0 MiB$/);
+    expect(await legendAt(page, empty)).toBe('Empty');
+    await page.click('.switch :text("Keys")');
+    expect(await legendAt(page, HOT_SLOT)).toMatch(/^\d+( to \d+)?$/);
+    await page.click('.switch :text("Owner")');
+    expect([await legendAt(page, 5460), await legendAt(page, 5461)]).toEqual([
+      '10.0.0.0:6379',
+      '10.0.0.1:6379',
+    ]);
+  });
+
+  it('sorts a table by value, not by text', async () => {
+    const page = await openAnalysis();
+    const names = () => page.locator('#top-keys tbody td:first-child').allTextContents();
+    const largest = ['order:{01}:details', 'order:{01}:summary', 'user:01'];
+    await page.press('#top-keys th:has-text("Key") button', 'Enter');
+    expect((await names())[0]).toMatch(/^cart:/);
+    await page.click('#top-keys th:has-text("Bytes") button');
+    expect((await names()).slice(0, 3)).toEqual(largest);
+    await page.click('#top-keys th:has-text("Bytes") button');
+    expect((await names()).slice(-3)).toEqual(largest.toReversed());
+  });
+
+  it('follows a dark theme on screen, and prints light and whole', async () => {
+    const page = await open(await save(REPORTS.analysis(profile, clusterOf(100))), { colorScheme: 'dark' });
+    const look = () =>
+      page.$eval('#nodes .table', (table) => ({
+        lightText: Number(/\d+/.exec(getComputedStyle(table).color)) > 128,
+        scrolls: table.scrollHeight > table.clientHeight,
+      }));
+    expect(await look()).toEqual({ lightText: true, scrolls: true });
+    await page.emulateMedia({ media: 'print' });
+    expect(await look()).toEqual({ lightText: false, scrolls: false });
+  });
+
+  it.each([
+    ['no sizes', 'a\nb{x}\n', clusterOf(3), ['Keys', 'Owner']],
+    ['no topology', 'key,size_in_bytes\na,5\n', undefined, ['Bytes', 'Keys']],
+    ['no keys', 'key,size_in_bytes\n', clusterOf(3), ['Bytes', 'Keys', 'Owner']],
+  ])('shows an analysis with %s', async (_, dump, topology, layers) => {
+    const page = await open(await save(analyze(await scan(write('few.csv', dump)), topology)));
+    expect(await page.locator('.switch label').allTextContents()).toEqual(layers);
+    expect(await page.innerHTML('main').then((html) => html.replace(/data-slots="[^"]*"/, ''))).not.toMatch(
+      /NaN|undefined|Infinity/,
+    );
+  });
+
+  it('keeps hostile key names text, in tables and in the inspector', async () => {
+    const rows = HOSTILE_NAMES.flatMap((name) => [
+      [name, 9_000_000],
+      [`{${name}}:1`, 100],
+    ]);
+    const hostile = await profileOf([...ordinaryRows(100), ...rows]);
+    const page = await open(await save(REPORTS.analysis(hostile, clusterOf(3))));
+    const listed = await page.locator('#top-keys tbody td:first-child').allTextContents();
+    for (const name of HOSTILE_NAMES.filter((each) => !HIDDEN.test(each))) {
+      await page.fill('#map-slot', `${expectedSlot(name)}`);
+      expect(await inspected(page)).toEqual(expect.arrayContaining([name, `{${name}}`]));
+      expect(listed).toContain(name);
+    }
+    expect(await page.textContent('main')).not.toMatch(HIDDEN);
+    expect(await page.locator('script, img, main b').count()).toBe(1);
+    expect(await page.title()).toBe('Cluster analysis · slotscope');
+  });
+
+  it('keeps hostile text as text in every part of a document', async () => {
+    const text = HOSTILE_NAMES.join(' ');
+    const page = await open(write('report.html', toHtml(documentFullOf(text), { kind: 'slot' } as never)));
+    expect((await page.textContent('html')).split(HOSTILE_NAMES[0])).toHaveLength(19);
+    expect(await page.textContent('html')).not.toMatch(HIDDEN);
+    expect(await page.locator('script, img, main b').count()).toBe(1);
+  });
+});
