@@ -6,7 +6,7 @@ import { formatRatio } from '../../documents/analysis/view.js';
 import { nameText, nodeLabel } from '../../documents/cells.js';
 import type { Detail } from '../abridge.js';
 import { abridgeName } from '../abridge.js';
-import { Bars, FAIR_SHARE, hasLabelledRows } from '../charts/bars.js';
+import { Bars, FAIR_SHARE, hasLabelledRows, MAXMEMORY } from '../charts/bars.js';
 import { SlotLoadHistogram } from '../charts/histogram.js';
 import { BYTES, COUNT, largest } from '../charts/plot.js';
 import { heatLayer, labelsBySlot, ownerLayer } from '../charts/slot-layers.js';
@@ -45,7 +45,10 @@ function NodeBars({ nodes, balance, measure }: Analysis): VNode {
   const rows = nodes.map((node) => ({
     label: nodeLabel(node),
     values: [loadOf(node)],
-    marks: [node.ratio === null ? null : (balance?.fairShare ?? null)],
+    marks: [
+      node.ratio === null ? null : (balance?.fairShare ?? null),
+      measure === 'bytes' ? node.maxmemory : null,
+    ],
     alert: balance?.status === 'skewed' && (node.ratio ?? 0) > balance.heavyAbove,
     note: node.ratio === null ? '-' : formatRatio(node.ratio),
   }));
@@ -54,7 +57,7 @@ function NodeBars({ nodes, balance, measure }: Analysis): VNode {
       caption={`${measure === 'bytes' ? 'Bytes' : 'Keys'} on each primary`}
       rows={rows}
       series={[{ paint: 'main', label: measure }]}
-      marks={[FAIR_SHARE]}
+      marks={[FAIR_SHARE, MAXMEMORY]}
       alert="Heavy"
       unit={UNITS[measure]}
     />
