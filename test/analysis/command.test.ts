@@ -90,6 +90,8 @@ describe('the terminal report', () => {
     ['no keys', [], 3],
     ['no key that has an owner', [{ key: 'order:02', bytes: 5 }], 'a 0-10\n'],
     ['hostile names', hostileRows, 3],
+    ['a very long name at fault', [...rows, { key: hostile[2], bytes: 9e6 }], 3],
+    ['a partial dump', rowsIn(rows, 0, 5460), THREE_NODES],
   ])('fits 80 columns and has no holes with %s', async (_, keys, cluster) => {
     const analysis = await analyzed(keys, cluster);
     const [brief, verbose] = await Promise.all(

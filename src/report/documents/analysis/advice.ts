@@ -10,6 +10,8 @@ import { culpritOf, fillerName, formatRatio } from './view.js';
 const MOST_PRIMARIES = 1000;
 /** A reshard that takes less than this off the heaviest primary is not worth proposing. */
 const WORTHWHILE_GAIN = 1.05;
+/** Among more hot tags or big keys than this, mending the first is no cure. */
+const FEW_CULPRITS = 3;
 const PLAN = code('slotscope plan');
 
 export function adviceOf(view: View): Text[] {
@@ -83,8 +85,9 @@ function remedies({ measure }: View, balance: Balance): Text[] {
     heavyAbove,
     primaries,
   } = balance;
-  const [{ kind }] = node.causes;
-  const culprit = kind === 'chance' ? undefined : (oversizedSlot?.filler ?? culpritOf(node));
+  const [{ kind, slots = 0 }] = node.causes;
+  const leader = slots <= FEW_CULPRITS ? culpritOf(node) : undefined;
+  const culprit = kind === 'chance' ? undefined : (oversizedSlot?.filler ?? leader);
   const cure = culprit ? [lastingCure(culprit)] : [];
   if (!oversizedSlot && floorRatio <= heavyAbove) {
     const caveat =

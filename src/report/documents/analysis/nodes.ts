@@ -8,7 +8,7 @@ import type {
 } from '../../../analysis/result.js';
 import { counted, formatCount, formatPercent } from '../../../model/quantities.js';
 import { countSlots } from '../../../model/slots.js';
-import type { Block, Cell, Section, Span, Text, Tone } from '../../document.js';
+import type { Block, Cell, Section, Text, Tone } from '../../document.js';
 import { countCell, muted, nameSpan, nodeLabel, slotCell, strong } from '../cells.js';
 import type { View } from './view.js';
 import { figures, fillerName, formatAmount, formatRatio, ratioCell, SEVERE_RATIO } from './view.js';
@@ -37,9 +37,11 @@ export function nodeSection(view: View): Section | undefined {
   const mark = balance ? balance.fairShare / scale : undefined;
   const missing = new Set(balance?.missing);
   const rows = ordered.map((node): Cell[] => [
-    [nodeLabel(node), ...remark(node, missing.has(node.id))],
+    node.failed ? [nodeLabel(node), { text: ' (failed)', tone: 'bad' }] : nodeLabel(node),
     { bar: load(node) / scale, mark, tone: toneOf(view, node) },
-    ratioCell(node.ratio, toneOf(view, node)),
+    missing.has(node.id)
+      ? { value: -1, text: 'missing', tone: 'warning' }
+      : ratioCell(node.ratio, toneOf(view, node)),
     countCell(node.slotCount),
     ...view.amountCells(node),
     countCell(node.replicas.length),
@@ -74,11 +76,6 @@ export function nodeSection(view: View): Section | undefined {
     title: `Primaries${fair}`,
     blocks: many ? [table, ...lightest(view, ordered)] : [table],
   };
-}
-
-function remark({ failed }: NodeLoad, missing: boolean): Span[] {
-  if (failed) return [{ text: ' (failed)', tone: 'bad' }];
-  return missing ? [{ text: ' (no keys)', tone: 'warning' }] : [];
 }
 
 function toneOf({ balance }: View, { ratio }: NodeLoad): Tone | undefined {

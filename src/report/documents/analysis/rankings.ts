@@ -5,7 +5,7 @@ import { SLOT_COUNT, sumOver } from '../../../model/slots.js';
 import type { Block, Cell, Column, Section } from '../../document.js';
 import { bytesCell, countCell, muted, nameSpan, slotCell } from '../cells.js';
 import type { View } from './view.js';
-import { figures, fillerName, formatAmount } from './view.js';
+import { figures, fillerSpan, formatAmount } from './view.js';
 
 const HISTOGRAM_BARS = 64;
 const SLOTS_PER_BAR = SLOT_COUNT / HISTOGRAM_BARS;
@@ -72,7 +72,7 @@ function topSlotSection(view: View): Section | undefined {
     ...view.amountCells(slot),
     view.shareCell(slot),
     ...view.ownerCells(slot.owner),
-    ...(filled ? [slot.filler ? fillerName(slot.filler)[1] : muted('-')] : []),
+    ...(filled ? [slot.filler ? fillerSpan(slot.filler) : muted('-')] : []),
   ]);
   return ranking(view, { id: 'top-slots', title: 'Heaviest slots' }, columns, rows);
 }
@@ -87,7 +87,7 @@ function keySection(view: View, id: string, title: string, keys: TopKey[]): Sect
     [{ title: 'Type' }, (key) => key.type ?? '', keys.some(({ type }) => type !== null)],
     [
       { title: 'Elements', align: 'right' },
-      (key) => countCell(key.type === 'string' ? null : key.elements),
+      (key) => countCell(key.type === 'string' ? null : key.elements || null),
       keys.some(({ elements, type }) => elements && type !== 'string'),
     ],
     [

@@ -44,7 +44,7 @@ function partialDump(_: View, { missing, primaries }: Balance): Verdict {
   const absent = `${formatCount(missing.length)} of ${formatCount(missing.length + primaries)} primaries`;
   return {
     tone: 'warning',
-    text: `The dump probably covers only part of the cluster: it has no key of ${absent}.`,
+    text: `The dump probably covers only part of the cluster: ${absent} ${missing.length === 1 ? 'has' : 'have'} no keys.`,
   };
 }
 

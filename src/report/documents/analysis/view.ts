@@ -2,10 +2,13 @@
 import type { Amount, Analysis, HeavyNode, NodeLoad, SlotFiller } from '../../../analysis/result.js';
 import { counted, formatBytes, formatCount } from '../../../model/quantities.js';
 import type { Cell, Column, NumberCell, Span, Tone } from '../../document.js';
+import { abridgeName } from '../../html/abridge.js';
 import { bytesCell, countCell, muted, nameSpan, nodeLabel, percentCell } from '../cells.js';
 
 /** From this multiple of its share, a heavy primary is shown as a fault rather than a blemish. */
 export const SEVERE_RATIO = 1.25;
+
+const NAME_IN_PROSE = 70;
 
 export interface View extends Analysis {
   node: (id: string) => NodeLoad;
@@ -63,9 +66,15 @@ export function formatAmount({ keys, bytes }: Amount): string {
   return counted(keys, 'key') + (bytes === null ? '' : `, ${formatBytes(bytes)}`);
 }
 
-/** `hash tag {acme}` or `key cart:7`. */
+export function fillerSpan(filler: SlotFiller): Span {
+  return filler.kind === 'tag' ? nameSpan('tag', filler) : nameSpan('key', filler);
+}
+
+/** `hash tag {acme}` or `key cart:7`, short enough for a sentence. */
 export function fillerName(filler: SlotFiller): Span[] {
-  return filler.kind === 'tag' ? ['hash tag ', nameSpan('tag', filler)] : ['key ', nameSpan('key', filler)];
+  const name = fillerSpan(filler);
+  const short = typeof name === 'string' ? name : { ...name, text: abridgeName(name.text, NAME_IN_PROSE) };
+  return [filler.kind === 'tag' ? 'hash tag ' : 'key ', short];
 }
 
 /** The heaviest tag or key behind a node's leading cause. */
