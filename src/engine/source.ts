@@ -1,7 +1,6 @@
 // One input, whatever its format, to a profile of its own.
 import { createHash } from 'node:crypto';
 import { statSync } from 'node:fs';
-import { buffer } from 'node:stream/consumers';
 import { isDeepStrictEqual } from 'node:util';
 import type { Input } from '../input/input.js';
 import type { FormatOptions } from '../input/options.js';
@@ -62,8 +61,8 @@ async function scanInput(input: Input, path: string, format: FormatOptions, job:
 }
 
 async function openProfile(input: Input, scope: Scope): Promise<Profile> {
-  const { decodeProfile } = await import('../input/profile/index.js');
-  const profile = decodeProfile(await buffer(input.chunks()), input.name);
+  const { readProfile } = await import('../input/profile/index.js');
+  const profile = await readProfile(input);
   for (const setting of Object.keys(scope) as (keyof Scope)[]) {
     if (isDeepStrictEqual(scope[setting], profile.scope[setting])) continue;
     throw new InputError(

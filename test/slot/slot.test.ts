@@ -3,7 +3,15 @@ import { readFileSync } from 'node:fs';
 import { parse } from 'csv-parse/sync';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { evenTopology, findTags, keysFromLine, lookUpKeys, openKeyList, parseTopology, render } from '../../src/index.js';
+import {
+  evenTopology,
+  findTags,
+  keysFromLine,
+  lookUpKeys,
+  openKeyList,
+  parseTopology,
+  render,
+} from '../../src/index.js';
 import { BIN, expectRefusal, scratchFolder, slotscope, slotscopeJson } from '../support/cli.js';
 import { bitwiseCrc16, expectedSlot, expectedTag } from '../support/oracle.js';
 
@@ -44,7 +52,14 @@ describe('keys', () => {
   });
 
   test('a typed line is split as redis-cli splits it', () => {
-    expect(latin1(keysFromLine(String.raw` a\n "b c" 'd\n' "\xff\"" "" à`))).toEqual(['a\\n', 'b c', 'd\\n', '\xff"', '', '\xc3\xa0']);
+    expect(latin1(keysFromLine(String.raw` a\n "b c" 'd\n' "\xff\"" "" à`))).toEqual([
+      'a\\n',
+      'b c',
+      'd\\n',
+      '\xff"',
+      '',
+      '\xc3\xa0',
+    ]);
     expect(() => keysFromLine('"a b')).toThrow(/quote is not closed/);
   });
 });
@@ -57,7 +72,9 @@ describe('hash tags', () => {
   });
 
   test('every primary that owns slots has one', () => {
-    const [a, b, ...rest] = findTags({ nodes: ['all'] }, PARTLY_COVERED).tags.map(({ tag }) => expectedSlot(tag));
+    const [a, b, ...rest] = findTags({ nodes: ['all'] }, PARTLY_COVERED).tags.map(({ tag }) =>
+      expectedSlot(tag),
+    );
     expect([a <= 5460, b, rest]).toEqual([true, 9191, []]);
   });
 
@@ -74,12 +91,17 @@ describe('hash tags', () => {
 describe('lists', () => {
   async function keysOf(contents, options = {}) {
     const keys = [];
-    for await (const batch of (await openKeyList(write('keys', contents), options)).batches) keys.push(...batch);
+    for await (const batch of (await openKeyList(write('keys', contents), options)).batches)
+      keys.push(...batch);
     return latin1(keys);
   }
 
   test.each([
-    ['bytes, with repeats', Buffer.from('a\xff\n b \n b \n\\x41', 'latin1'), ['a\xff', ' b ', ' b ', '\\x41']],
+    [
+      'bytes, with repeats',
+      Buffer.from('a\xff\n b \n b \n\\x41', 'latin1'),
+      ['a\xff', ' b ', ' b ', '\\x41'],
+    ],
     ['a Windows file', '\ufeffkey\r\n\r\nb\r\n', ['key', 'b']],
     ['UTF-16', Buffer.from('\ufeffé\r\n', 'utf16le'), ['\xc3\xa9']],
     ['a pasted reply', '127.0.0.1:6379> keys *\n1) "a\\xff"\n2) ""\n127.0.0.1:6379> ', ['a\xff', '']],
@@ -98,11 +120,15 @@ describe('lists', () => {
 describe('the command', () => {
   test('takes binary keys as arguments', async () => {
     const { keys } = await slotscopeJson(['slot', '--escape', 'redis', 'a\\xff', '--nodes', '1']);
-    expect(keys).toMatchObject([{ keyHex: '61ff', slot: expectedSlot([0x61, 0xff]), owner: { id: 'node-1' } }]);
+    expect(keys).toMatchObject([
+      { keyHex: '61ff', slot: expectedSlot([0x61, 0xff]), owner: { id: 'node-1' } },
+    ]);
   });
 
   test('reads the topology from a pipe', async () => {
-    const { tags } = await slotscopeJson(['slot', '--tag-for-node', 'b', '--topology', '-'], { input: 'a 0-9\nb 10' });
+    const { tags } = await slotscopeJson(['slot', '--tag-for-node', 'b', '--topology', '-'], {
+      input: 'a 0-9\nb 10',
+    });
     expect(expectedSlot(tags[0].tag)).toBe(10);
   });
 
@@ -110,9 +136,14 @@ describe('the command', () => {
     const keys = Array.from({ length: 20_001 }, (_, index) => `k[${index}]`);
     const input = keys.join('\n');
     const slots = keys.map(expectedSlot);
-    expect((await slotscope(['slot', '-f', 'json'], { input })).stdout === (await render(lookUpKeys(keys), { format: 'json' }))).toBe(true);
+    expect(
+      (await slotscope(['slot', '-f', 'json'], { input })).stdout ===
+        (await render(lookUpKeys(keys), { format: 'json' })),
+    ).toBe(true);
     await slotscope(['slot', '--out', path('slots.csv')], { input });
-    expect(parse(readFileSync(path('slots.csv')), { columns: true }).map(({ slot }) => Number(slot))).toEqual(slots);
+    expect(parse(readFileSync(path('slots.csv')), { columns: true }).map(({ slot }) => Number(slot))).toEqual(
+      slots,
+    );
     const { stdout } = await slotscope(['slot'], { input });
     expect(stdout.match(/k\[\d+\]/g)).toEqual(keys);
     expect(stdout.match(/CROSSSLOT: these \S+/g)).toEqual(['CROSSSLOT: these 20,001']);

@@ -1,2 +1,3 @@
 export { decodeProfile } from './decode.js';
 export { encodeProfile } from './encode.js';
+export { readProfile } from './read.js';
