@@ -1,14 +1,29 @@
 // What a prediction rests on, in words.
 import type { Profile } from '../../model/profile.js';
 import { knows } from '../../model/profile.js';
-import { formatBytes, formatPercent } from '../../model/quantities.js';
+import { counted, formatBytes, formatPercent } from '../../model/quantities.js';
 import { sumOver } from '../../model/slots.js';
 import type { Basis } from './basis.js';
 import { isSnapshot } from './basis.js';
 import { layoutOf, serverName } from './servers.js';
 
-export function listAssumptions(profile: Profile, basis: Basis): string[] {
-  return [...aboutServer(profile, basis), ...aboutSizes(profile, basis)].filter((line) => line !== false);
+export function listAssumptions(profile: Profile, basis: Basis, corrections: readonly number[]): string[] {
+  const lines = [
+    ...aboutServer(profile, basis),
+    ...aboutSizes(profile, basis),
+    aboutCorrections(corrections),
+  ];
+  return lines.filter((line) => line !== false);
+}
+
+function aboutCorrections(corrections: readonly number[]): string | false {
+  const count = corrections.filter((bytes) => bytes !== 0).length;
+  const total = corrections.reduce((sum, bytes) => sum + bytes, 0);
+  return (
+    count > 0 &&
+    `${counted(count, 'primary', 'primaries')} reported ${formatBytes(Math.abs(total))} ${total < 0 ? 'less' : 'more'} used_memory ` +
+      'than the model gives. The prediction follows that, and takes the difference to grow and move with the keys.'
+  );
 }
 
 function aboutServer({ sources }: Profile, { server, origin, guessed }: Basis): (string | false)[] {
@@ -38,7 +53,7 @@ function aboutSizes(profile: Profile, { keySize, origin, roundingShare }: Basis)
       `The dump's sizes are taken to be MEMORY USAGE on ${serverName(origin)}. If they are value lengths or serialized sizes, the real memory is higher.`,
     sized &&
       sources.some(isSnapshot) &&
-      'A snapshot gives sizes as after a restart. Values that grew in place, or tables that shrank, take more.',
+      'A snapshot gives sizes as after a restart. Values that grew in place take more.',
     sized &&
       roughBytes > 0 &&
       `${formatPercent(roughBytes / sumOver(slots.bytes))} of the bytes are only roughly estimated.`,

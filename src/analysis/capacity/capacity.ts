@@ -6,7 +6,8 @@ import type { Primary, Topology } from '../../topology/topology.js';
 import type { Histograms } from '../loads.js';
 import { loadOver, measureOf } from '../loads.js';
 import { slotFillers } from '../slot-filler.js';
-import { forecastNode, slotsAtHorizon } from './forecast.js';
+import { demandAtHorizon, demandNow } from './demand.js';
+import { forecastNode } from './forecast.js';
 import { measureGrowth, slotGains } from './growth.js';
 import { takenAt } from './interval.js';
 import { memoryLimits } from './limits.js';
@@ -17,11 +18,10 @@ import { checkCapacityOptions } from './options.js';
 import { judgeResilience } from './resilience.js';
 import type { Capacity, NodeCapacity } from './result.js';
 import { sizeCluster } from './sizing.js';
-import { reportedMemory } from './sources.js';
 import { capacityWarnings, olderWarnings } from './warnings.js';
 
 const NOT_COUNTED =
-  'Client and replica buffers, scripts, search indexes and fragmentation are not counted: the headroom is for them.';
+  'The headroom is for what the model leaves out: client and replica buffers, scripts, search indexes and fragmentation.';
 
 /** Predicts each primary's `used_memory`, when it will fill, what to buy, and what the loss of a host would cost. */
 export function capacity(profile: Profile, topology: Topology, options: CapacityOptions = {}): Capacity {
@@ -31,47 +31,31 @@ export function capacity(profile: Profile, topology: Topology, options: Capacity
   const loads = slotLoads(profile, options);
   const measuredGrowth = measureGrowth(profile, topology, options);
   const growth = options.growth ?? measuredGrowth?.total.monthly ?? null;
-  const reported = reportedMemory(profile, topology);
   const { primaries } = topology;
 
-  const nodes = primaries.map(({ id, address, failed, slots, replicas }, index): NodeCapacity => {
-    const load = loadOver(loads, slots);
-    const parts = model.partsOf(slots, replicas.length > 0);
+  const nodes = primaries.map(({ id, address, failed, slots }, index): NodeCapacity => {
     const ownGrowth = options.growth ?? measuredGrowth?.nodes[index].monthly ?? growth;
-    const forecast = forecastNode(parts, limits.of(id) ?? null, ownGrowth, outlook);
+    const forecast = forecastNode(model.primaries[index], limits.of(id) ?? null, ownGrowth, outlook);
     return {
       id,
       address,
       failed,
       slotCount: countSlots(slots),
-      ...load,
+      ...loadOver(loads, slots),
       ...forecast,
-      measuredMemory: reported[index],
+      reportedMemory: model.reported[index],
     };
   });
-  const owners = nodes.filter(({ slotCount }) => slotCount > 0);
   const gains = options.since && options.growth === undefined ? slotGains(options.since, profile) : undefined;
-  const sizing = sizeCluster(
-    { perSlot: model.perSlot, primaries: owners.map(({ usedMemory }) => usedMemory) },
-    {
-      perSlot: slotsAtHorizon(model.perSlot, {
-        primaries,
-        nodes,
-        months: outlook.months,
-        growth: growth ?? 0,
-        gains,
-      }),
-      primaries: owners.map(({ forecast }) => forecast[forecast.length - 1]),
-    },
-    {
-      base: Math.max(model.base, ...owners.map(({ parts }) => parts.base)),
-      headroom: outlook.headroom,
-      replicasPerPrimary: options.replicas ?? usualReplicas(primaries),
-      currentSize: limits.newNode,
-      candidates: options.nodeSizes,
-      fillerOf: slotFillers(profile, measureOf(profile)),
-    },
-  );
+  const projection = { primaries, nodes, months: outlook.months, growth: growth ?? 0, gains };
+  const sizing = sizeCluster(demandNow(model.perSlot, nodes), demandAtHorizon(model.perSlot, projection), {
+    base: model.base,
+    headroom: outlook.headroom,
+    replicasPerPrimary: options.replicas ?? usualReplicas(primaries),
+    currentSize: limits.newNode,
+    candidates: options.nodeSizes,
+    fillerOf: slotFillers(profile, measureOf(profile)),
+  });
   const totals = totalsOf(nodes, primaries);
   const time = takenAt(profile);
   return {
@@ -126,6 +110,7 @@ function totalsOf(nodes: readonly NodeCapacity[], primaries: readonly Primary[])
       keyTables: sum(({ parts }) => parts.keyTables),
       expiryTables: sum(({ parts }) => parts.expiryTables),
       base: sum(({ parts }) => parts.base),
+      correction: sum(({ parts }) => parts.correction),
     },
     primaries: sum(({ slotCount }) => Math.sign(slotCount)),
     nodes: primaries.reduce((count, { replicas }) => count + 1 + replicas.length, 0),

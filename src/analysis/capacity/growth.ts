@@ -12,7 +12,7 @@ import { samplingMargin } from '../rankings.js';
 import type { Measure } from '../result.js';
 import { listAddresses } from '../warnings.js';
 import { DAYS_IN_MONTH, daysBetween } from './interval.js';
-import type { MeasuredGrowth, Trend } from './result.js';
+import type { MeasuredGrowth, PrefixTrend, Trend } from './result.js';
 
 export interface GrowthOptions {
   /** An older profile of the same cluster, to measure growth from. */
@@ -21,6 +21,8 @@ export interface GrowthOptions {
   intervalDays?: number;
   /** The length of the list of growing prefixes; 20 by default. */
   top?: number;
+  /** Whether one redactor hid the names of both profiles. Prefixes of redacted profiles are compared only then. */
+  samePseudonyms?: boolean;
 }
 
 /** Elevenfold in a month. Beyond it, a forecast soon overflows. */
@@ -31,7 +33,7 @@ type TrendOf = (before: number, now: number) => Trend;
 export function measureGrowth(
   profile: Profile,
   topology: Topology,
-  { since: older, intervalDays, top = 20 }: GrowthOptions,
+  { since: older, intervalDays, top = 20, samePseudonyms }: GrowthOptions,
 ): MeasuredGrowth | null {
   if (!older && intervalDays !== undefined) {
     throw new InputError(
@@ -57,7 +59,10 @@ export function measureGrowth(
       id,
       ...trend(sumOver(before, slots), sumOver(now, slots)),
     })),
-    prefixes: growingPrefixes(older, profile, measure, trend).slice(0, top),
+    prefixes:
+      (older.redacted || profile.redacted) && !samePseudonyms
+        ? null
+        : growingPrefixes(older, profile, measure, trend).slice(0, top),
   };
 }
 
@@ -101,12 +106,7 @@ function requireComparable(older: Profile, profile: Profile, topology: Topology)
 }
 
 /** Only gains that the counts' own error cannot explain. */
-function growingPrefixes(
-  older: Profile,
-  profile: Profile,
-  measure: Measure,
-  trend: TrendOf,
-): MeasuredGrowth['prefixes'] {
+function growingPrefixes(older: Profile, profile: Profile, measure: Measure, trend: TrendOf): PrefixTrend[] {
   const identity = ({ name, nameLength }: HeavyHitter): string => `${nameLength} ${name}`;
   const error = ({ prefixes, prefixSampling }: Profile, prefix: HeavyHitter | undefined): number =>
     prefix

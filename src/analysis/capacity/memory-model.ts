@@ -6,6 +6,7 @@ import type { Topology } from '../../topology/topology.js';
 import { listAssumptions } from './assumptions.js';
 import type { Basis } from './basis.js';
 import { basisOf } from './basis.js';
+import { comparableMemory, corrections, correctSlots } from './reconcile.js';
 import type { MemoryParts } from './result.js';
 import { layoutOf } from './servers.js';
 import { slackShares } from './sources.js';
@@ -23,8 +24,10 @@ export interface MemoryModel {
   base: number;
   /** Where tables are node-wide (Redis up to 7.2), they are priced at their emptiest, which errs high. */
   perSlot: Float64Array;
-  /** The exact figures for one primary, node-wide tables included. */
-  partsOf(slots: readonly SlotRange[], replicated: boolean): MemoryParts;
+  /** The exact figures for each primary of the topology, node-wide tables included. */
+  primaries: MemoryParts[];
+  /** Each one's `used_memory` as its server stated it, where that is known and comparable. */
+  reported: (number | null)[];
   server: ServerVersion;
   assumptions: string[];
 }
@@ -39,7 +42,7 @@ const JUST_DOUBLED = 2 ** 20 + 1;
 
 /**
  * Undefined if the input has no sizes and `keySize` is not given. With the topology that the snapshots
- * were taken under, each primary gets its own allocator slack in place of the cluster's mean.
+ * were taken under, each primary's slots get what its own snapshot tells, and not the cluster's mean.
  */
 export function memoryModel(
   profile: Profile,
@@ -52,18 +55,24 @@ export function memoryModel(
   const data = dataBySlot(profile, basis, slackShares(profile, topology));
   const keyTables = tablesOf(profile.slots.keys, keyTable, slotHeaders?.keys);
   const expiryTables = tablesOf(profile.slots.expiringKeys, expiryTable, slotHeaders?.expiry);
+  const modelled = topology.primaries.map(({ slots, replicas }) => ({
+    data: sumOver(data, slots),
+    keyTables: keyTables.over(slots),
+    expiryTables: expiryTables.over(slots),
+    // The backlog fills with what has been written, up to its size.
+    base: base + (replicas.length > 0 ? Math.min(backlog, sumOver(data, slots)) : 0),
+    correction: 0,
+  }));
+  const reported = comparableMemory(profile, topology, basis);
+  const gaps = corrections(modelled, reported);
+  const perSlot = data.map((bytes, slot) => bytes + keyTables.perSlot[slot] + expiryTables.perSlot[slot]);
   return {
-    base,
-    perSlot: data.map((bytes, slot) => bytes + keyTables.perSlot[slot] + expiryTables.perSlot[slot]),
-    partsOf: (slots, replicated) => ({
-      data: sumOver(data, slots),
-      keyTables: keyTables.over(slots),
-      expiryTables: expiryTables.over(slots),
-      // The backlog fills with what has been written, up to its size.
-      base: base + (replicated ? Math.min(backlog, sumOver(data, slots)) : 0),
-    }),
+    base: Math.max(base, ...modelled.map((parts) => parts.base)),
+    perSlot: correctSlots(perSlot, topology, gaps),
+    primaries: modelled.map((parts, index) => ({ ...parts, correction: gaps[index] })),
+    reported,
     server: basis.server,
-    assumptions: listAssumptions(profile, basis),
+    assumptions: listAssumptions(profile, basis, gaps),
   };
 }
 

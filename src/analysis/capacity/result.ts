@@ -13,6 +13,8 @@ export interface MemoryParts {
   expiryTables: number;
   /** The empty server, and the replication backlog of one that has replicas. */
   base: number;
+  /** How far the server's own figure lay above the other parts, where that was taken in; may be negative. */
+  correction: number;
 }
 
 /** `unlimited`: no maxmemory is known. `tight`: past the headroom. `filling`: past it by the horizon. */
@@ -26,7 +28,7 @@ export interface NodeCapacity extends Load {
   usedMemory: number;
   parts: MemoryParts;
   /** The server's own `used_memory`, where `collect` or its snapshot recorded it. */
-  measuredMemory: number | null;
+  reportedMemory: number | null;
   maxmemory: number | null;
   /** `usedMemory` over `maxmemory`. */
   utilisation: number | null;
@@ -85,14 +87,17 @@ export interface Trend {
   monthly: number | null;
 }
 
+/** The gain may be off by `margin`, where counts were bounded or sampled. */
+export type PrefixTrend = Trend & NameFields<'prefix'> & { margin: number };
+
 export interface MeasuredGrowth {
   days: number;
   measure: Measure;
   total: Trend;
   /** Each primary's present slots, then and now. */
   nodes: (Trend & { id: string })[];
-  /** Largest gain first. The gain may be off by `margin`, where counts were bounded or sampled. */
-  prefixes: (Trend & NameFields<'prefix'> & { margin: number })[];
+  /** Largest gain first. Null if an input was saved with its names hidden. */
+  prefixes: PrefixTrend[] | null;
 }
 
 export interface Outage extends Load {

@@ -1,6 +1,7 @@
 // How many primaries of each size the data needs, given that a slot cannot be split.
 import { sumOver } from '../../model/slots.js';
 import type { SlotFiller } from '../result.js';
+import type { Demand } from './demand.js';
 import { createPacker } from './packing.js';
 import type { LargestSlot, Need, Sizing } from './result.js';
 
@@ -9,13 +10,6 @@ const LEAST_PRIMARIES = 3;
 const CANDIDATES = { least: 3, most: 5 };
 const SMALLEST_CANDIDATE = 2 ** 24;
 const LARGEST_CANDIDATE = 2 ** 37;
-
-/** The cluster's memory in one month. */
-export interface Demand {
-  perSlot: Float64Array;
-  /** `used_memory` of each primary that owns slots. */
-  primaries: number[];
-}
 
 export interface SizingTerms {
   /** What a node takes before its first key. */

@@ -5,22 +5,29 @@ import { SLOT_COUNT } from '../../model/slots.js';
 import type { Topology } from '../../topology/topology.js';
 import { primaryLoads } from '../loads.js';
 
-/** For each primary, the source that names it, or else the only one that has exactly its keys and bytes. */
+/** For each primary, the source that has exactly its keys and bytes: a snapshot does not name its node. */
 function sourcesOf({ sources, slots }: Profile, topology: Topology): (Source | undefined)[] {
   const signature = ({ keys, bytes }: Load): string => `${keys} ${bytes}`;
-  const byId = new Map(sources.map((source) => [source.node?.id, source]));
-  const byLoad = new Map<string, Source | undefined>();
-  for (const source of sources.filter(({ keys }) => keys > 0)) {
-    byLoad.set(signature(source), byLoad.has(signature(source)) ? undefined : source);
-  }
-  return primaryLoads(slots, topology).map(
-    (load, index) => byId.get(topology.primaries[index].id) ?? byLoad.get(signature(load)),
-  );
+  const byLoad = new Map<string, Source[]>();
+  for (const source of sources)
+    byLoad.set(signature(source), [...(byLoad.get(signature(source)) ?? []), source]);
+  return primaryLoads(slots, topology).map((load, index) => {
+    const alike = byLoad.get(signature(load)) ?? [];
+    const named = alike.find(({ node }) => node?.id === topology.primaries[index].id);
+    return named ?? (alike.length === 1 && load.keys > 0 ? alike[0] : undefined);
+  });
 }
 
-/** Each primary's `used_memory` as its own server stated it. */
+/** Each primary's `used_memory` as its own server stated it, if that ran in cluster mode. */
 export function reportedMemory(profile: Profile, topology: Topology): (number | null)[] {
-  return sourcesOf(profile, topology).map((source) => source?.node?.usedMemory ?? source?.usedMemory ?? null);
+  // Older snapshots do not show the mode, but a lone node that does not exist yet is no evidence of a cluster.
+  const isCluster =
+    topology.primaries.length > 1 || topology.primaries.some(({ id, address }) => id !== address);
+  return sourcesOf(profile, topology).map((source) =>
+    source && (source.clusterMode ?? isCluster)
+      ? (source.node?.usedMemory ?? source.usedMemory ?? null)
+      : null,
+  );
 }
 
 /** For each slot, how far the memory that its keys take is above or below their sizes, as a share of those. */

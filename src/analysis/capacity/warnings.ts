@@ -46,7 +46,7 @@ function filterWarnings({ scope, filteredOut }: Profile): Warning[] {
 }
 
 function gapWarnings(nodes: readonly NodeCapacity[]): Warning[] {
-  const gap = ({ measuredMemory, usedMemory }: NodeCapacity): number => (measuredMemory ?? 0) - usedMemory;
+  const gap = ({ reportedMemory, usedMemory }: NodeCapacity): number => (reportedMemory ?? 0) - usedMemory;
   const [worst, ...others] = nodes
     .filter((node) => gap(node) > Math.max(NOTABLE_GAP.bytes, NOTABLE_GAP.share * node.usedMemory))
     .sort((a, b) => gap(b) - gap(a));

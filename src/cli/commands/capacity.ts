@@ -80,5 +80,7 @@ async function run(inputs: string[], flags: Flags): Promise<void> {
   const profile = hide(loaded.profile);
   const older =
     flags.since && (await loadInputs(flags.since, { ...flags, redact: false, topology: undefined }));
-  await emit(capacity(profile, topology, { ...options, since: older && hide(older.profile) }), flags);
+  const since = older && hide(older.profile);
+  const samePseudonyms = !loaded.profile.redacted && !older?.profile.redacted;
+  await emit(capacity(profile, topology, { ...options, since, samePseudonyms }), flags);
 }

@@ -83,15 +83,44 @@ describe('warnings', () => {
     expect(codes(capacity(even, shards(450)))).toEqual(['many-nodes']);
     expect(codes(capacity(even, shards(300), { maxmemory: '128mb', growth: 0.1 }))).toEqual(['many-nodes']);
   });
+});
 
-  it("says when a server's own figure is well above what its keys explain", () => {
-    const reporting = (usedMemory) =>
-      capacity(
-        profileOf(() => MIB, { source: { node: { id: 'node-1', usedMemory } } }),
-        four,
-      );
-    expect(codes(reporting(4.1 * GIB))).toEqual([]);
-    expect(codes(reporting(5 * GIB))).toEqual(['unexplained-memory']);
-    expect(reporting(5 * GIB).nodes.map((node) => node.measuredMemory)).toEqual([5 * GIB, null, null, null]);
+describe("a server's own figure", () => {
+  const whole = clusterOn(['a']);
+  const reporting = (usedMemory, options = {}, source = {}) => {
+    const server = { family: 'redis', version: '7.4.7' };
+    return capacity(
+      profileOf(() => MIB, { source: { server, usedMemory, ...source } }),
+      whole,
+      options,
+    );
+  };
+  const modelled = reporting(undefined).nodes[0].usedMemory;
+
+  it.each([13 * GIB, 19 * GIB])(
+    'is followed at %i bytes, and then grows and is packed with the keys',
+    (figure) => {
+      const result = reporting(figure, { growth: 1, months: 1, headroom: 0, nodeSizes: [1.01 * GIB] });
+      expect(result.nodes[0]).toMatchObject({ usedMemory: figure, parts: { correction: figure - modelled } });
+      expect(result.nodes[0].forecast[1] / figure).toBeCloseTo(2, 2);
+      expect(result.sizing.rows[0].now.primaries).toBe(figure / GIB);
+      expect(codes(result)).toEqual([]);
+    },
+  );
+
+  it('is only shown when the keys cannot explain it', () => {
+    expect(reporting(32 * GIB).nodes[0]).toMatchObject({ usedMemory: modelled, reportedMemory: 32 * GIB });
+    expect(codes(reporting(32 * GIB))).toEqual(['unexplained-memory']);
+    expect(reporting(MIB).nodes[0].usedMemory).toBe(modelled);
+  });
+
+  it('is not applied to another server, to a standalone one, or to other keys', () => {
+    const results = [
+      reporting(19 * GIB, { server: 'valkey-9.1' }),
+      reporting(19 * GIB, {}, { clusterMode: false }),
+      reporting(19 * GIB, {}, { keys: 5 }),
+    ];
+    expect(results.map(({ totals }) => totals.parts.correction)).toEqual([0, 0, 0]);
+    expect(results.flatMap(codes)).toEqual([]);
   });
 });

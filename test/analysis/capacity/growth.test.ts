@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { capacity, evenTopology, scan } from '../../../src/index.js';
+import { capacity, evenTopology, redactProfile, scan } from '../../../src/index.js';
 import { expectRefusal, scratchFolder, slotscope, slotscopeJson } from '../../support/cli.js';
 import { expectedSlot } from '../../support/oracle.js';
 import { MIB, profileOf } from './clusters.js';
@@ -58,6 +58,11 @@ describe('growth from an older dump', () => {
       { since, intervalDays: MONTH },
     );
     expect(measuredGrowth).toMatchObject({ measure: 'keys', total: { monthly: 1 } });
+  });
+
+  it('does not pair the pseudonyms of profiles that were redacted apart', async () => {
+    const [since, now] = (await Promise.all([scan([older]), scan([newer])])).map(redactProfile);
+    expect(capacity(now, three, { since, intervalDays: MONTH }).measuredGrowth.prefixes).toBeNull();
   });
 
   it.each([

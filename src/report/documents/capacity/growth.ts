@@ -55,8 +55,15 @@ function measurement({ days, measure, total }: MeasuredGrowth, growth: number): 
 }
 
 export function prefixSection({ measuredGrowth }: Capacity): Section | undefined {
-  if (!measuredGrowth?.prefixes.length) return undefined;
+  if (!measuredGrowth) return undefined;
   const { prefixes, measure } = measuredGrowth;
+  const heading = { id: 'growing-prefixes', title: 'Growing prefixes' };
+  if (!prefixes?.length) {
+    const text = prefixes
+      ? 'No prefix grew measurably.'
+      : 'Prefixes cannot be compared: an input was saved with --redact.';
+    return { ...heading, blocks: [{ kind: 'paragraph', text }] };
+  }
   const cell = measure === 'bytes' ? bytesCell : countCell;
   const gain = ({ before, now }: Trend): number => now - before;
   const inexact = prefixes.some(({ margin }) => margin > 0);
@@ -81,8 +88,7 @@ export function prefixSection({ measuredGrowth }: Capacity): Section | undefined
     ),
   ];
   return {
-    id: 'growing-prefixes',
-    title: 'Growing prefixes',
+    ...heading,
     blocks: [{ kind: 'table', columns, rows, brief: BRIEF_PREFIXES }],
   };
 }

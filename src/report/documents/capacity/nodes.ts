@@ -11,12 +11,13 @@ const PART_NAMES: Record<keyof MemoryParts, string> = {
   keyTables: 'Key tables',
   expiryTables: 'Expiry tables',
   base: 'Server base',
+  correction: 'Correction to the reported figure',
 };
 
 export function nodeSection(capacity: Capacity): Section {
   const { nodes, headroom, totals } = capacity;
   const limited = nodes.some(({ maxmemory }) => maxmemory !== null);
-  const measured = nodes.some(({ measuredMemory }) => measuredMemory !== null);
+  const reported = nodes.some(({ reportedMemory }) => reportedMemory !== null);
   const scale = nodes.reduce((most, node) => Math.max(most, node.usedMemory, node.maxmemory ?? 0), 1);
   const rows = listedNodes(capacity).map((node): Cell[] => {
     const tone = STATUS_TONES[node.status];
@@ -25,7 +26,7 @@ export function nodeSection(capacity: Capacity): Section {
       [nodeLabel(node), ...(node.failed ? [{ text: ' (failed)', tone: 'bad' } as const] : [])],
       { bar: node.usedMemory / scale, mark, tone },
       bytesCell(node.usedMemory),
-      ...(measured ? [bytesCell(node.measuredMemory)] : []),
+      ...(reported ? [bytesCell(node.reportedMemory)] : []),
       ...(limited ? [bytesCell(node.maxmemory), percentCell(node.utilisation, tone)] : []),
       countCell(node.keys),
     ];
@@ -33,7 +34,7 @@ export function nodeSection(capacity: Capacity): Section {
   const columns = [
     { title: 'Primary', shrink: true },
     { title: '' },
-    ...figures('Predicted', ...(measured ? ['Reported'] : []), ...(limited ? ['Limit', 'Used'] : []), 'Keys'),
+    ...figures('Predicted', ...(reported ? ['Reported'] : []), ...(limited ? ['Limit', 'Used'] : []), 'Keys'),
   ];
   const marked = limited ? `; the mark is ${share(1 - headroom)} of the limit` : '';
   return {
@@ -44,11 +45,14 @@ export function nodeSection(capacity: Capacity): Section {
 }
 
 export function memorySection({ totals: { parts, usedMemory, keys } }: Capacity): Section {
-  const rows = Object.entries(PART_NAMES).map(([part, name]): Cell[] => {
+  const shown = Object.entries(PART_NAMES).filter(
+    ([part]) => part !== 'correction' || parts.correction !== 0,
+  );
+  const rows = shown.map(([part, name]): Cell[] => {
     const bytes = parts[part as keyof MemoryParts];
     return [
       name,
-      { bar: bytes / usedMemory },
+      { bar: Math.min(1, Math.max(0, bytes / usedMemory)) },
       bytesCell(bytes),
       percentCell(bytes / usedMemory),
       bytesCell(keys > 0 ? bytes / keys : null),
