@@ -1,0 +1,116 @@
+// A running cluster, or a standalone server seen as a cluster of one.
+import { ClusterError, InputError } from '../model/errors.js';
+import { SLOT_COUNT } from '../model/slots.js';
+import { parseTopology } from '../topology/parse.js';
+import type { ClusterNode, Primary, Topology } from '../topology/topology.js';
+import { Connection, Refusal } from './connection.js';
+import type { Access } from './endpoint.js';
+import { splitAddress } from './endpoint.js';
+
+const STANDALONE_ID = 'standalone';
+
+export class Cluster {
+  readonly access: Access;
+  readonly standalone: boolean;
+  /** As the seed saw it on connecting. */
+  readonly topology: Topology;
+  readonly #connections = new Map<string, Promise<Connection>>();
+  #closed = false;
+
+  constructor(access: Access, seed: Connection, topology: Topology | undefined) {
+    this.access = access;
+    this.standalone = topology === undefined;
+    this.topology = topology ?? {
+      primaries: [
+        {
+          id: STANDALONE_ID,
+          address: seed.address,
+          failed: false,
+          slots: [[0, SLOT_COUNT - 1]],
+          replicas: [],
+        },
+      ],
+      migrating: [],
+      myself: STANDALONE_ID,
+    };
+    this.#connections.set(this.topology.myself!, Promise.resolve(seed));
+  }
+
+  /** One connection to each node, opened when it is needed: a server may close one that has been idle. */
+  async connect(node: ClusterNode): Promise<Connection> {
+    if ((await this.#connections.get(node.id))?.closed) this.#connections.delete(node.id);
+    if (this.#closed) throw new ClusterError('closed', 'The connections to the cluster have been closed.');
+    if (!this.#connections.has(node.id)) {
+      const { host, port } = splitAddress(node.address);
+      // Whoever reaches the seed by its announced name may be unable to reach bare addresses.
+      const byName = nodesOf(this.topology).some(({ hostname }) => hostname === this.access.seed.host);
+      const endpoint = { host: (byName && node.hostname) || host, port };
+      this.#connections.set(node.id, Connection.open(endpoint, this.access, node.hostname));
+    }
+    return this.#connections.get(node.id)!;
+  }
+
+  /** The cluster as that node sees it now. */
+  async viewFrom(node: ClusterNode): Promise<Topology> {
+    const view = await readView(await this.connect(node));
+    if (view.myself === node.id) return view;
+    throw new ClusterError(
+      'wrong-node',
+      `${node.address} is not node ${node.id}, as the cluster says. Run this where the announced addresses lead to the nodes.`,
+    );
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    await Promise.allSettled([...this.#connections.values()].map(async (opening) => (await opening).close()));
+  }
+}
+
+export async function withCluster<Result>(
+  access: Access,
+  work: (cluster: Cluster) => Promise<Result> | Result,
+): Promise<Result> {
+  const seed = await Connection.open(access.seed, access);
+  let cluster: Cluster | undefined;
+  try {
+    cluster = new Cluster(access, seed, await discover(seed));
+    return await work(cluster);
+  } finally {
+    if (cluster) await cluster.close();
+    else seed.close();
+  }
+}
+
+export function nodesOf({ primaries }: Topology): ClusterNode[] {
+  return primaries.flatMap((primary) => [primary, ...primary.replicas]);
+}
+
+/** The entry of the node whose view this is, unless it is a replica. */
+export function ownEntry({ primaries, myself }: Topology): Primary | undefined {
+  return primaries.find(({ id }) => id === myself);
+}
+
+/** Undefined for a standalone server. */
+async function discover(seed: Connection): Promise<Topology | undefined> {
+  try {
+    return await readView(seed);
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    if (error.reply.includes('cluster support disabled')) return undefined;
+    const info = error.unavailable && ((await seed.optional('INFO')) as Buffer | undefined);
+    if (info && /^\w+_mode:standalone/m.test(info.toString())) return undefined;
+    throw error;
+  }
+}
+
+async function readView(connection: Connection): Promise<Topology> {
+  const text = await connection.text('CLUSTER', 'NODES');
+  // A node that has met no other does not know its own address.
+  const { host } = splitAddress(connection.address);
+  const addressed = text.replace(/^(\w+ )(?=:\d+@\S* myself)/m, (id) => id + host);
+  try {
+    return parseTopology(addressed, `CLUSTER NODES of ${connection.address}`);
+  } catch (error) {
+    throw error instanceof InputError ? new ClusterError('bad-reply', error.message) : error;
+  }
+}
