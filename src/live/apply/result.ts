@@ -1,0 +1,46 @@
+// What `apply` returns, which is also its JSON.
+import type { Warning } from '../../model/errors.js';
+import type { SlotRange } from '../../model/slots.js';
+
+/** `legacy` is SETSLOT and MIGRATE, one slot at a time. */
+export type Method = 'atomic' | 'legacy';
+
+export interface AppliedNode {
+  /** The id in the plan: `new-1` for a node that has joined since. */
+  name: string;
+  id: string;
+  address: string;
+}
+
+/** A move of the plan, with what was left of it when this run began. */
+export interface AppliedMove {
+  from: AppliedNode;
+  to: AppliedNode;
+  slots: SlotRange[];
+  remaining: SlotRange[];
+  /** On the source, in the remaining slots. */
+  keys: number;
+  /** What those keys are estimated to add to the target. */
+  memory: number;
+}
+
+export interface TargetMemory extends AppliedNode {
+  usedMemory: number;
+  /** The most that it is estimated to use on the way. */
+  peakMemory: number;
+  /** Its `maxmemory`, or without one its machine's memory. */
+  limit: number | null;
+}
+
+export interface Applied {
+  kind: 'apply';
+  /** False for a dry run. */
+  executed: boolean;
+  method: Method;
+  moves: AppliedMove[];
+  /** The targets of the moves that remained. */
+  targets: TargetMemory[];
+  /** Nodes, replicas included, that confirmed the plan's final ownership; 0 while moves remain. */
+  verifiedNodes: number;
+  warnings: Warning[];
+}

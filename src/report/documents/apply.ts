@@ -1,0 +1,99 @@
+import type { Applied, AppliedMove, AppliedNode, TargetMemory } from '../../live/apply/result.js';
+import { counted, formatBytes, formatCount } from '../../model/quantities.js';
+import { countSlots, formatRanges } from '../../model/slots.js';
+import type { Cell, Document, Section, Sheet, Text } from '../document.js';
+import { bytesCell, code, countCell, muted, nodeLabel, percentCell } from './cells.js';
+
+const METHOD_WORDS = { atomic: 'by atomic migration', legacy: 'one slot at a time with MIGRATE' };
+
+export function applyDocument(result: Applied): Document {
+  const { executed, moves, targets, warnings } = result;
+  return {
+    title: executed ? 'Plan applied' : 'Dry run: nothing was changed',
+    verdict: { tone: 'good', text: verdictOf(result) },
+    advice: adviceOf(result),
+    warnings: warnings.map(({ message }) => message),
+    sections: [
+      ...(moves.length > 0 ? [movesSection(result)] : []),
+      ...(targets.length > 0 ? [memorySection(result)] : []),
+    ],
+  };
+}
+
+export function applySheet({ moves }: Applied): Sheet {
+  return {
+    header: ['from', 'from_address', 'to', 'to_address', 'slots', 'remaining', 'keys', 'memory'],
+    rows: moves.map(({ from, to, slots, remaining, keys, memory }) => [
+      from.id,
+      from.address,
+      to.id,
+      to.address,
+      formatRanges(slots),
+      formatRanges(remaining),
+      keys,
+      memory,
+    ]),
+  };
+}
+
+function sum(moves: AppliedMove[], figure: (move: AppliedMove) => number): number {
+  return moves.reduce((total, move) => total + figure(move), 0);
+}
+
+function verdictOf({ executed, method, moves, verifiedNodes }: Applied): string {
+  const confirmed = `${counted(verifiedNodes, 'node confirms', 'nodes confirm')} the plan's ownership.`;
+  const left = sum(moves, ({ remaining }) => countSlots(remaining));
+  if (left === 0) return `Nothing is left to move: ${confirmed}`;
+  const all = sum(moves, ({ slots }) => countSlots(slots));
+  const slots =
+    left < all ? `the last ${formatCount(left)} of ${counted(all, 'slot')}` : counted(all, 'slot');
+  const keys = counted(
+    sum(moves, (move) => move.keys),
+    'key',
+  );
+  const work = `${slots} (${keys}, about ${formatBytes(sum(moves, ({ memory }) => memory))}) ${METHOD_WORDS[method]}`;
+  return executed ? `Moved ${work}. ${confirmed}` : `Every check passes. This would move ${work}.`;
+}
+
+function adviceOf({ executed, targets }: Applied): Text[] {
+  return executed || targets.length === 0
+    ? []
+    : [['To carry it out, run the same command with ', code('--execute'), '.']];
+}
+
+function label(node: AppliedNode): Text {
+  return node.name === node.id ? nodeLabel(node) : [nodeLabel(node), muted(` (${node.name})`)];
+}
+
+function movesSection({ executed, moves }: Applied): Section {
+  const rows = moves.map(({ from, to, slots, remaining, keys, memory }): Cell[] => [
+    label(from),
+    label(to),
+    countCell(countSlots(remaining)),
+    countCell(keys),
+    bytesCell(memory),
+    remaining.length > 0
+      ? formatRanges(remaining)
+      : muted(`${counted(countSlots(slots), 'slot')} done earlier`),
+  ]);
+  const figures = ['Slots', 'Keys', 'Memory'].map((title) => ({ title, align: 'right' as const }));
+  const columns = [{ title: 'From' }, { title: 'To' }, ...figures, { title: 'Ranges', shrink: true }];
+  return {
+    id: 'moves',
+    title: executed ? 'Moves' : 'Moves, in order',
+    blocks: [{ kind: 'table', columns, rows }],
+  };
+}
+
+function memorySection({ executed, targets }: Applied): Section {
+  const row = (target: TargetMemory): Cell[] => [
+    label(target),
+    bytesCell(target.usedMemory),
+    bytesCell(target.peakMemory),
+    bytesCell(target.limit),
+    percentCell(target.limit && target.peakMemory / target.limit),
+  ];
+  const titles = [executed ? 'Before' : 'Now', 'Estimated peak', 'Limit', 'Of limit'];
+  const columns = [{ title: 'Target' }, ...titles.map((title) => ({ title, align: 'right' as const }))];
+  return { id: 'memory', title: 'Memory', blocks: [{ kind: 'table', columns, rows: targets.map(row) }] };
+}
