@@ -5,18 +5,14 @@ import { InputError } from '../model/errors.js';
 import type { Profile } from '../model/profile.js';
 import { redactProfile } from '../report/redact.js';
 import type { Topology } from '../topology/topology.js';
+import type { TlsFiles } from './live.js';
+import { fetchTopology } from './live.js';
 import { evenTopology, readTopology } from './topology.js';
 
 export type { ScanOptions, ScanProgress } from '../engine/scan.js';
 export { INPUT_FORMATS, type FormatOptions } from '../input/options.js';
 export { MAX_THREADS, MAX_TOP } from '../model/limits.js';
 export { mergeProfiles } from '../model/merge.js';
-
-export interface TlsFiles {
-  ca?: string;
-  cert?: string;
-  key?: string;
-}
 
 export interface TopologyOptions {
   /** A file, `-` for stdin, or the URL of a running cluster. */
@@ -66,7 +62,10 @@ export async function load(inputs: string | string[], options: LoadOptions = {})
   };
 }
 
-export async function loadTopology({ topology, nodes }: TopologyOptions): Promise<Topology | undefined> {
+export async function loadTopology({ topology, nodes, tls }: TopologyOptions): Promise<Topology | undefined> {
   if (topology === undefined) return nodes === undefined ? undefined : evenTopology(nodes);
-  return readTopology(topology);
+  // A mistyped URL must not be taken for a path, which an error would quote with its password.
+  return /^(?:redis|valkey)s?:|:\/\//i.test(topology)
+    ? fetchTopology(topology, { tls })
+    : readTopology(topology);
 }

@@ -1,5 +1,75 @@
 import type { Command } from 'commander';
+import { InvalidArgumentError } from 'commander';
+import type { ApplyOptions, ApplyProgress } from '../../index.js';
+import { apply, formatCount, readPlan } from '../../index.js';
+import { tlsFiles } from '../inputs.js';
+import type { OutputFlags } from '../output.js';
+import { addOutputFlags, emit } from '../output.js';
+import { withProgress } from '../progress.js';
+import { oneOf } from '../values.js';
+import type { ConnectionFlags } from './collect.js';
+import { addConnectionFlags } from './collect.js';
+
+interface Flags extends ConnectionFlags, OutputFlags, Pick<ApplyOptions, 'execute' | 'method' | 'replace'> {
+  cluster: string;
+  node?: Record<string, string>;
+}
+
+const STOP_SIGNALS = ['SIGINT', 'SIGTERM'] as const;
 
 export function register(program: Command): void {
-  program.command('apply');
+  const command = program
+    .command('apply')
+    .description('check a plan against a running cluster and, with --execute, move its slots')
+    .argument('<plan>', 'the JSON of plan or impact; - reads stdin')
+    .optionsGroup('Migration:')
+    .requiredOption('--cluster <url>', 'any node, as redis://HOST:PORT, or rediss:// for TLS')
+    .option('--execute', 'move the slots; without this, nothing is changed')
+    .option('--node <new-N=NODE>', 'the empty primary that new-N stands for; repeatable', pairing)
+    .option(
+      '--method <atomic|legacy>',
+      'how slots move (default: atomic if every node has it)',
+      oneOf(['atomic', 'legacy']),
+    )
+    .option('--replace', "let the source's keys overwrite those that a target already holds")
+    .action(run);
+  addOutputFlags(addConnectionFlags(command));
+}
+
+async function run(path: string, flags: Flags): Promise<void> {
+  const plan = await readPlan(path);
+  const signal = flags.execute ? stopSignal() : undefined;
+  const result = await withProgress((show) =>
+    apply(plan, flags.cluster, {
+      ...flags,
+      nodes: flags.node,
+      tls: tlsFiles(flags),
+      signal,
+      onProgress: (progress) => show(progressLine(progress)),
+    }),
+  );
+  await emit(result, flags);
+}
+
+/** The first signal asks for a clean stop; a second one ends the process as usual. */
+function stopSignal(): AbortSignal {
+  const controller = new AbortController();
+  const stop = (): void => {
+    for (const name of STOP_SIGNALS) process.off(name, stop);
+    process.stderr.write('\nStopping once the slots under way have moved. Ctrl-C again stops at once.\n');
+    controller.abort();
+  };
+  for (const name of STOP_SIGNALS) process.on(name, stop);
+  return controller.signal;
+}
+
+function pairing(text: string, earlier: Record<string, string> = {}): Record<string, string> {
+  const [, name, node] = /^([^=]+)=(.+)$/.exec(text) ?? [];
+  if (!name) throw new InvalidArgumentError('Write it like new-1=10.0.0.7:6379.');
+  if (Object.hasOwn(earlier, name)) throw new InvalidArgumentError(`${name} has a node already.`);
+  return { ...earlier, [name]: node };
+}
+
+function progressLine({ movedSlots, totalSlots }: ApplyProgress): string {
+  return `Moved ${formatCount(movedSlots)} of ${formatCount(totalSlots)} slots (${Math.floor((100 * movedSlots) / totalSlots)}%)`;
 }

@@ -1,5 +1,94 @@
+import { existsSync, statSync } from 'node:fs';
 import type { Command } from 'commander';
+import { Option } from 'commander';
+import type { CollectOptions, CollectProgress, ConnectOptions } from '../../index.js';
+import {
+  collect,
+  encodeProfile,
+  formatCount,
+  formatTopology,
+  InputError,
+  redactProfile,
+  writeFileAtomically,
+} from '../../index.js';
+import type { TlsFlags } from '../inputs.js';
+import { addTlsFlags, tlsFiles } from '../inputs.js';
+import type { OutputFlags } from '../output.js';
+import { emit, warn } from '../output.js';
+import { withProgress } from '../progress.js';
+import { positiveNumber, wholeNumber } from '../values.js';
+
+export type ConnectionFlags = TlsFlags & Pick<ConnectOptions, 'user' | 'timeout'>;
+
+interface Flags extends ConnectionFlags, CollectOptions, OutputFlags {
+  out: string;
+  topologyOut?: string;
+  redact?: boolean;
+}
 
 export function register(program: Command): void {
-  program.command('collect');
+  const command = program
+    .command('collect')
+    .description('scan a running cluster, read-only, into a profile and a topology')
+    .argument('<url>', 'any node, as redis://HOST:PORT, or rediss:// for TLS')
+    .optionsGroup('Output:')
+    .requiredOption('-o, --out <file>', 'the profile to write; - writes to stdout')
+    .option('--topology-out <file>', 'the topology to write (default: the name in --out, plus .nodes.txt)')
+    .addOption(new Option('-f, --format <format>', 'of the summary').choices(['text', 'json', 'markdown']))
+    .optionsGroup('Scan:')
+    .option('--rate <keys>', 'keys a second on each shard; 0 is no limit (default: 10000)', wholeNumber(0))
+    .option('--parallel <shards>', 'shards to scan at once (default: 8)', wholeNumber(1, 256))
+    .option(
+      '--samples <count>',
+      'elements measured in each collection; 0 is all (default: 1000)',
+      wholeNumber(0),
+    )
+    .option('--primaries', 'scan the primaries even where a replica is in sync')
+    .option('--redact', 'hide key names, hash tags and prefixes')
+    .option('--prefix-delimiter <char>', 'what separates the parts of a key (default: ":")')
+    .option('--prefix-depth <count>', 'parts in a prefix (default: 3)', wholeNumber(1, 64))
+    .action(run);
+  addConnectionFlags(command);
+}
+
+export function addConnectionFlags(command: Command): Command {
+  command
+    .optionsGroup('Connection (the password is read from SLOTSCOPE_PASSWORD or REDISCLI_AUTH):')
+    .option('--user <name>', 'ACL user (default: SLOTSCOPE_USER)')
+    .option('--timeout <seconds>', 'how long a node may stay silent (default: 60)', positiveNumber);
+  return addTlsFlags(command);
+}
+
+async function run(url: string, flags: Flags): Promise<void> {
+  const { out, topologyOut = besideProfile(out), format } = flags;
+  if (out === '-' && topologyOut === '-') {
+    throw new InputError(
+      'output-twice',
+      'The profile and the topology cannot both go to stdout. Put one in a file.',
+    );
+  }
+  const { profile, topology, summary } = await withProgress((show) =>
+    collect(url, { ...flags, tls: tlsFiles(flags), onProgress: (progress) => show(progressLine(progress)) }),
+  );
+  write(out, encodeProfile(flags.redact ? redactProfile(profile) : profile));
+  if (topologyOut !== undefined) write(topologyOut, formatTopology(topology));
+  const saved = { ...summary, files: { profile: out, topology: topologyOut } };
+  if ([out, topologyOut].includes('-')) warn(saved.warnings);
+  else await emit(saved, { format });
+}
+
+/** A pipe or a device has nothing beside it. */
+function besideProfile(out: string): string | undefined {
+  return out === '-' || (existsSync(out) && !statSync(out).isFile()) ? undefined : `${out}.nodes.txt`;
+}
+
+function write(path: string, contents: string | Uint8Array): void {
+  if (path === '-') process.stdout.write(contents);
+  else writeFileAtomically(path, contents);
+}
+
+function progressLine({ keysRead, totalKeys }: CollectProgress): string {
+  if (keysRead > totalKeys) return `Read ${formatCount(keysRead)} keys`;
+  const percent = Math.floor((100 * keysRead) / Math.max(1, totalKeys));
+  return `Read ${formatCount(keysRead)} of ${formatCount(totalKeys)} keys (${percent}%)`;
 }

@@ -1,0 +1,30 @@
+// What `collect` reports of its work, which is also its JSON.
+import type { Warning } from '../../model/errors.js';
+import type { ServerVersion } from '../../model/profile.js';
+
+/** A figure that the server withheld is null. */
+export interface CollectedShard {
+  id: string;
+  address: string;
+  /** The address of the replica that was scanned in place of the primary. */
+  replica: string | null;
+  server: ServerVersion | null;
+  slots: number;
+  keys: number;
+  bytes: number | null;
+  usedMemory: number | null;
+  /** 0 means no limit. */
+  maxmemory: number | null;
+}
+
+export interface Collection {
+  kind: 'collect';
+  standalone: boolean;
+  totals: { keys: number; bytes: number | null };
+  shards: CollectedShard[];
+  /** Whether the profile has each slot's CPU and network figures. */
+  traffic: boolean;
+  /** Where the profile and the topology have been saved, if they have. */
+  files?: { profile: string; topology?: string };
+  warnings: Warning[];
+}
