@@ -16,6 +16,8 @@ let valueOffset: u64 = 0;
 export class Key {
   static database: u32 = 0;
   static expiresAt: i64 = NO_EXPIRY;
+  /** What modules have attached to it. */
+  static metadataBytes: u64 = 0;
 
   @inline static readName(): bool {
     if (Rows.count === BATCH_CAPACITY || Text.isArenaCrowded()) Rows.flush();
@@ -46,8 +48,11 @@ export class Key {
     const row = Rows.count;
     Batch.setKey(row, Text.start, Text.end);
     const serializedBytes = Cursor.offset() - valueOffset;
-    inline.always(setFacts(row, bytes, serializedBytes, type, elements, Key.expiresAt, Key.database));
+    inline.always(
+      setFacts(row, bytes + Key.metadataBytes, serializedBytes, type, elements, Key.expiresAt, Key.database),
+    );
     Key.expiresAt = NO_EXPIRY;
+    Key.metadataBytes = 0;
     if (Imports.any && Imports.leavesOut(Text.start, Text.end)) return;
     Rows.count = row + 1;
     Rows.slackBytes += Allocation.slack;

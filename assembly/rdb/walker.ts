@@ -43,6 +43,7 @@ enum Stage {
 }
 
 const VALKEY_HASH_WITH_EXPIRIES: u32 = 22;
+const METADATA_SLOT_BYTES: u64 = 8;
 
 let isValkey = false;
 let stage = Stage.Record;
@@ -60,6 +61,7 @@ export function beginSnapshot(offset: u32, valkeyFormat: bool): void {
   EntryCounter.running = false;
   Key.database = Rows.count = 0;
   Key.expiresAt = NO_EXPIRY;
+  Key.metadataBytes = 0;
   Rows.slackBytes = 0;
   Text.clearArena();
   Imports.reset();
@@ -174,7 +176,9 @@ function resumeOpcode(): Stop {
     case Stage.ModuleAux:
       return readModuleData(true) ? proceed(Stage.Record) : Stop.NeedsInput;
     case Stage.Metadata:
-      for (; itemsLeft > 0; itemsLeft--) if (!readModuleData(false)) return Stop.NeedsInput;
+      for (; itemsLeft > 0; itemsLeft--, Key.metadataBytes += METADATA_SLOT_BYTES) {
+        if (!readModuleData(false)) return Stop.NeedsInput;
+      }
       return proceed(Stage.Record);
     case Stage.ImportJob:
       return Str.pass() ? proceed(Stage.ImportCount) : Stop.NeedsInput;

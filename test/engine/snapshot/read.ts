@@ -1,0 +1,35 @@
+import { readFileSync } from 'node:fs';
+import { createKernel } from '../../../src/engine/kernel.js';
+import { verifyChecksum } from '../../../src/engine/snapshot/checksum.js';
+import { walkSnapshot } from '../../../src/engine/snapshot/walk.js';
+import { unpackCounts } from '../../../src/engine/tally/packed.js';
+import { compareNames } from '../../../src/model/name.js';
+import { fixture } from '../../support/cli.js';
+
+/** One for all tests, so that whatever a snapshot leaves behind in it shows up in the next. */
+export const kernel = createKernel();
+
+export const snapshotFixture = (name) => readFileSync(fixture(`snapshot/${name}`));
+
+/** Reads a snapshot that arrives `piece` bytes at a time. */
+export async function read(data, { piece = Infinity, seek = false } = {}) {
+  let position = 0;
+  const reader = {
+    skip: (count) => void (position += count),
+    read(target) {
+      const chunk = data.subarray(position, position + Math.min(piece, target.length));
+      target.set(chunk);
+      position += chunk.length;
+      return chunk.length;
+    },
+  };
+  const options = { settings: { name: 'dump.rdb', top: 1000 }, seekWithin: seek ? data.length : undefined };
+  const walked = await walkSnapshot(reader, options, { kernel, advance() {} });
+  if (!seek) verifyChecksum('dump.rdb', walked, walked.computed);
+  const { source, warnings } = walked.part;
+  const counts = unpackCounts(walked.part.counts);
+  const keys = Object.fromEntries(
+    counts.topKeys.sort(compareNames).map(({ name, ...facts }) => [name, facts]),
+  );
+  return { keys, source, warnings, expiry: counts.expiry, outsideDatabase0: counts.outsideDatabase0 };
+}
