@@ -19,7 +19,15 @@ export const CLOSE_BRACE: u8 = 0x7d;
 /** ORed into an ASCII letter, it gives the lower case. */
 export const LOWER_CASE: u8 = 0x20;
 
+const EVERY_BYTE = memory.data(256, 64);
+for (let byte: u32 = 0; byte < 256; byte++) store<u8>(byte, byte, EVERY_BYTE);
+
 export class Bytes {
+  /** As `i8x16.splat`, for use ahead of a loop: V8 keeps a loaded vector in a register, but rebuilds a constant. */
+  @inline static splat(byte: u8): v128 {
+    return v128.load8_splat(byte, EVERY_BYTE);
+  }
+
   @inline static isDigit(byte: u32): bool {
     return byte - ZERO < 10;
   }
@@ -33,11 +41,21 @@ export class Bytes {
     return Bytes.matches16(at, wanted) | ((<u32>i8x16.bitmask(i8x16.eq(v128.load(at, 16), wanted))) << 16);
   }
 
-  /** The same for 64 bytes that are already loaded. */
-  @inline static matches64(first: v128, second: v128, third: v128, fourth: v128, wanted: v128): u64 {
-    const low: u32 = i8x16.bitmask(i8x16.eq(first, wanted)) | (i8x16.bitmask(i8x16.eq(second, wanted)) << 16);
-    const high: u32 =
-      i8x16.bitmask(i8x16.eq(third, wanted)) | (i8x16.bitmask(i8x16.eq(fourth, wanted)) << 16);
+  @inline static matches64(at: usize, wanted: v128): u64 {
+    const first = i8x16.eq(v128.load(at), wanted);
+    const second = i8x16.eq(v128.load(at, 16), wanted);
+    return Bytes.bits64(
+      first,
+      second,
+      i8x16.eq(v128.load(at, 32), wanted),
+      i8x16.eq(v128.load(at, 48), wanted),
+    );
+  }
+
+  /** Four results of comparisons as a bit for each byte. */
+  @inline static bits64(first: v128, second: v128, third: v128, fourth: v128): u64 {
+    const low: u32 = i8x16.bitmask(first) | (i8x16.bitmask(second) << 16);
+    const high: u32 = i8x16.bitmask(third) | (i8x16.bitmask(fourth) << 16);
     return <u64>low | ((<u64>high) << 32);
   }
 

@@ -28,7 +28,13 @@ export { setFilter, FILTER_CAPACITY, FILTER_DATABASES, FILTER_GLOB, FILTERED_OUT
 export { setPatternShape } from './tally/fold-ids';
 export { packHeavyHitters, ENTRY_BYTES, PREFIXES, TAGS } from './tally/heavy-hitters';
 export { setRow } from './tally/host-keys';
-export { packLargestNames, LARGEST_BYTES, LARGEST_NAME_LENGTHS } from './tally/largest';
+export {
+  largestBytesToDoubles,
+  largestBytesToIntegers,
+  packLargestNames,
+  LARGEST_BYTES,
+  LARGEST_NAME_LENGTHS,
+} from './tally/largest';
 export { KEPT_NAME_BYTES } from './tally/names';
 export { largestSampledBytes, PREFIX_SAMPLE_ONE_IN } from './tally/prefixes';
 export { rankedCount, rankedKey, LONGEST_KEYS, RANKED_NAME_BYTES, TOP_KEYS } from './tally/ranking';

@@ -1,7 +1,7 @@
 // Expiry times: ISO 8601 dates, in UTC unless they name a zone, and epoch seconds or milliseconds.
 import { Bytes, COLON, DOT, MINUS, PLUS, ZERO } from '../bytes';
 import { NO_EXPIRY, UNKNOWN_EXPIRY } from '../tally/batch';
-import { Digits, skipBlanks, skipDigits, trimBlanks, valueOfDigits } from './digits';
+import { skipBlanks, skipDigits, trimBlanks, valueOfDigits } from './digits';
 import { readCount } from './size';
 
 // Epoch seconds lie between 1973 and the year 5138; a larger number is milliseconds, and a smaller one
@@ -10,12 +10,23 @@ const LEAST_EPOCH_SECONDS: f64 = 1e8;
 const LEAST_EPOCH_MILLISECONDS: f64 = 1e11;
 const DATE_LENGTH: usize = 10;
 
-export function readInstant(cellStart: usize, cellEnd: usize): i64 {
-  const start = skipBlanks(cellStart, cellEnd);
-  const end = trimBlanks(start, cellEnd);
-  const mark = load<u8>(start, 4);
-  if (end - start >= DATE_LENGTH && mark === load<u8>(start, 7) && (mark === MINUS || mark === 0x2f)) {
-    return inline.always(readDate(start, end));
+// For `YYYY-MM-DDTHH:MM`: the least of each byte, how far above that it may be, where the digits are, and what
+// joins two of them. The dashes may be slashes, and the T a space.
+// prettier-ignore
+const DATE_FORM = memory.data<u8>([
+  48, 48, 48, 48, 45, 48, 48, 45, 48, 48, 32, 48, 48, 58, 48, 48,
+   9,  9,  9,  9,  2,  1,  9,  2,  3,  9, 52,  2,  9,  0,  5,  9,
+   0,  1,  2,  3,  5,  6,  8,  9, 11, 12, 14, 15,  0,  0,  0,  0,
+   1, 10,  1, 10,  1, 10,  1, 10,  1, 10,  1, 10,  0,  0,  0,  0,
+], 64);
+
+export function readInstant(start: usize, end: usize): i64 {
+  if (end - start >= DATE_LENGTH) {
+    const date = inline.always(readDate(start, end));
+    if (date !== UNKNOWN_EXPIRY) return date;
+  }
+  if (skipBlanks(start, end) > start || trimBlanks(start, end) < end) {
+    return readInstant(skipBlanks(start, end), trimBlanks(skipBlanks(start, end), end));
   }
   const epoch = readDuration(start, end);
   if (epoch === NO_EXPIRY || epoch === UNKNOWN_EXPIRY) return epoch;
@@ -40,25 +51,22 @@ export function readInstantForHost(start: usize, end: usize): f64 {
 }
 
 function readDate(start: usize, end: usize): i64 {
-  // YYYY-MM-DD, closed up to YYYYMMDD.
-  const head = load<u64>(start);
-  const date =
-    ((head & 0xffffffff) | ((head >> 8) & 0xffff00000000) | ((<u64>load<u16>(start, 8)) << 48)) ^
-    0x3030303030303030;
-  const datePairs = Digits.pairs(date);
-  const year = <u32>(<u8>datePairs) * 100 + <u32>(<u8>(datePairs >> 16));
-  const month = <u32>(<u8>(datePairs >> 32));
-  const day = <u32>(<u8>(datePairs >> 48));
-  if (!Digits.areValid(date) || month - 1 >= 12 || day - 1 >= 31) return UNKNOWN_EXPIRY;
+  const hasTime = end > start + DATE_LENGTH;
+  const digits = i8x16.sub(v128.load(start), v128.load(DATE_FORM));
+  const wrong = ~i8x16.bitmask(i8x16.le_u(digits, v128.load(DATE_FORM, 16)));
+  if (ctz(wrong) < (hasTime ? 16 : <i32>DATE_LENGTH) || (hasTime && end < start + 16)) return UNKNOWN_EXPIRY;
+  // The century, year, month, day, hours and minutes, a 16-bit lane each.
+  const closedUp = i8x16.swizzle(digits, v128.load(DATE_FORM, 32));
+  const fields = i16x8.shr_u(i16x8.mul(closedUp, v128.load(DATE_FORM, 48)), 8);
+  const year = <u32>i16x8.extract_lane_u(fields, 0) * 100 + <u32>i16x8.extract_lane_u(fields, 1);
+  const month = <u32>i16x8.extract_lane_u(fields, 2);
+  const day = <u32>i16x8.extract_lane_u(fields, 3);
+  if (month - 1 >= 12 || day - 1 >= 31) return UNKNOWN_EXPIRY;
   const midnight = <i64>inline.always(daysSince1970(year, month, day)) * 86_400_000;
-  if (end === start + DATE_LENGTH) return midnight;
+  if (!hasTime) return midnight;
 
-  let at = start + DATE_LENGTH + 1;
-  const hours = inline.always(twoDigits(at));
-  const minutes = inline.always(twoDigits(at + 3));
-  if (at + 5 > end || load<u8>(at, 2) !== COLON || hours > 24 || minutes > 59) return UNKNOWN_EXPIRY;
-  let time = <i32>(hours * 60 + minutes) * 60_000;
-  at += 5;
+  let time = (<i32>i16x8.extract_lane_u(fields, 4) * 60 + <i32>i16x8.extract_lane_u(fields, 5)) * 60_000;
+  let at = start + 16;
   if (at + 3 <= end && load<u8>(at) === COLON) {
     const seconds = inline.always(twoDigits(at + 1));
     if (seconds > 60) return UNKNOWN_EXPIRY;
@@ -66,8 +74,14 @@ function readDate(start: usize, end: usize): i64 {
     at += 3;
   }
   if (at < end && load<u8>(at) === DOT) {
-    for (let worth: u32 = 100; ++at < end && Bytes.isDigit(load<u8>(at)); worth /= 10)
-      time += (load<u8>(at) - ZERO) * worth;
+    const fraction = i8x16.sub(v128.load(++at), v128.load8_splat(DATE_FORM));
+    const length = min(
+      <usize>ctz(~i8x16.bitmask(i8x16.le_u(fraction, v128.load8_splat(DATE_FORM, 16)))),
+      end - at,
+    );
+    const first = <u32>i32x4.extract_lane(fraction, 0) & (((<u32>1) << (8 * min<u32>(<u32>length, 3))) - 1);
+    time += (first & 0xff) * 100 + ((first >> 8) & 0xff) * 10 + (first >> 16);
+    at += length;
   }
   return at === end ? midnight + time : inZone(midnight + time, skipBlanks(at, end), end);
 }

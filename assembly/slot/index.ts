@@ -1,15 +1,15 @@
 // The slot of every key in a batch. Long keys and keys with a brace are set aside without a branch and
 // handled in loops of their own, because the processor cannot predict which key is which.
 import { Bytes, CLOSE_BRACE, OPEN_BRACE } from '../bytes';
-import { Batch, BATCH_CAPACITY } from '../tally/batch';
+import { ROW_LIST, Rows } from '../rows';
+import { Batch, BATCH_CAPACITY, KEY_END, KEY_START } from '../tally/batch';
 import { BLOCK, Crc16 } from './crc16';
 
 export const SLOT_COUNT: u32 = 16384;
 
 const RESIDUES = memory.data(BATCH_CAPACITY * 16, 64);
 const SLOTS = memory.data(BATCH_CAPACITY * 2, 64);
-const LONG_ROWS = memory.data(BATCH_CAPACITY * 4, 64);
-const HAS_BRACE = memory.data(BATCH_CAPACITY, 64);
+const HAS_BRACE = memory.data(BATCH_CAPACITY * 4, 64);
 const TAGS = memory.data(BATCH_CAPACITY * 16, 64);
 const LONE_RESIDUE = memory.data(8 * 16, 64);
 
@@ -17,6 +17,10 @@ const LONE_RESIDUE = memory.data(8 * 16, 64);
 export class Slots {
   @inline static of(row: u32): u32 {
     return load<u16>(row << 1, SLOTS);
+  }
+  /** All that was hashed of the key, folded to 128 bits. */
+  @inline static residue(row: u32): v128 {
+    return v128.load(row << 4, RESIDUES);
   }
   @inline static taggedRow(tag: u32): u32 {
     return load<u32>(tag << 4, TAGS);
@@ -31,7 +35,8 @@ export class Slots {
 
 /** Returns how many of the keys have a hash tag. */
 export function assignSlots(rows: u32): u32 {
-  foldLongKeys(foldShortKeys(rows));
+  foldLastBlocks(rows);
+  foldLongKeys(rows);
   const tagCount = foldTags(rows);
   const slotMask = i16x8.splat(<i16>(SLOT_COUNT - 1));
   for (let row: u32 = 0; row < rows; row += 8) {
@@ -53,58 +58,58 @@ function isTag(tagStart: usize, tagEnd: usize, keyEnd: usize): bool {
   return tagStart < tagEnd && tagEnd < keyEnd;
 }
 
-/** Folds the last block of every key, and returns how many keys are longer than that. */
-function foldShortKeys(rows: u32): u32 {
-  const brace = i8x16.splat(OPEN_BRACE);
-  let longCount: u32 = 0;
+/** That is all of most keys. */
+function foldLastBlocks(rows: u32): void {
+  const brace = Bytes.splat(OPEN_BRACE);
   for (let row: u32 = 0; row < rows; row++) {
     const end = Batch.keyEnd(row);
-    const length = <u32>(end - Batch.keyStart(row));
-    const kept = min(length, BLOCK);
-    const first = Crc16.firstHalf(end, kept);
-    const second = Crc16.secondHalf(end, kept);
+    const length = min(<u32>(end - Batch.keyStart(row)), BLOCK);
+    const first = Crc16.firstHalf(end, length);
+    const second = Crc16.secondHalf(end, length);
     v128.store(row << 4, Crc16.append(first, second), RESIDUES);
-    store<u8>(row, v128.any_true(v128.or(i8x16.eq(first, brace), i8x16.eq(second, brace))), HAS_BRACE);
-    store<u32>(longCount << 2, row, LONG_ROWS);
-    longCount += <u32>(length > BLOCK);
+    store<u32>(row << 2, i8x16.bitmask(v128.or(i8x16.eq(first, brace), i8x16.eq(second, brace))), HAS_BRACE);
   }
-  return longCount;
 }
 
-function foldLongKeys(longCount: u32): void {
-  for (let index: u32 = 0; index < longCount; index++) {
-    const row = load<u32>(index << 2, LONG_ROWS);
+function foldLongKeys(rows: u32): void {
+  const block = i32x4.splat(BLOCK);
+  let listEnd = ROW_LIST;
+  for (let row: u32 = 0; row < rows; row += 4) {
+    const lengths = i32x4.sub(v128.load(row << 2, KEY_END), v128.load(row << 2, KEY_START));
+    listEnd = Rows.append(listEnd, row, i32x4.bitmask(i32x4.gt_s(lengths, block)));
+  }
+  listEnd = Rows.trim(listEnd, rows);
+  for (let list = ROW_LIST; list < listEnd; list += 4) {
+    const row = load<u32>(list);
     const start = Batch.keyStart(row);
     const end = Batch.keyEnd(row);
     v128.store(row << 4, Crc16.residue(start, end), RESIDUES);
-    const lastBlock = end - BLOCK;
-    store<u8>(
-      row,
-      load<u8>(row, HAS_BRACE) | <u8>(Bytes.find(start, lastBlock, OPEN_BRACE) < lastBlock),
-      HAS_BRACE,
-    );
+    const hasBrace = <u32>(Bytes.find(start, end - BLOCK, OPEN_BRACE) < end - BLOCK);
+    store<u32>(row << 2, load<u32>(row << 2, HAS_BRACE) | hasBrace, HAS_BRACE);
   }
 }
 
 /** Replaces the residue of each key that has a hash tag by that of the tag. */
 function foldTags(rows: u32): u32 {
-  let bracedCount: u32 = 0;
-  for (let row: u32 = 0; row < rows; row++) {
-    store<u32>(bracedCount << 4, row, TAGS);
-    bracedCount += load<u8>(row, HAS_BRACE);
+  let listEnd = ROW_LIST;
+  for (let row: u32 = 0; row < rows; row += 4) {
+    listEnd = Rows.append(listEnd, row, i32x4.bitmask(i32x4.neg(v128.load(row << 2, HAS_BRACE))));
   }
+  listEnd = Rows.trim(listEnd, rows);
   let tagCount: u32 = 0;
-  for (let index: u32 = 0; index < bracedCount; index++) {
-    const row = Slots.taggedRow(index);
+  for (let list = ROW_LIST; list < listEnd; list += 4) {
+    const row = load<u32>(list);
     const end = Batch.keyEnd(row);
     const tagStart = Bytes.find(Batch.keyStart(row), end, OPEN_BRACE) + 1;
     const tagEnd = Bytes.find(tagStart, end, CLOSE_BRACE);
     if (!inline.always(isTag(tagStart, tagEnd, end))) continue;
-    v128.store(row << 4, Crc16.residue(tagStart, tagEnd), RESIDUES);
     store<u32>(tagCount << 4, row, TAGS);
     store<u32>(tagCount << 4, tagStart, TAGS + 4);
     store<u32>(tagCount << 4, tagEnd, TAGS + 8);
     tagCount++;
+  }
+  for (let tag: u32 = 0; tag < tagCount; tag++) {
+    v128.store(Slots.taggedRow(tag) << 4, Crc16.residue(Slots.tagStart(tag), Slots.tagEnd(tag)), RESIDUES);
   }
   return tagCount;
 }

@@ -34,14 +34,14 @@ export enum Fact {
 export const NO_EXPIRY: i64 = i64.MAX_VALUE;
 export const UNKNOWN_EXPIRY: i64 = i64.MIN_VALUE;
 
-const KEY_START = memory.data(BATCH_CAPACITY * 4, 64);
-const KEY_END = memory.data(BATCH_CAPACITY * 4, 64);
-const BYTES = memory.data(BATCH_CAPACITY * 8, 64);
-const SERIALIZED_BYTES = memory.data(BATCH_CAPACITY * 8, 64);
+export const KEY_START = memory.data(BATCH_CAPACITY * 4, 64);
+export const KEY_END = memory.data(BATCH_CAPACITY * 4, 64);
+export const BYTES = memory.data(BATCH_CAPACITY * 8, 64);
+export const SERIALIZED_BYTES = memory.data(BATCH_CAPACITY * 8, 64);
 const TYPE = memory.data(BATCH_CAPACITY, 64);
-const ELEMENTS = memory.data(BATCH_CAPACITY * 8, 64);
-const EXPIRES_AT = memory.data(BATCH_CAPACITY * 8, 64);
-const DATABASE = memory.data(BATCH_CAPACITY * 4, 64);
+export const ELEMENTS = memory.data(BATCH_CAPACITY * 8, 64);
+export const EXPIRES_AT = memory.data(BATCH_CAPACITY * 8, 64);
+export const DATABASE = memory.data(BATCH_CAPACITY * 8, 64);
 
 /** A key's bytes must stay where they are until its batch has been tallied. */
 export class Batch {
@@ -67,7 +67,7 @@ export class Batch {
     return load<i64>(row << 3, EXPIRES_AT);
   }
   @inline static database(row: u32): u32 {
-    return load<u32>(row << 2, DATABASE);
+    return load<u32>(row << 3, DATABASE);
   }
 
   @inline static setKey(row: u32, start: usize, end: usize): void {
@@ -90,6 +90,6 @@ export class Batch {
     store<i64>(row << 3, milliseconds, EXPIRES_AT);
   }
   @inline static setDatabase(row: u32, database: u32): void {
-    store<u32>(row << 2, database, DATABASE);
+    store<u64>(row << 3, database, DATABASE);
   }
 }

@@ -1,6 +1,7 @@
 // Keys by time to expiry or, where the time of the dump is not known, by day of expiry.
+import { ROW_LIST, Rows } from '../rows';
 import { SLOT_COUNT, Slots } from '../slot';
-import { Batch, BATCH_CAPACITY, NO_EXPIRY, UNKNOWN_EXPIRY } from './batch';
+import { Batch, EXPIRES_AT, NO_EXPIRY, UNKNOWN_EXPIRY } from './batch';
 import { Load } from './load';
 
 const HORIZON_COUNT: u32 = 5;
@@ -14,7 +15,6 @@ export const EXPIRING_KEYS = memory.data(SLOT_COUNT * 8, 64);
 export const BY_TIME_LEFT = memory.data((HORIZON_COUNT + 1) * Load.SIZE, 64);
 export const BY_DAY = memory.data(<i32>DAY_COUNT * Load.SIZE, 64);
 export const UNKNOWN_EXPIRY_LOAD = memory.data(Load.SIZE, 16);
-const EXPIRING_ROWS = memory.data(BATCH_CAPACITY * 4, 64);
 
 export let hasClock: bool;
 export let now: i64;
@@ -39,13 +39,9 @@ export function setClock(milliseconds: f64): void {
 }
 
 export function countExpiry(rows: u32): void {
-  let count: u32 = 0;
-  for (let row: u32 = 0; row < rows; row++) {
-    store<u32>(count << 2, row, EXPIRING_ROWS);
-    count += <u32>(Batch.expiresAt(row) !== NO_EXPIRY);
-  }
-  for (let index: u32 = 0; index < count; index++) {
-    const row = load<u32>(index << 2, EXPIRING_ROWS);
+  const listEnd = Rows.above(EXPIRES_AT, rows, NO_EXPIRY - 1, true);
+  for (let list = ROW_LIST; list < listEnd; list += 4) {
+    const row = load<u32>(list);
     const expiresAt = Batch.expiresAt(row);
     const slot = Slots.of(row);
     // Whatever stood in the cell, the key had an expiry.

@@ -2,7 +2,6 @@
 // then the light ones are dropped. A name that enters later may have been dropped before, so it records the
 // most that any dropped name had: that is its error bound.
 import { Bytes } from '../bytes';
-import { Crc16 } from '../slot/crc16';
 import { Load } from './load';
 import { KEPT_NAME_BYTES } from './names';
 import { nthLargest } from './select';
@@ -59,9 +58,8 @@ export class HeavyHitters {
     return changetype<Entry>(changetype<usize>(this) + ENTRIES_OFFSET + index * ENTRY_BYTES);
   }
 
-  /** A hash of at least one byte, from the same folding as the CRC. */
-  @inline static hash(start: usize, end: usize): u32 {
-    const residue = Crc16.residue(start, end);
+  /** From a name's residue, which a tag has anyway. */
+  @inline static hash(residue: v128): u32 {
     const mixed =
       <u64>i64x2.extract_lane(residue, 0) * 0x9e3779b97f4a7c15 + <u64>i64x2.extract_lane(residue, 1);
     return <u32>(((mixed ^ (mixed >> 32)) * 0xd6e8feb86659fd93) >> 32);

@@ -1,11 +1,12 @@
 // The one tally. Every reader hands it batches of keys, and it goes through each in a few tight passes.
+import { ROW_LIST, Rows } from '../rows';
 import { assignSlots, SLOT_COUNT, Slots } from '../slot';
-import { Batch, BATCH_CAPACITY, Fact, KeyType, NO_EXPIRY } from './batch';
+import { Batch, BATCH_CAPACITY, BYTES, DATABASE, ELEMENTS, Fact, KeyType, NO_EXPIRY } from './batch';
 import { countWithoutTags, droppedTagsLength } from './drop-tags';
 import { countExpiry, resetExpiry } from './expiry';
 import { applyFilter, filtering } from './filter';
 import { HeavyHitters, TAGS } from './heavy-hitters';
-import { LARGEST_BYTES, offerLargest, resetLargest } from './largest';
+import { Largest, resetLargest } from './largest';
 import { Load } from './load';
 import { countPrefixes, resetPrefixes } from './prefixes';
 import { LONGEST_KEYS, TOP_KEYS } from './ranking';
@@ -72,6 +73,7 @@ export function tallyBatch(rowCount: u32): void {
 
   countTags(tagCount);
   countPrefixes(rows);
+  if (facts & Fact.Bytes) findLargest(rows);
   if (facts & Fact.Bytes) rankByBytes(rows);
   if (facts & Fact.Elements) rankByElements(rows);
   if (facts & Fact.SerializedBytes) countSerializedBytes(rows);
@@ -101,7 +103,7 @@ function countLoads(rows: u32): void {
 /** Hashing comes first, so that a mispredicted look-up does not hold up the next hash. */
 function countTags(tagCount: u32): void {
   for (let tag: u32 = 0; tag < tagCount; tag++) {
-    store<u32>(tag << 2, HeavyHitters.hash(Slots.tagStart(tag), Slots.tagEnd(tag)), TAG_HASHES);
+    store<u32>(tag << 2, HeavyHitters.hash(Slots.residue(Slots.taggedRow(tag))), TAG_HASHES);
   }
   const tags = TAGS;
   for (let tag: u32 = 0; tag < tagCount; tag++) {
@@ -112,26 +114,30 @@ function countTags(tagCount: u32): void {
   }
 }
 
-/** Backwards, so that a dump sorted by size does not make every key the largest so far. */
+// The next three go backwards, so that a dump sorted by size does not make every key the largest so far.
+
+function findLargest(rows: u32): void {
+  let listEnd = ROW_LIST;
+  for (let row: u32 = 0; row < rows; row += 4) {
+    const left = i64x2.gt_s(Largest.bytesOfPair(row), v128.load(row << 3, BYTES));
+    const right = i64x2.gt_s(Largest.bytesOfPair(row + 2), v128.load(row << 3, BYTES + 16));
+    listEnd = Rows.append(listEnd, row, i32x4.bitmask(i32x4.shuffle(left, right, 0, 2, 4, 6)) ^ 15);
+  }
+  for (let list = Rows.trim(listEnd, rows); list > ROW_LIST;) Largest.offer(load<u32>((list -= 4)));
+}
+
 function rankByBytes(rows: u32): void {
-  const ranking = TOP_KEYS;
-  for (let row = <i32>rows - 1; row >= 0; row--) {
-    const bytes = <f64>(<i64>Batch.bytes(row));
-    const slot = Slots.of(row);
-    if (bytes >= load<f64>(slot << 3, LARGEST_BYTES)) {
-      offerLargest(slot, bytes, Batch.keyStart(row), <u32>(Batch.keyEnd(row) - Batch.keyStart(row)));
-    }
-    if (bytes >= ranking.bar) ranking.offer(row, bytes);
+  for (let list = Rows.above(BYTES, rows, TOP_KEYS.bar - 1); list > ROW_LIST;) {
+    const row = load<u32>((list -= 4));
+    TOP_KEYS.offer(row, Batch.bytes(row));
   }
 }
 
 function rankByElements(rows: u32): void {
-  const ranking = LONGEST_KEYS;
-  for (let row = <i32>rows - 1; row >= 0; row--) {
-    const elements = <i64>Batch.elements(row);
+  for (let list = Rows.above(ELEMENTS, rows, max<i64>(LONGEST_KEYS.bar - 1, 0)); list > ROW_LIST;) {
+    const row = load<u32>((list -= 4));
     // Some exporters give a string's length as its number of elements.
-    const isCollection = <u32>(Batch.type(row) !== KeyType.String) & <u32>(elements > 0);
-    if (isCollection & <u32>(<f64>elements >= ranking.bar)) ranking.offer(row, <f64>elements);
+    if (Batch.type(row) !== KeyType.String) LONGEST_KEYS.offer(row, Batch.elements(row));
   }
 }
 
@@ -144,7 +150,7 @@ function countSerializedBytes(rows: u32): void {
 }
 
 function countOutsideDatabase0(rows: u32): void {
-  for (let row: u32 = 0; row < rows; row++) {
-    if (Batch.database(row) !== 0) Load.add(OUTSIDE_DATABASE_0, Load.ofKey(Batch.bytes(row)));
-  }
+  const listEnd = Rows.above(DATABASE, rows, 0);
+  for (let list = ROW_LIST; list < listEnd; list += 4)
+    Load.add(OUTSIDE_DATABASE_0, Load.ofKey(Batch.bytes(load<u32>(list))));
 }

@@ -1,6 +1,7 @@
 // The largest key of each slot; among equals, the first by name.
 import { Bytes } from '../bytes';
-import { SLOT_COUNT } from '../slot';
+import { SLOT_COUNT, Slots } from '../slot';
+import { Batch } from './batch';
 import { KEPT_NAME_BYTES, Names } from './names';
 
 /** The host may raise these to the sizes it already knows, so that smaller keys are passed over at once. */
@@ -17,27 +18,54 @@ const NARROW_NAMES = memory.data(SLOT_COUNT * NARROW, 64);
 const WIDE_NAMES = memory.data(SLOT_COUNT * KEPT_NAME_BYTES + 64, 64);
 let nextNarrow: usize;
 
+/** The host reads and writes LARGEST_BYTES as doubles. */
+export function largestBytesToIntegers(): void {
+  for (let at: u32 = 0; at < SLOT_COUNT * 8; at += 8)
+    store<i64>(at, <i64>load<f64>(at, LARGEST_BYTES), LARGEST_BYTES);
+}
+
+export function largestBytesToDoubles(): void {
+  for (let at: u32 = 0; at < SLOT_COUNT * 8; at += 8)
+    store<f64>(at, <f64>load<i64>(at, LARGEST_BYTES), LARGEST_BYTES);
+}
+
 export function resetLargest(): void {
   memory.fill(LARGEST_BYTES, 0, SLOT_COUNT * 8);
   memory.fill(LARGEST_NAME_LENGTHS, 0xff, SLOT_COUNT * 4);
   nextNarrow = NARROW_NAMES;
 }
 
-/** For a key that is at least as large as the largest of its slot. */
-export function offerLargest(slot: u32, bytes: f64, name: usize, length: u32): void {
-  const heldLength = load<i32>(slot << 2, LARGEST_NAME_LENGTHS);
-  let place: usize = load<u32>(slot << 2, PLACES);
-  if (heldLength < 0) {
-    place = nextNarrow;
-    nextNarrow += NARROW;
-  } else if (bytes === load<f64>(slot << 3, LARGEST_BYTES)) {
-    if (Names.compare(name, length, place, heldLength, KEPT_NAME_BYTES) >= 0) return;
+export class Largest {
+  /** The sizes to reach in the slots of two rows. */
+  @inline static bytesOfPair(row: u32): v128 {
+    return v128.load64_lane(
+      Slots.of(row + 1) << 3,
+      v128.load64_zero(Slots.of(row) << 3, LARGEST_BYTES),
+      1,
+      LARGEST_BYTES,
+    );
   }
-  if (length > NARROW) place = WIDE_NAMES + slot * KEPT_NAME_BYTES;
-  Bytes.copy(place, name, min(length, KEPT_NAME_BYTES));
-  store<u32>(slot << 2, place, PLACES);
-  store<u32>(slot << 2, length, LARGEST_NAME_LENGTHS);
-  store<f64>(slot << 3, bytes, LARGEST_BYTES);
+
+  @inline static offer(row: u32): void {
+    const slot = Slots.of(row);
+    const bytes = Batch.bytes(row);
+    const heldBytes = load<u64>(slot << 3, LARGEST_BYTES);
+    if (bytes < heldBytes) return;
+    const name = Batch.keyStart(row);
+    const length = <u32>(Batch.keyEnd(row) - name);
+    const heldLength = load<i32>(slot << 2, LARGEST_NAME_LENGTHS);
+    let place = load<usize>(slot << 2, PLACES);
+    if (heldLength < 0) {
+      place = nextNarrow;
+      nextNarrow += NARROW;
+    } else if (bytes === heldBytes && Names.compare(name, length, place, heldLength, KEPT_NAME_BYTES) >= 0)
+      return;
+    if (length > NARROW) place = WIDE_NAMES + slot * KEPT_NAME_BYTES;
+    Bytes.copy(place, name, min(length, KEPT_NAME_BYTES));
+    store<u32>(slot << 2, place, PLACES);
+    store<u32>(slot << 2, length, LARGEST_NAME_LENGTHS);
+    store<u64>(slot << 3, bytes, LARGEST_BYTES);
+  }
 }
 
 /** Writes the names end to end at `to`, in slot order, and returns their total length. */

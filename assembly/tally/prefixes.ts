@@ -1,6 +1,8 @@
 // Folding a key costs more than all the rest of its tally, so past the first keys only a sample is folded:
 // one small key at random from each run of ONE_IN, which stands for the run, and every large key, for itself.
-import { Batch } from './batch';
+import { ROW_LIST, Rows } from '../rows';
+import { Crc16 } from '../slot/crc16';
+import { Batch, BYTES } from './batch';
 import { foldIds, PATTERN } from './fold-ids';
 import { HeavyHitters, PREFIXES } from './heavy-hitters';
 import { Load } from './load';
@@ -12,7 +14,7 @@ let random: u32;
 /** Rows until the next one that is sampled, and from there to the end of its run. */
 let untilSample: u32;
 let afterSample: u32;
-/** Keys above this are large. It rises with each of them and sinks with each sample, which keeps them few. */
+/** Keys above this are large. It follows the data from batch to batch, so that they stay few. */
 let largeBytes: u64;
 /** The highest that bar has stood, or -1 if every key was counted. */
 export let largestSampledBytes: f64;
@@ -32,27 +34,22 @@ export function countPrefixes(rows: u32): void {
   exactKeysLeft -= exactRows;
   for (let row: u32 = 0; row < exactRows; row++) countPrefix(row, 1);
 
-  let row = exactRows;
-  while (row < rows) {
-    const stop = min(row + untilSample, rows);
-    untilSample -= stop - row;
-    for (let bar = largeBytes; row < stop; row++) {
-      if (Batch.bytes(row) > bar) bar = countLarge(row);
-    }
-    largestSampledBytes = max(largestSampledBytes, <f64>largeBytes);
-    if (row === rows) break;
-    if (Batch.bytes(row) > largeBytes) countLarge(row);
-    else countPrefix(row, PREFIX_SAMPLE_ONE_IN);
-    largeBytes -= largeBytes >> 5;
-    untilSample = nextGap();
-    row++;
-  }
-}
+  if (exactRows === rows) return;
 
-function countLarge(row: u32): u64 {
-  countPrefix(row, 1);
-  largeBytes += (largeBytes >> 4) + 1;
-  return largeBytes;
+  const bar = largeBytes;
+  largestSampledBytes = max(largestSampledBytes, <f64>bar);
+  const listEnd = Rows.above(BYTES, rows, bar);
+  for (let list = ROW_LIST; list < listEnd; list += 4) {
+    if (load<u32>(list) >= exactRows) countPrefix(load<u32>(list), 1);
+  }
+  let row = exactRows + untilSample;
+  for (; row < rows; row += 1 + nextGap()) {
+    if (Batch.bytes(row) <= bar) countPrefix(row, PREFIX_SAMPLE_ONE_IN);
+  }
+  untilSample = row - rows;
+
+  const tooManyLarge = ((listEnd - ROW_LIST) >> 2) * PREFIX_SAMPLE_ONE_IN > rows / 2;
+  largeBytes = tooManyLarge ? bar + (bar >> 3) + 1 : bar - (bar >> 4);
 }
 
 function nextGap(): u32 {
@@ -65,6 +62,6 @@ function nextGap(): u32 {
 
 function countPrefix(row: u32, weight: f64): void {
   const length = foldIds(Batch.keyStart(row), Batch.keyEnd(row));
-  const hash = length === 0 ? 0 : HeavyHitters.hash(PATTERN, PATTERN + length);
+  const hash = length === 0 ? 0 : HeavyHitters.hash(Crc16.residue(PATTERN, PATTERN + length));
   PREFIXES.add(PATTERN, length, hash, 0, f64x2.mul(Load.ofKey(Batch.bytes(row)), f64x2.splat(weight)));
 }

@@ -40,7 +40,7 @@ const HEAP_BYTES: u32 = MAX_RANKED * 4;
 @unmanaged
 export class Ranking {
   /** A key with less than this cannot enter. */
-  bar: f64;
+  bar: i64;
   count: u32;
   private capacity: u32;
 
@@ -55,7 +55,8 @@ export class Ranking {
     return changetype<RankedKey>(load<u32>(changetype<usize>(this) + (index << 2), offsetof<Ranking>()));
   }
 
-  @inline offer(row: u32, weight: f64): void {
+  @inline offer(row: u32, amount: i64): void {
+    const weight = <f64>amount;
     const name = Batch.keyStart(row);
     const length = <u32>(Batch.keyEnd(row) - name);
     if (this.count < this.capacity || this.at(0).isWeakerThan(weight, name, length, Batch.database(row))) {
@@ -78,7 +79,7 @@ export class Ranking {
     key.nameLength = length;
     Bytes.copy(key.name(), Batch.keyStart(row), min(length, RANKED_NAME_BYTES));
     this.place(full ? this.sink(key) : this.rise(key, this.count++), key);
-    if (this.count === this.capacity) this.bar = this.at(0).weight;
+    if (this.count === this.capacity) this.bar = <i64>this.at(0).weight;
   }
 
   @inline private place(index: u32, key: RankedKey): void {

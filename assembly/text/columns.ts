@@ -1,13 +1,24 @@
-// Reads a batch's facts from a table, one column at a time. Each loop is short, and has a quick way for plain
-// cells in front of the general one.
-import { Digits } from '../cells/digits';
+// Reads a batch's facts from a table, one column at a time.
 import { readDuration, readInstant } from '../cells/instant';
 import { AMBIGUOUS_SIZE, EMPTY_SIZE, readCount, readSize, sizeScale } from '../cells/size';
 import { TypeMemo } from '../cells/type';
-import { Batch, BATCH_CAPACITY, Fact, NO_EXPIRY, UNKNOWN_EXPIRY } from '../tally/batch';
+import { readWholeNumbers } from '../cells/whole-numbers';
+import { ROW_LIST, Rows } from '../rows';
+import {
+  Batch,
+  BATCH_CAPACITY,
+  BYTES,
+  DATABASE,
+  ELEMENTS,
+  EXPIRES_AT,
+  NO_EXPIRY,
+  SERIALIZED_BYTES,
+  UNKNOWN_EXPIRY,
+} from '../tally/batch';
 import { now } from '../tally/expiry';
-import { Cell } from './cells';
+import { Cell, gatherColumn } from './cells';
 import { countEmptySize, Fault, refuse } from './outcome';
+import { sliceHasQuotes } from './separators';
 
 export const NO_COLUMN = -1;
 
@@ -19,7 +30,9 @@ let expiryColumn: i32;
 let databaseColumn: i32;
 let millisecondsPerUnit: i32;
 
-const FILLED_ROWS = memory.data(BATCH_CAPACITY * 4, 64);
+// The cells of the column being read.
+const STARTS = memory.data(BATCH_CAPACITY * 4, 64);
+const ENDS = memory.data(BATCH_CAPACITY * 4, 64);
 
 /** `timeLeftUnit` is the milliseconds in 1 of an expiry cell, or 0 if it holds an instant. */
 export function setFactColumns(
@@ -40,45 +53,43 @@ export function setFactColumns(
   millisecondsPerUnit = timeLeftUnit;
 }
 
-export function readFactColumns(rows: u32, mayBeQuoted: bool): void {
-  if (bytesColumn !== NO_COLUMN) inline.always(readColumn(Fact.Bytes, bytesColumn, rows, mayBeQuoted));
-  if (serializedColumn !== NO_COLUMN)
-    inline.always(readColumn(Fact.SerializedBytes, serializedColumn, rows, mayBeQuoted));
-  if (typeColumn !== NO_COLUMN) inline.always(readColumn(Fact.Type, typeColumn, rows, mayBeQuoted));
-  if (elementsColumn !== NO_COLUMN)
-    inline.always(readColumn(Fact.Elements, elementsColumn, rows, mayBeQuoted));
-  if (databaseColumn !== NO_COLUMN)
-    inline.always(readColumn(Fact.Database, databaseColumn, rows, mayBeQuoted));
-  if (expiryColumn !== NO_COLUMN) readExpiries(rows, mayBeQuoted);
+export function readFactColumns(rows: u32, lastColumn: i32): void {
+  if (gather(bytesColumn, lastColumn, rows)) readNumbers(rows, BYTES);
+  if (gather(serializedColumn, lastColumn, rows)) readNumbers(rows, SERIALIZED_BYTES);
+  if (gather(elementsColumn, lastColumn, rows)) readNumbers(rows, ELEMENTS);
+  if (gather(databaseColumn, lastColumn, rows)) readNumbers(rows, DATABASE);
+  if (gather(typeColumn, lastColumn, rows)) readTypes(rows);
+  if (gather(expiryColumn, lastColumn, rows)) readExpiries(rows);
 }
 
-/** Inlined once for each fact, which leaves a loop with only that fact's branch. */
-function readColumn(fact: Fact, column: u32, rows: u32, mayBeQuoted: bool): void {
-  const isScaled = sizeScale !== 1;
-  for (let row: u32 = 0; row < rows; row++) {
-    const cell = Cell.at(row, column);
-    let start = Cell.start(cell);
-    let end = Cell.end(cell);
-    if (mayBeQuoted) {
-      const quote = Cell.quoteWidth(start, end);
-      start += quote;
-      end -= quote;
+/** Finds a column's cells, inside their quotes. Returns false if the table has no such column. */
+function gather(column: i32, lastColumn: i32, rows: u32): bool {
+  if (column === NO_COLUMN) return false;
+  gatherColumn(column, column === lastColumn, rows, STARTS, ENDS);
+  if (!sliceHasQuotes) return true;
+  for (let at: usize = 0; at < rows << 2; at += 4) {
+    const start = load<usize>(at, STARTS);
+    const end = load<usize>(at, ENDS);
+    if (!Cell.isQuoted(start, end)) continue;
+    store<u32>(at, start + 1, STARTS);
+    store<u32>(at, end - 1, ENDS);
+  }
+  return true;
+}
+
+function readNumbers(rows: u32, values: usize): void {
+  const areSizes = values === BYTES;
+  for (let row: u32 = 0; row < rows;) {
+    if (!areSizes || sizeScale === 1) row = readWholeNumbers(STARTS, ENDS, row, rows, <u32>areSizes, values);
+    for (const stop = min(row + 4, rows); row < stop; row++) {
+      const start = load<usize>(row << 2, STARTS);
+      const end = load<usize>(row << 2, ENDS);
+      // The other numbers only describe a key, so there a cell that is none counts as 0.
+      store<i64>(
+        values + (row << 3),
+        areSizes ? readSizeCell(start, end) : <i64>max<f64>(readCount(start, end), 0),
+      );
     }
-    if (fact === Fact.Type) {
-      Batch.setType(row, TypeMemo.read(start, end));
-      continue;
-    }
-    let value = Digits.read(start, end);
-    if (fact === Fact.Bytes) {
-      if (value < 0 || isScaled) value = readSizeCell(start, end);
-      Batch.setBytes(row, value);
-      continue;
-    }
-    // These only describe a key, so a cell that is no number counts as 0.
-    if (value < 0) value = start === end ? 0 : <i64>max<f64>(readCount(start, end), 0);
-    if (fact === Fact.SerializedBytes) Batch.setSerializedBytes(row, value);
-    else if (fact === Fact.Elements) Batch.setElements(row, value);
-    else Batch.setDatabase(row, <u32>value);
   }
 }
 
@@ -90,21 +101,29 @@ function readSizeCell(start: usize, end: usize): i64 {
   return 0;
 }
 
-function readExpiries(rows: u32, mayBeQuoted: bool): void {
-  const column = expiryColumn;
-  let filled: u32 = 0;
+function readTypes(rows: u32): void {
   for (let row: u32 = 0; row < rows; row++) {
-    const cell = Cell.at(row, column);
-    Batch.setExpiresAt(row, NO_EXPIRY);
-    store<u32>(filled << 2, row, FILLED_ROWS);
-    filled += <u32>(mayBeQuoted ? !Cell.isEmpty(cell) : Cell.end(cell) > Cell.start(cell));
+    Batch.setType(row, TypeMemo.read(load<usize>(row << 2, STARTS), load<usize>(row << 2, ENDS)));
   }
-  for (let index: u32 = 0; index < filled; index++) {
-    const row = load<u32>(index << 2, FILLED_ROWS);
-    const cell = Cell.at(row, column);
-    const quote = Cell.quoteWidth(Cell.start(cell), Cell.end(cell));
-    const start = Cell.start(cell) + quote;
-    const end = Cell.end(cell) - quote;
+}
+
+function readExpiries(rows: u32): void {
+  const none = i64x2.splat(NO_EXPIRY);
+  let listEnd = ROW_LIST;
+  for (let row: u32 = 0; row < rows; row += 4) {
+    v128.store(row << 3, none, EXPIRES_AT);
+    v128.store(row << 3, none, EXPIRES_AT + 16);
+    listEnd = Rows.append(
+      listEnd,
+      row,
+      i32x4.bitmask(i32x4.gt_s(v128.load(row << 2, ENDS), v128.load(row << 2, STARTS))),
+    );
+  }
+  listEnd = Rows.trim(listEnd, rows);
+  for (let list = ROW_LIST; list < listEnd; list += 4) {
+    const row = load<u32>(list);
+    const start = load<usize>(row << 2, STARTS);
+    const end = load<usize>(row << 2, ENDS);
     Batch.setExpiresAt(
       row,
       millisecondsPerUnit === 0 ? readInstant(start, end) : afterTimeLeft(readDuration(start, end)),

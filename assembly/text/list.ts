@@ -1,7 +1,9 @@
 // Key lists: a key on each line, bare or in redis-cli's quotes.
 import { Bytes, RETURN } from '../bytes';
+import { BLOCK, Crc16 } from '../slot/crc16';
 import { Batch, BATCH_CAPACITY, MAX_KEY_BYTES, PADDING } from '../tally/batch';
 import { WINDOW } from '../window';
+import { Cell } from './cells';
 import { tallyKeys, setUnescaping } from './keys';
 import { countRepeatedKey, fault, Fault, resetOutcome, setScannedLines } from './outcome';
 import { indexLines, POSITIONS, sealText } from './positions';
@@ -58,36 +60,55 @@ function scanLines(list: usize, listEnd: usize, textEnd: usize): void {
 
 /** Leaves out empty lines, and lines equal to the one before: `justkeys` repeats a key for each element. */
 function takeBareLines(list: usize, listEnd: usize): u32 {
-  let previous = PREVIOUS_LINE;
-  let previousLength = previousLineLength;
-  let start: usize = load<u32>(list - 4) + 1;
-  let rows: u32 = 0;
-  for (; list < listEnd; list += 4) {
-    const lineFeed: usize = load<u32>(list);
-    const end = lineFeed - <usize>(load<u8>(lineFeed - 1) === RETURN);
-    const length = <u32>(end - start);
-    const line = start;
-    start = lineFeed + 1;
-    if (length === 0) continue;
-    if (
-      inline.always(mayRepeat(line, length, previous, previousLength)) &&
-      Bytes.equal(line, previous, length)
-    ) {
-      countRepeatedKey();
-      continue;
-    }
-    Batch.setKey(rows++, line, end);
-    previous = line;
-    previousLength = length;
-  }
-  previousLineLength = min(previousLength, MAX_KEY_BYTES);
-  Bytes.copy(PREVIOUS_LINE, previous, previousLineLength);
+  if (!takePlainLines(list, listEnd)) return takeEachLine(list, listEnd);
+  const rows = <u32>(listEnd - list) >> 2;
+  rememberLine(Batch.keyStart(rows - 1), Batch.keyEnd(rows - 1));
   return rows;
 }
 
-/** Without a branch, since equal lengths and equal beginnings are both too common to predict. */
-function mayRepeat(line: usize, length: u32, previous: usize, previousLength: u32): bool {
-  const same =
-    Bytes.matches16(line, v128.load(previous)) | (Bytes.matches16(line + 16, v128.load(previous, 16)) << 16);
-  return ((length ^ previousLength) | <u32>(ctz(~same) < min<u32>(length, 32))) === 0;
+/** Takes every line as a key, and returns whether that was right. */
+function takePlainLines(list: usize, listEnd: usize): bool {
+  let previousFirst = Crc16.firstHalf(PREVIOUS_LINE + previousLineLength, min(previousLineLength, BLOCK));
+  let previousSecond = Crc16.secondHalf(PREVIOUS_LINE + previousLineLength, min(previousLineLength, BLOCK));
+  let start = load<usize>(list - 4) + 1;
+  for (let row: u32 = 0; list < listEnd; list += 4, row++) {
+    const lineFeed = load<usize>(list);
+    const end = lineFeed - <usize>(load<u8>(lineFeed - 1) === RETURN);
+    const length = min(<u32>(end - start), BLOCK);
+    const first = Crc16.firstHalf(end, length);
+    const second = Crc16.secondHalf(end, length);
+    if (length === 0) return false;
+    if (!v128.any_true(v128.or(v128.xor(first, previousFirst), v128.xor(second, previousSecond))))
+      return false;
+    Batch.setKey(row, start, end);
+    previousFirst = first;
+    previousSecond = second;
+    start = lineFeed + 1;
+  }
+  return true;
+}
+
+function takeEachLine(list: usize, listEnd: usize): u32 {
+  let previous = PREVIOUS_LINE;
+  let previousLength = previousLineLength;
+  let rows: u32 = 0;
+  for (; list < listEnd; list += 4) {
+    const start = Cell.start(list - 4);
+    const length = <u32>(Cell.end(list - 4) - start);
+    if (length === 0) continue;
+    if (length === previousLength && Bytes.equal(start, previous, length)) {
+      countRepeatedKey();
+      continue;
+    }
+    Batch.setKey(rows++, start, start + length);
+    previous = start;
+    previousLength = length;
+  }
+  rememberLine(previous, previous + previousLength);
+  return rows;
+}
+
+function rememberLine(start: usize, end: usize): void {
+  previousLineLength = min(<u32>(end - start), MAX_KEY_BYTES);
+  Bytes.copy(PREVIOUS_LINE, start, previousLineLength);
 }

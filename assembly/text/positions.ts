@@ -11,26 +11,24 @@ export const MAX_POSITIONS: u32 = 2 * SLICE_BYTES;
 export const POSITIONS: usize = memory.data(MAX_POSITIONS * 4 + 1024, 64) + 64;
 
 export class Positions {
-  /** Appends the address of each set bit. Writing in fours, needed or not, keeps the loop predictable. */
-  @inline static append(list: usize, block: usize, bits: u64): usize {
+  /**
+   * Appends the address of each set bit, four at a time. The first `usual` are written whether there are that
+   * many or not, which keeps the branches predictable.
+   */
+  @inline static append(list: usize, block: usize, bits: u64, usual: u32): usize {
     const end = list + ((<usize>popcnt(bits)) << 2);
-    do {
-      bits = Positions.appendFour(list, block, bits);
-      list += 16;
-    } while (bits !== 0);
+    bits = Positions.appendFour(list, block, bits);
+    if (usual > 4) {
+      bits = Positions.appendFour((list += 16), block, bits);
+      if (usual > 8) bits = Positions.appendFour((list += 16), block, bits);
+    }
+    while (bits !== 0) bits = Positions.appendFour((list += 16), block, bits);
     return end;
   }
 
-  /** The same where there are usually more than four. */
-  @inline static appendMany(list: usize, block: usize, bits: u64): usize {
-    const end = list + ((<usize>popcnt(bits)) << 2);
-    do {
-      bits = Positions.appendFour(list, block, bits);
-      bits = Positions.appendFour(list + 16, block, bits);
-      bits = Positions.appendFour(list + 32, block, bits);
-      list += 48;
-    } while (bits !== 0);
-    return end;
+  /** What few blocks exceed, judging by the slice before. */
+  @inline static usual(listEnd: usize, bytes: usize): u32 {
+    return <u32>(((listEnd - POSITIONS) * 20) / (bytes + 1)) + 1;
   }
 
   @inline private static appendFour(list: usize, block: usize, bits: u64): u64 {
@@ -43,32 +41,32 @@ export class Positions {
     store<u32>(list, block + <usize>ctz(bits), 12);
     return bits & (bits - 1);
   }
-
-  @inline static lineFeeds(block: usize): u64 {
-    return Bytes.matches64(
-      v128.load(block),
-      v128.load(block, 16),
-      v128.load(block, 32),
-      v128.load(block, 48),
-      i8x16.splat(LINE_FEED),
-    );
-  }
 }
+
+let usualLines: u32;
 
 /** Lists the line feeds of a slice in POSITIONS, and returns the end of the list. */
 export function indexLines(start: usize, end: usize): usize {
-  const sliceEnd = min(start + SLICE_BYTES, end);
+  const lineFeed = Bytes.splat(LINE_FEED);
+  const usual = usualLines;
+  const sliceEnd = sliceEndFrom(start, end);
   let list = POSITIONS;
-  for (let block = start; block < sliceEnd || (list === POSITIONS && block < end); block += 64) {
-    list = Positions.append(list, block, Positions.lineFeeds(block));
+  for (let block = start; block < sliceEnd; block += 64) {
+    list = Positions.append(list, block, Bytes.matches64(block, lineFeed), usual);
   }
+  usualLines = Positions.usual(list, sliceEnd - start);
   return list;
+}
+
+/** A slice takes in at least one line feed, if there is one. */
+function sliceEndFrom(start: usize, end: usize): usize {
+  return min(max(start + SLICE_BYTES, Bytes.find(start, end, LINE_FEED) + 1), end);
 }
 
 export function countLines(start: usize, end: usize): u32 {
   let lines: u64 = 0;
   for (let block = start; block < end; block += 64) {
-    lines += popcnt(Positions.lineFeeds(block) << (<u64>max<isize>(block + 64 - end, 0)));
+    lines += popcnt(Bytes.matches64(block, i8x16.splat(LINE_FEED)) << (<u64>max<isize>(block + 64 - end, 0)));
   }
   return <u32>lines;
 }

@@ -3,6 +3,7 @@ import { BACKSLASH, Bytes, COMMA, LINE_FEED, QUOTE, RETURN, SPACE } from '../byt
 import { skipBlanks, skipDigits, trimBlanks } from '../cells/digits';
 import { Batch, BATCH_CAPACITY } from '../tally/batch';
 import { WINDOW } from '../window';
+import { Cell } from './cells';
 import { tallyKeys } from './keys';
 import { fault, Fault, refuse, setScannedLines } from './outcome';
 import { countLines } from './positions';
@@ -22,11 +23,11 @@ export function unquoteLines(list: usize, listEnd: usize, textEnd: usize): u32 {
     const lineFeed: usize = load<u32>(list);
     let start = line;
     let end = lineFeed - <usize>(load<u8>(lineFeed - 1) === RETURN);
-    if (!inline.always(isQuoted(start, end))) {
+    if (!Cell.isQuoted(start, end)) {
       // A reply nests at most two lists deep.
       start = skipBlanks(skipNumber(skipNumber(start, end), end), end);
       end = trimBlanks(start, end);
-      if (!isQuoted(start, end)) {
+      if (!Cell.isQuoted(start, end)) {
         if (start < end && !isNoise(start, end)) refuse(Fault.NotQuoted, line, end);
         continue;
       }
@@ -49,10 +50,6 @@ function opensReply(line: usize, end: usize): bool {
 function opensNestedKeys(line: usize, textEnd: usize): bool {
   const start = skipBlanks(line, textEnd);
   return Bytes.startWith(start, textEnd, '2) ') && load<u8>(skipBlanks(start + 3, textEnd)) !== QUOTE;
-}
-
-function isQuoted(start: usize, end: usize): bool {
-  return end - start >= 2 && load<u8>(start) === QUOTE && load<u8>(end - 1) === QUOTE;
 }
 
 function skipNumber(start: usize, end: usize): usize {

@@ -1,119 +1,120 @@
 // Finds the delimiters and line feeds of a table that lie outside quotes, 64 bytes at a time.
 import { Bytes, LINE_FEED, QUOTE, RETURN } from '../bytes';
-import { Cell } from './cells';
-import { Fault, refuse } from './outcome';
 import { MAX_POSITIONS, Positions, POSITIONS, SLICE_BYTES } from './positions';
 
-/** For each row, the address in POSITIONS of its line feed. */
-export const ROW_ENDS: usize = memory.data(SLICE_BYTES * 4 + 1024, 64) + 64;
-
-/** About the slice that was indexed last. */
+// About the slice that was indexed last.
+export let sliceRows: u32;
 export let sliceHasQuotes: bool;
 export let sliceHasQuotedLineFeed: bool;
-export let sliceOverflowed: bool;
-/** Where a closing quote is followed by text, or 0. */
-let textAfterQuote: usize;
-/** All ones if the last block ended inside quotes. */
-let quoteCarry: u64;
-/** 1 if it ended with a closing quote. */
-let closerCarry: u64;
+/** Where a closing quote is first followed by text, or 0. */
+export let textAfterQuote: usize;
 
-/** Indexes a slice that begins with a row, and returns the end of the list in ROW_ENDS. */
-export function indexRows(start: usize, end: usize, delimiter: u8, honourQuotes: bool): usize {
-  const sliceEnd = min(start + SLICE_BYTES, end);
-  const full = POSITIONS + MAX_POSITIONS * 4;
-  const delimiters = i8x16.splat(delimiter);
-  const lineFeeds = i8x16.splat(LINE_FEED);
-  const quotes = i8x16.splat(QUOTE);
-  let list = POSITIONS;
-  let rowEnds = ROW_ENDS;
-  let quoting = false;
-  let seenQuotes = i64x2.splat(0);
+let usualSeparators: u32;
+
+/** Indexes a slice that begins with a row, and returns the end of the list in POSITIONS. */
+export function indexSeparators(start: usize, end: usize, delimiter: u8, honourQuotes: bool): usize {
   sliceHasQuotedLineFeed = false;
   textAfterQuote = 0;
-  quoteCarry = closerCarry = 0;
-  for (
-    let block = start;
-    block < sliceEnd || (rowEnds === ROW_ENDS && block < end && list < full);
-    block += 64
-  ) {
+  store<u32>(POSITIONS - 4, start - 1);
+  // Most tables have no quotes, or have them throughout.
+  if (!(honourQuotes && sliceHasQuotes)) {
+    const listEnd = indexPlain(start, min(start + SLICE_BYTES, end), delimiter);
+    if (sliceRows > 0 && !(honourQuotes && sliceHasQuotes)) return listEnd;
+  }
+  return indexQuoted(start, end, delimiter, honourQuotes);
+}
+
+/** Takes no account of quotes, beyond noting whether there are any. */
+function indexPlain(start: usize, end: usize, delimiterByte: u8): usize {
+  const delimiter = Bytes.splat(delimiterByte);
+  const lineFeed = Bytes.splat(LINE_FEED);
+  const quote = Bytes.splat(QUOTE);
+  const usual = usualSeparators;
+  let list = POSITIONS;
+  let quotes = i64x2.splat(0);
+  let rows = i16x8.splat(0);
+  for (let block = start; block < end; block += 64) {
     const first = v128.load(block);
     const second = v128.load(block, 16);
     const third = v128.load(block, 32);
     const fourth = v128.load(block, 48);
-    let lines = Bytes.matches64(first, second, third, fourth, lineFeeds);
-    let separators = lines | Bytes.matches64(first, second, third, fourth, delimiters);
-    const anyQuote = v128.or(
-      v128.or(i8x16.eq(first, quotes), i8x16.eq(second, quotes)),
-      v128.or(i8x16.eq(third, quotes), i8x16.eq(fourth, quotes)),
+    const firstLines = i8x16.eq(first, lineFeed);
+    const secondLines = i8x16.eq(second, lineFeed);
+    const thirdLines = i8x16.eq(third, lineFeed);
+    const fourthLines = i8x16.eq(fourth, lineFeed);
+    const lines = i8x16.add(i8x16.add(firstLines, secondLines), i8x16.add(thirdLines, fourthLines));
+    rows = i16x8.sub(rows, i16x8.extadd_pairwise_i8x16_s(lines));
+    quotes = v128.or(quotes, v128.or(i8x16.eq(first, quote), i8x16.eq(second, quote)));
+    quotes = v128.or(quotes, v128.or(i8x16.eq(third, quote), i8x16.eq(fourth, quote)));
+    const separators = Bytes.bits64(
+      v128.or(firstLines, i8x16.eq(first, delimiter)),
+      v128.or(secondLines, i8x16.eq(second, delimiter)),
+      v128.or(thirdLines, i8x16.eq(third, delimiter)),
+      v128.or(fourthLines, i8x16.eq(fourth, delimiter)),
     );
-    seenQuotes = v128.or(seenQuotes, anyQuote);
-    if (honourQuotes && (quoting || v128.any_true(anyQuote))) {
-      const atCellStart = block === start || (list > POSITIONS && load<usize>(list - 4) === block - 1);
-      const inside = inline.always(
-        insideQuotes(
-          block,
-          end,
-          Bytes.matches64(first, second, third, fourth, quotes),
-          separators,
-          atCellStart,
-        ),
-      );
-      if (lines & inside) sliceHasQuotedLineFeed = true;
-      lines &= ~inside;
-      separators &= ~inside;
-      quoting = (quoteCarry | closerCarry) !== 0;
-    }
-    rowEnds = inline.always(appendRowEnds(rowEnds, list, separators, lines));
-    list = Positions.appendMany(list, block, separators);
+    list = Positions.append(list, block, separators, usual);
   }
-  sliceHasQuotes = v128.any_true(seenQuotes);
-  sliceOverflowed = rowEnds === ROW_ENDS && list >= full;
-  return rowEnds;
+  const sums = i64x2.extract_lane(rows, 0) + i64x2.extract_lane(rows, 1);
+  sliceRows = <u32>((<u64>sums * 0x0001000100010001) >> 48);
+  sliceHasQuotes = v128.any_true(quotes);
+  usualSeparators = Positions.usual(list, end - start);
+  return list;
 }
 
-/** Refuses a misplaced quote before `end`, from the start of its row: a quote left open there is the likely cause. */
-export function checkQuotes(rowEnds: usize, end: usize): void {
-  if (textAfterQuote === 0 || textAfterQuote >= end) return;
-  while (Cell.start(load<u32>(rowEnds - 4)) > textAfterQuote) rowEnds -= 4;
-  refuse(Fault.TextAfterQuote, Cell.start(load<u32>(rowEnds - 4)), textAfterQuote + 1);
-}
+/** Runs on past the usual length of a slice until it has a whole row, or too many separators for one. */
+function indexQuoted(start: usize, end: usize, delimiterByte: u8, honourQuotes: bool): usize {
+  const delimiter = Bytes.splat(delimiterByte);
+  const lineFeed = Bytes.splat(LINE_FEED);
+  const quote = Bytes.splat(QUOTE);
+  const usual = usualSeparators;
+  const sliceEnd = min(start + SLICE_BYTES, end);
+  let list = POSITIONS;
+  let rows: u32 = 0;
+  let seenQuotes: u64 = 0;
+  // What the block before ended with: all ones inside quotes, 1 after a separator, 1 after a closing quote.
+  let wasInside: u64 = 0;
+  let wasSeparator: u64 = 1;
+  let wasCloser: u64 = 0;
+  let block = start;
+  for (
+    ;
+    block < sliceEnd || (rows === 0 && block < end && list < POSITIONS + MAX_POSITIONS * 4);
+    block += 64
+  ) {
+    const lines = Bytes.matches64(block, lineFeed);
+    const separators = lines | Bytes.matches64(block, delimiter);
+    let quotes = Bytes.matches64(block, quote);
+    seenQuotes |= quotes;
+    if (!honourQuotes) quotes = 0;
 
-function appendRowEnds(rowEnds: usize, list: usize, separators: u64, lines: u64): usize {
-  const end = rowEnds + ((<usize>popcnt(lines)) << 2);
-  do {
-    store<u32>(rowEnds, list + ((<usize>popcnt(separators & (lines - 1) & ~lines)) << 2));
-    lines &= lines - 1;
-    store<u32>(rowEnds, list + ((<usize>popcnt(separators & (lines - 1) & ~lines)) << 2), 4);
-    lines &= lines - 1;
-    rowEnds += 8;
-  } while (lines !== 0);
-  return end;
-}
-
-/** A bit for each byte from an opening quote up to its closing one. */
-function insideQuotes(block: usize, end: usize, quotes: u64, separators: u64, atCellStart: bool): u64 {
-  let inside: u64;
-  let afterClosers: u64;
-  for (;;) {
-    inside = inline.always(runningParity(quotes)) ^ quoteCarry;
-    afterClosers = ((quotes & ~inside) << 1) | closerCarry;
     // A quote opens only at the start of a cell, or as the second of a pair. Anywhere else it is part of a
     // key, and the parity from there on has to be taken again without it.
-    const strays = quotes & inside & ~((separators << 1) | <u64>atCellStart | afterClosers);
-    if (strays === 0) break;
-    quotes ^= strays & -strays;
+    let inside: u64;
+    let afterClosers: u64;
+    let strays: u64 = 0;
+    do {
+      quotes ^= strays & -strays;
+      inside = inline.always(runningParity(quotes)) ^ wasInside;
+      afterClosers = ((quotes & ~inside) << 1) | wasCloser;
+      strays = quotes & inside & ~((separators << 1) | wasSeparator | afterClosers);
+    } while (strays !== 0);
+    const suspects = afterClosers & ~(separators | quotes);
+    if (suspects !== 0) inline.always(findTextAfterQuote(block, end, suspects));
+
+    if (lines & inside) sliceHasQuotedLineFeed = true;
+    rows += <u32>popcnt(lines & ~inside);
+    list = Positions.append(list, block, separators & ~inside, usual);
+    wasInside = <i64>inside >> 63;
+    wasSeparator = separators >> 63;
+    wasCloser = (quotes & ~inside) >> 63;
   }
-  for (let suspects = afterClosers & ~(separators | quotes); suspects !== 0; suspects &= suspects - 1) {
-    const at = block + <usize>ctz(suspects);
-    const endsLine = load<u8>(at) === RETURN && (at + 1 === end || load<u8>(at, 1) === LINE_FEED);
-    if (!endsLine && at < end && textAfterQuote === 0) textAfterQuote = at;
-  }
-  quoteCarry = <i64>inside >> 63;
-  closerCarry = (quotes & ~inside) >> 63;
-  return inside;
+  sliceRows = rows;
+  sliceHasQuotes = seenQuotes !== 0;
+  usualSeparators = Positions.usual(list, block - start);
+  return list;
 }
 
+/** Each bit becomes the parity of those up to it: set from an opening quote up to its closing one. */
 function runningParity(bits: u64): u64 {
   bits ^= bits << 1;
   bits ^= bits << 2;
@@ -121,4 +122,12 @@ function runningParity(bits: u64): u64 {
   bits ^= bits << 8;
   bits ^= bits << 16;
   return bits ^ (bits << 32);
+}
+
+function findTextAfterQuote(block: usize, end: usize, suspects: u64): void {
+  for (; suspects !== 0; suspects &= suspects - 1) {
+    const at = block + <usize>ctz(suspects);
+    if (load<u8>(at) === RETURN && (load<u8>(at, 1) === LINE_FEED || at + 1 === end)) continue;
+    if (at < end && textAfterQuote === 0) textAfterQuote = at;
+  }
 }

@@ -1,21 +1,20 @@
 // Delimited tables: RFC 4180, and the report of redis-rdb-tools, which quotes nothing.
-import { Bytes, QUOTE } from '../bytes';
+import { Bytes, LINE_FEED, QUOTE, RETURN } from '../bytes';
 import { skipBlanks } from '../cells/digits';
-import { Batch, BATCH_CAPACITY, PADDING } from '../tally/batch';
+import { Batch, BATCH_CAPACITY, KEY_END, KEY_START, PADDING } from '../tally/batch';
 import { WINDOW } from '../window';
-import { Cell } from './cells';
+import { Cell, gatherColumn, TableRow } from './cells';
 import { bytesColumn, NO_COLUMN, readFactColumns } from './columns';
 import { undoubleQuotes } from './decode';
 import { setUnescaping, tallyKeys } from './keys';
 import { fault, Fault, refuse, resetOutcome, setScannedLines } from './outcome';
-import { countLines, POSITIONS, sealText } from './positions';
+import { countLines, MAX_POSITIONS, POSITIONS, sealText } from './positions';
 import {
-  checkQuotes,
-  indexRows,
-  ROW_ENDS,
+  indexSeparators,
   sliceHasQuotedLineFeed,
   sliceHasQuotes,
-  sliceOverflowed,
+  sliceRows,
+  textAfterQuote,
 } from './separators';
 
 export const HEADER_CAPACITY: u32 = 65536;
@@ -29,6 +28,10 @@ let columnCount: u32;
 let keyColumn: u32;
 let quotesNothing: bool;
 let headerLength: u32;
+
+/** The first cell of the next row in the slice, and how many rows came before it. */
+let nextRow: usize;
+let rowsTaken: u32;
 
 export function beginTable(
   delimiterByte: u8,
@@ -55,45 +58,90 @@ export function scanTable(length: u32, stop: u32): u32 {
   let start = WINDOW;
   let lines: u32 = 0;
   while (start < limit && fault === Fault.None) {
-    store<u32>(POSITIONS - 4, start - 1);
-    store<u32>(ROW_ENDS - 4, POSITIONS - 4);
-    let listEnd = indexRows(start, end, delimiter, !quotesNothing);
-    if (sliceOverflowed) refuse(Fault.TooManyCells, start, start);
-    while (listEnd > ROW_ENDS && Cell.start(load<u32>(listEnd - 8)) >= limit) listEnd -= 4;
-    const next = Cell.start(load<u32>(listEnd - 4));
-    checkQuotes(listEnd, next === start ? end : next);
-    if (next === start) break;
-    for (let list = ROW_ENDS; list < listEnd; list += BATCH_CAPACITY * 4) {
-      const rows = takeRows(list, min(list + BATCH_CAPACITY * 4, listEnd));
-      readFactColumns(rows, sliceHasQuotes);
-      if (sliceHasQuotes) unquoteKeys(rows);
-      tallyKeys(rows, start, next);
+    const listEnd = indexSeparators(start, end, delimiter, !quotesNothing);
+    if (sliceRows === 0) {
+      if (textAfterQuote !== 0) refuse(Fault.TextAfterQuote, start, start);
+      if (listEnd >= POSITIONS + MAX_POSITIONS * 4) refuse(Fault.TooManyCells, start, start);
+      break;
     }
-    lines += sliceHasQuotedLineFeed ? countLines(start, next) : <u32>(listEnd - ROW_ENDS) >> 2;
-    start = next;
+    const taken = scanSlice(listEnd, limit);
+    lines += sliceHasQuotedLineFeed ? countLines(start, Cell.start(nextRow)) : taken;
+    start = Cell.start(nextRow);
   }
   setScannedLines(lines);
   return <u32>(start - WINDOW);
 }
 
-/** Puts the rows that hold a key into the batch, and returns their number. */
-function takeRows(list: usize, listEnd: usize): u32 {
-  const rowWidth = columnCount << 2;
-  const keyOffset = keyColumn << 2;
-  const headerStart = load<u16>(HEADER);
+/** Tallies the slice's rows that start before `limit`, and returns their number. */
+function scanSlice(listEnd: usize, limit: usize): u32 {
+  let lastSeparator = listEnd - 4;
+  while (load<u8>(load<usize>(lastSeparator)) !== LINE_FEED) lastSeparator -= 4;
+  nextRow = POSITIONS - 4;
+  rowsTaken = 0;
+  const regular = load<usize>(lastSeparator) < limit && textAfterQuote === 0 && isRegular(lastSeparator);
+  while (rowsTaken < sliceRows && Cell.start(nextRow) < limit && fault === Fault.None) {
+    const start = Cell.start(nextRow);
+    const wanted = min(sliceRows - rowsTaken, BATCH_CAPACITY);
+    const rows = regular ? takeRegularRows(wanted) : takeEachRow(wanted, limit);
+    if (rows === 0) continue;
+    TableRow.pad(rows);
+    gatherColumn(keyColumn, keyColumn === columnCount - 1, rows, KEY_START, KEY_END);
+    if (sliceHasQuotes) unquoteKeys(rows);
+    readFactColumns(rows, columnCount - 1);
+    tallyKeys(rows, start, Cell.start(nextRow));
+  }
+  return rowsTaken;
+}
+
+/** Whether every row of the slice is plain: of the right width, and neither blank nor a header. */
+function isRegular(lastSeparator: usize): bool {
+  const width = columnCount << 2;
+  if (lastSeparator - nextRow !== sliceRows * width) return false;
+  // With as many line feeds as rows, it is enough that each is in its place.
+  const headerMask = <u64>-1 >> <u64>(64 - 8 * min<u32>(headerLength, 8));
+  const header = load<u64>(HEADER) & headerMask;
+  const longestBlank: usize = columnCount * 3 + 1;
+  let start = Cell.start(nextRow);
+  for (let last = nextRow + width; last <= lastSeparator; last += width) {
+    const lineFeed = load<usize>(last);
+    const opening = load<u64>(start);
+    if (load<u8>(lineFeed) !== LINE_FEED) return false;
+    if (lineFeed - start < longestBlank && isBlank(last - width, last)) return false;
+    if ((opening & headerMask) === header) return false;
+    if (<u16>opening === <u16>BYTE_ORDER_MARK) return false;
+    start = lineFeed + 1;
+  }
+  return true;
+}
+
+function takeRegularRows(rows: u32): u32 {
+  const width = columnCount << 2;
+  let first = nextRow;
+  for (let row: u32 = 0; row < rows; row++, first += width) {
+    const lineFeed = load<usize>(first + width);
+    TableRow.set(row, first, lineFeed - <usize>(load<u8>(lineFeed - 1) === RETURN));
+  }
+  nextRow = first;
+  rowsTaken += rows;
+  return rows;
+}
+
+/** Goes through `count` rows, and returns how many of them hold a key. */
+function takeEachRow(count: u32, limit: usize): u32 {
+  const width = columnCount << 2;
   let rows: u32 = 0;
-  for (; list < listEnd; list += 4) {
-    const first = load<usize>(list - 4);
-    const last = load<usize>(list);
-    if (last - first !== rowWidth && !regularize(first, last)) continue;
-    const start = Cell.start(first + keyOffset);
-    const end = Cell.end(first + keyOffset);
-    const rowStart = load<u16>(Cell.start(first));
-    const isSuspect =
-      <u32>(end - start <= 2) | <u32>(rowStart === headerStart) | <u32>(rowStart === <u16>BYTE_ORDER_MARK);
-    if (isSuspect && (isBlank(first, last) || isHeader(Cell.start(first), Cell.end(last - 4)))) continue;
-    Cell.setFirst(rows, first);
-    Batch.setKey(rows++, start, end);
+  for (; count > 0 && Cell.start(nextRow) < limit; count--, rowsTaken++) {
+    const first = nextRow;
+    let last = first + 4;
+    while (load<u8>(load<usize>(last)) !== LINE_FEED) last += 4;
+    nextRow = last;
+    const start = Cell.start(first);
+    const end = Cell.end(last - 4);
+    // From the row's start, since a quote left open there is the likely cause.
+    if (textAfterQuote >= start && textAfterQuote <= end) refuse(Fault.TextAfterQuote, start, end);
+    if (isBlank(first, last) || isHeader(start, end)) continue;
+    if (last - first === width || regularize(first, last))
+      TableRow.set(rows++, first, Cell.end(first + width - 4));
   }
   return rows;
 }
@@ -103,7 +151,7 @@ function regularize(first: usize, last: usize): bool {
   const start = Cell.start(first);
   const end = Cell.end(last - 4);
   const surplus = first + (columnCount << 2);
-  if (isBlank(first, last) || skipBlanks(start, end) === end) return false;
+  if (skipBlanks(start, end) === end) return false;
   if (last > surplus) {
     if (quotesNothing && widenKey(first, last)) return true;
     // Delimiters that trail a row are harmless, unless they could belong to the key.
@@ -150,14 +198,14 @@ function unquoteKeys(rows: u32): void {
   for (let row: u32 = 0; row < rows; row++) {
     const start = Batch.keyStart(row);
     const end = Batch.keyEnd(row);
-    if (load<u8>(start) !== QUOTE || !Cell.quoteWidth(start, end)) continue;
+    if (!Cell.isQuoted(start, end)) continue;
     Batch.setKey(row, start + 1, end - 1);
     if (Bytes.find(start + 1, end - 1, QUOTE) === end - 1) continue;
     // redis-rdb-cli, which also quotes its sizes, does not double the quotes inside a key.
     if (
       quotesNothing &&
       bytesColumn !== NO_COLUMN &&
-      load<u8>(Cell.start(Cell.at(row, bytesColumn))) === QUOTE
+      load<u8>(Cell.start(TableRow.cell(row, bytesColumn))) === QUOTE
     )
       continue;
     if (!undoubleQuotes(row)) Batch.setKey(row, start, end);

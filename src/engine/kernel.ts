@@ -30,6 +30,8 @@ interface TallyExports {
   ): void;
   tallyBatch(rows: number): void;
   packHeavyHitters(table: Address, least: number, to: Address): number;
+  largestBytesToDoubles(): void;
+  largestBytesToIntegers(): void;
   packLargestNames(to: Address): number;
   rankedCount(ranking: Address): number;
   rankedKey(ranking: Address, index: number): Address;

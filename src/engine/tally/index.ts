@@ -55,7 +55,10 @@ export class Tally implements KeySink {
     const factBits = facts.reduce((bits, fact) => bits | (1 << FACTS.indexOf(fact)), 0);
     kernel.beginTally(factBits, !settings.histogramOnly, this.#ranked, exactPrefixKeys, seed);
     applyScope(kernel, scope);
-    if (settings.largestBytes) doublesAt(kernel, kernel.LARGEST_BYTES, SLOT_COUNT).set(settings.largestBytes);
+    if (settings.largestBytes) {
+      doublesAt(kernel, kernel.LARGEST_BYTES, SLOT_COUNT).set(settings.largestBytes);
+      kernel.largestBytesToIntegers();
+    }
     if (scope.asOf !== undefined) this.setClock(scope.asOf);
   }
 

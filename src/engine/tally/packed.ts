@@ -41,6 +41,7 @@ export function packCounts(kernel: Kernel, facts: readonly Fact[], ranked: numbe
   const sized = facts.includes('bytes');
   const slots = perSlot(kernel, kernel.SLOT_LOADS);
   const { byType, bySize } = readClasses(kernel);
+  kernel.largestBytesToDoubles();
   const sampled = kernel.largestSampledBytes.value;
   return {
     slots: {
