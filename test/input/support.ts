@@ -1,5 +1,8 @@
+import { expect } from 'vitest';
+import { scan } from '../../src/index.js';
 import { openInput } from '../../src/input/open.js';
 import { scratchFolder } from '../support/cli.js';
+import { expectedHistogram } from '../support/oracle.js';
 
 /** Call it at the top level of a test file. */
 export function inputs() {
@@ -19,4 +22,14 @@ export async function allBytes(opening) {
   const chunks = [];
   for await (const chunk of (await opening).chunks()) chunks.push(chunk);
   return Buffer.concat(chunks);
+}
+
+/** Keys are strings, bytes, or rows of `{ key, bytes }`. */
+export async function expectKeys(path, keys, options = {}) {
+  const profile = await scan(path, options);
+  const expected = expectedHistogram(keys.map((key) => (key.key === undefined ? { key } : key)));
+  const filled = (counts) => [...counts.entries()].filter(([, count]) => count > 0);
+  expect(filled(profile.slots.keys)).toEqual(filled(expected.keys));
+  if (keys[0]?.key !== undefined) expect(filled(profile.slots.bytes)).toEqual(filled(expected.bytes));
+  return profile;
 }

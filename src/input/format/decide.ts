@@ -2,11 +2,12 @@
 import { isUtf8 } from 'node:buffer';
 import type { Warning } from '../../model/errors.js';
 import type { FormatOptions } from '../options.js';
-import { refuseForeignBytes, refuseForeignText } from './foreign.js';
+import { refuseForeignBytes, refuseForeignText, refuseLineEnds } from './foreign.js';
 import type { Decision, Head } from './head.js';
 import { findHeader } from './header.js';
-import { decideJson, looksLikeJson } from './json.js';
-import { bareList, decideList, decideRedisCli } from './key-list.js';
+import { decideJson, looksLikeJson, refuseBuriedJson } from './json.js';
+import { bareList, decideList } from './key-list.js';
+import { decideQuotedList } from './quoted-list.js';
 import { skipPreamble } from './redis-cli.js';
 import { decideHeadedTable, decideHeaderlessTable } from './table.js';
 
@@ -38,11 +39,13 @@ function decideProfile(head: Head, isNamed = false): Decision | undefined {
 async function decideDump(head: Head, options: FormatOptions): Promise<Decision> {
   const { inputFormat, keyColumn, sizeColumn, delimiter } = options;
   if (inputFormat === 'list') return bareList(head, head.start, options);
+  refuseLineEnds(head);
   const start = skipPreamble(head);
-  if (inputFormat === 'redis-cli') return decideRedisCli(head, start, options);
+  if (inputFormat === 'redis-cli') return decideQuotedList(head, start, options);
   if (inputFormat?.startsWith('json')) return decideJson(head, start, options);
   refuseForeignText(head, start, inputFormat !== undefined);
   if (!inputFormat && looksLikeJson(head, start)) return decideJson(head, start, options);
+  if (!inputFormat) refuseBuriedJson(head, start);
   const header = options.header === false ? undefined : await findHeader(head, start, options);
   if (header) return decideHeadedTable(head, header, options);
   const isTable = (inputFormat ?? keyColumn ?? delimiter) !== undefined || (sizeColumn ?? 'none') !== 'none';

@@ -61,6 +61,7 @@ const TOPOLOGY_SIGNS = [
 ];
 
 const TEXT_SIGNS: Sign[] = [
+  [/^\s*```\w*\r?\n/, 'a Markdown code block', 'Remove the lines of backticks.'],
   [/^\s*<(\?xml |!doctype html|html[ >].*<\/)/is, 'an XML or HTML document', EXPORT],
   [
     /^# Scanning the entire keyspace to find|^-+ summary -+\s+Sampled \d+ keys/m,
@@ -100,17 +101,21 @@ export function refuseForeignText(head: Head, start: TextStart, isFormatNamed: b
   if (text.includes('\0')) refuseWideText(head, text);
   if (!isFormatNamed && isBinary(text))
     throw head.refusal('not-a-dump', `this is binary data, not a key dump. ${USE_DUMP} ${AS_LIST}`);
-  if (/^[^\r\n]*\r[^\r\n]*\r[^\n]*\n?$|^[^\r\n]*\r[^\r\n]+$/.test(text)) {
-    throw head.refusal(
-      'bad-line-ends',
-      `its lines end in CR alone. Save it with LF or CRLF line ends. ${AS_LIST}`,
-    );
-  }
   const opening = text.slice(0, 8192);
   refuseSigns(head, opening, TEXT_SIGNS);
   if (TOPOLOGY_SIGNS.some((sign) => sign.test(opening)) || isTypedTopology(head, start)) {
     throw head.refusal('not-a-dump', `this is a cluster topology, not a key dump. ${AS_TOPOLOGY}`);
   }
+}
+
+export function refuseLineEnds(head: Head): void {
+  const isBare = /^[^\r\n\0]*\r[^\n\0]+\n?$/.test(head.text);
+  if (!isBare && !/^([^\r\n]*\r\r\n){2}/.test(head.text)) return;
+  const ends = isBare ? 'CR alone' : 'CR CR LF';
+  throw head.refusal(
+    'bad-line-ends',
+    `its lines end in ${ends}. Save it with LF or CRLF line ends. ${AS_LIST}`,
+  );
 }
 
 function refuseSigns(head: Head, text: string, signs: Sign[]): void {

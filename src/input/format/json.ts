@@ -6,8 +6,9 @@ import type { JsonLayout, TextStart } from '../layout.js';
 import type { FormatOptions } from '../options.js';
 import { AS_LIST } from './foreign.js';
 import { type Decision, excerpt, type Head } from './head.js';
-import { partialScan } from './key-list.js';
+
 import { findName, meaningOf } from './names.js';
+import { cursorWarnings } from './redis-cli.js';
 
 const SAMPLE_ITEMS = 64;
 const STRING = /"(?:[^"\\\n]|\\.)*"/g;
@@ -31,6 +32,20 @@ export function looksLikeJson(head: Head, start: TextStart): boolean {
   return !hasTail && plain.length < lines.length / 2;
 }
 
+/** Under a comment or a title, JSON would pass for a list of keys. */
+export function refuseBuriedJson(head: Head, start: TextStart): void {
+  const [first, ...below] = head.lines(start, 4);
+  const opening = below.find(
+    (line) => /^\s*(\[\s*\{?\s*$|[[{].*"key"\s*:)/.test(line.text) && looksLikeJson(head, line),
+  );
+  if (!opening) return;
+  throw head.refusal(
+    'bad-json',
+    `this is not JSON, but what follows from line ${opening.line} is. Remove what stands above it. ${AS_LIST}`,
+    first,
+  );
+}
+
 export function decideJson(head: Head, start: TextStart, options: FormatOptions): Decision {
   const { keyColumn, sizeColumn, escape, sizeUnits, decimalMark } = options;
   const shape = shapeOf(head, start, options);
@@ -41,8 +56,8 @@ export function decideJson(head: Head, start: TextStart, options: FormatOptions)
   };
   if (shape.items === 'names') return { format: 'JSON of names and values', layout, warnings: [] };
   if (shape.items === 'strings') {
-    const cursor = SCAN_REPLY.exec(head.text.slice(start.offset))?.[1] ?? '0';
-    return { format: 'JSON array of keys', layout, warnings: cursor === '0' ? [] : [partialScan(head)] };
+    const cursor = SCAN_REPLY.exec(head.text.slice(start.offset))?.[1];
+    return { format: 'JSON array of keys', layout, warnings: cursorWarnings(head, cursor) };
   }
   const format = shape.nesting === '' ? 'JSON Lines' : 'JSON array of records';
   return { format, columns: chooseFields(head, layout), layout, warnings: [] };

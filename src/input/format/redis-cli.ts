@@ -1,4 +1,5 @@
 // What redis-cli and the shell print around the keys.
+import type { Warning } from '../../model/errors.js';
 import type { TextStart } from '../layout.js';
 import { AS_LIST } from './foreign.js';
 import { excerpt, type Head, type Line, readable } from './head.js';
@@ -30,6 +31,16 @@ export function skipPreamble(head: Head): TextStart {
     isSession = PROMPT.test(line.text) || REDIRECT.test(line.text);
     start = head.after(line);
   }
+}
+
+export function cursorWarnings(head: Head, cursor = '0'): Warning[] {
+  if (cursor === '0') return [];
+  return [
+    head.warning(
+      'partial-dump',
+      'this SCAN reply has a cursor other than 0, so it holds only some of the keys. Use redis-cli --no-raw --scan.',
+    ),
+  ];
 }
 
 export function isCommand(text: string): boolean {

@@ -64,5 +64,6 @@ function impliedMark(cells: string[], delimiter: string): '.' | ',' | undefined 
     delimiter === ';'
       ? [/^ *\d{1,3}\.\d{3}( ?b(ytes)?)? *$/i, ',' as const]
       : [/^ *\d{1,3},\d{3}( ?b(ytes)?)? *$/i, '.' as const];
-  return cells.some((cell) => grouped.test(cell)) ? mark : undefined;
+  const isPlain = cells.length === 0 && delimiter === ',';
+  return isPlain || cells.some((cell) => grouped.test(cell)) ? mark : undefined;
 }

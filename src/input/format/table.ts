@@ -128,6 +128,9 @@ function decideTable(head: Head, options: FormatOptions, table: Table): Decision
   const cellsOf = (column?: number): string[] => (column === undefined ? [] : rows.map((row) => row[column]));
   const keys = cellsOf(columns.key);
   refusePadding(head, nameOf(columns.key), keys);
+  if (keys.length > 1 && keys.every((key) => key === '')) {
+    throw head.refusal('bad-column', 'the key column is empty. Name the right one with --key-column.');
+  }
   const sizeCells = cellsOf(columns.bytes);
   const { isAssumed, ...sizes } = sizeNotation(
     { name: nameOf(columns.bytes), cells: sizeCells, delimiter, unitBase: table.exporter?.unitBase },

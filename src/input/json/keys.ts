@@ -138,7 +138,7 @@ export class KeyCollector {
     throw new JsonFault(
       'the size is not a number of bytes',
       line,
-      'Mend it, or name another field with --size-column.',
+      'Correct it, settle a size such as "1,234" with --decimal-mark, or name another field with --size-column.',
     );
   }
 
