@@ -49,8 +49,6 @@ describe.each(['redis-7.2', 'redis-7.4', 'redis-8.8', 'valkey-9.1'])('%s', (buil
     expect([sources[0].keys, warnings]).toEqual([names.length, []]);
     expect(perKey(slots.keys)).toEqual(names.map(() => 1));
     expect(perKey(slots.expiringKeys)).toEqual(lives.map((life) => Number(life > 0)));
-    const serialized = sum(objects, (text) => Number(/serializedlength:(\d+)/.exec(text)[1]));
-    expect(sum(perKey(slots.serializedBytes), Number) / serialized).toBeCloseTo(1, 2);
 
     const keys = perKey(slots.bytes).map((estimate, index) => ({
       estimate,
@@ -61,8 +59,10 @@ describe.each(['redis-7.2', 'redis-7.4', 'redis-8.8', 'valkey-9.1'])('%s', (buil
     if (process.env.PRINT_ERRORS) console.info(JSON.stringify({ ...sources[0].server, errors }));
     for (const { type, total, exact } of errors) {
       expect(Math.abs(total), type).toBeLessThan(type === 'stream' ? 0.03 : 0.01);
-      if (type === 'string' || type === 'list') expect(exact, type).toBeGreaterThan(0.98);
+      expect(exact, type).toBeGreaterThan(type === 'string' || type === 'list' ? 0.98 : 0.3);
     }
+    const serialized = sum(objects, (text) => Number(/serializedlength:(\d+)/.exec(text)[1]));
+    expect(sum(perKey(slots.serializedBytes), Number) / serialized).toBeCloseTo(1, 2);
   });
 });
 
