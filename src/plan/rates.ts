@@ -1,3 +1,6 @@
+import { InputError } from '../model/errors.js';
+import { parseSize } from '../model/quantities.js';
+
 /** Work done in one second, slowest first. */
 export type RateRange = [slow: number, fast: number];
 
@@ -14,7 +17,7 @@ export interface MigrationRates {
   atomic: Rates;
 }
 
-export const DEFAULT_RATES: MigrationRates = {
+const DEFAULT_RATES: MigrationRates = {
   legacy: { slotsPerSecond: [20, 500], keysPerSecond: [25_000, 130_000], bytesPerSecond: [50e6, 125e6] },
   atomic: {
     slotsPerSecond: [2_000, 20_000],
@@ -25,3 +28,36 @@ export const DEFAULT_RATES: MigrationRates = {
 
 /** Elements of one collection that MIGRATE dumps and restores in a second, while the source waits. */
 export const STALL_ELEMENTS_PER_SECOND: RateRange = [550_000, 1_150_000];
+
+export type RateOverrides = { [Method in keyof MigrationRates]?: Partial<Rates> };
+
+/** Reads texts such as `legacy.keys=30000` and `atomic.bytes=100mb-400mb`. */
+export function parseRates(texts: readonly string[]): RateOverrides {
+  const overrides: RateOverrides = {};
+  for (const text of texts) {
+    const match = /^(legacy|atomic)\.(slots|keys|bytes)=([^-]+)(?:-([^-]+))?$/.exec(text);
+    if (!match) {
+      const remedy = 'Write it like legacy.slots=200, legacy.keys=20k-80k or atomic.bytes=300mb.';
+      throw new InputError('bad-rate', `"${text}" is not a rate. ${remedy}`);
+    }
+    const [, method, unit, slow, fast = slow] = match;
+    const read = (rate: string): number => (/^\d*\.\d+$/.test(rate) ? Number(rate) : parseSize(rate));
+    Object.assign((overrides[method as keyof MigrationRates] ??= {}), {
+      [`${unit}PerSecond`]: [read(slow), read(fast)],
+    });
+  }
+  return overrides;
+}
+
+export function resolveRates({ legacy, atomic }: RateOverrides = {}): MigrationRates {
+  const rates = {
+    legacy: { ...DEFAULT_RATES.legacy, ...legacy },
+    atomic: { ...DEFAULT_RATES.atomic, ...atomic },
+  };
+  const ranges: RateRange[] = [...Object.values(rates.legacy), ...Object.values(rates.atomic)];
+  if (ranges.every(([slow, fast]) => slow > 0 && slow <= fast)) return rates;
+  throw new InputError(
+    'bad-rate',
+    'A migration rate must be above 0, and a range must give the slower rate first.',
+  );
+}

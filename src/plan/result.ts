@@ -1,4 +1,5 @@
 // What `impact` and `plan` return, which is also their JSON.
+import type { SlotFiller } from '../analysis/result.js';
 import type { Warning } from '../model/errors.js';
 import type { KeyType } from '../model/key-facts.js';
 import type { NameFields } from '../model/name.js';
@@ -59,10 +60,10 @@ export interface NodeState extends Amount {
 }
 
 export interface NodeChange extends StoredNode {
-  replicas: { id: string; address: string }[];
+  replicas: { id: string; address: string; failed: boolean }[];
   failed: boolean;
-  /** Whether it gives up its last slot, or was asked to leave. */
-  drained: boolean;
+  /** Whether it is to leave the cluster once it is empty. */
+  removed: boolean;
   /** Its part of the total load, by weight, in the unit of `by`. */
   fairLoad: number;
   slotsAfter: SlotRange[];
@@ -121,20 +122,28 @@ export interface Impact extends Change {
   source: 'topology' | 'moves' | `${'redis-cli' | 'valkey-cli'} ${'rebalance' | 'reshard'}`;
 }
 
-/** Loads are for a node of average weight, in the unit of `by`. */
+/**
+ * Loads are for a node of average weight, in the unit of `by`. A gap is the fraction by which the
+ * plan exceeds a bound, or null where only the bound is 0.
+ */
 export interface Bounds {
   /** No assignment of whole slots has a heaviest node lighter than `lowerBound`. */
   heaviest: { load: number; lowerBound: number; gap: number };
-  /** The same among the nodes that hold no oversized slot; null if there is no such slot. */
+  /** The same among the nodes that no oversized or pinned slots weigh down; null if that is all of them. */
   others: { load: number; lowerBound: number; gap: number } | null;
-  /** No plan that leaves the nodes this light moves less than `lowerBound`. */
-  moved: { unit: 'bytes' | 'keys'; amount: number; lowerBound: number; gap: number };
+  /** No plan that leaves the nodes this light, with oversized slots in the same places, moves less. */
+  moved: { unit: 'bytes' | 'keys'; amount: number; lowerBound: number; gap: number | null };
 }
 
-/** A slot heavier than any node's share, with the hash tag or else the key that fills most of it. */
-export type OversizedSlot = { slot: number; node: string; load: number } & Partial<
-  NameFields<'tag'> & NameFields<'key'>
->;
+/** A slot heavier than any node's share. */
+export interface OversizedSlot {
+  slot: number;
+  /** Its owner afterwards. */
+  node: string;
+  load: number;
+  /** The hash tag or key that holds at least half of it. */
+  filler: SlotFiller | null;
+}
 
 /** What `redis-cli --cluster rebalance` would make of the same request. */
 export interface Comparison {

@@ -29,6 +29,16 @@ export async function viewsOf(result: Result): Promise<Views> {
       const { capacityDocument, capacitySheet } = await import('./documents/capacity.js');
       return { document: () => capacityDocument(result), sheet: () => capacitySheet(result) };
     }
+    case 'plan':
+    case 'impact': {
+      const { changeSheet } = await import('./documents/change/ownership.js');
+      const { planDocument } = await import('./documents/plan.js');
+      const { impactDocument } = await import('./documents/impact.js');
+      return {
+        document: () => (result.kind === 'plan' ? planDocument(result) : impactDocument(result)),
+        sheet: () => changeSheet(result),
+      };
+    }
     case 'slot': {
       const { slotDocument, slotSheet } = await import('./documents/slot.js');
       return { document: () => slotDocument(result), sheet: () => slotSheet(result) };

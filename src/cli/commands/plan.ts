@@ -1,5 +1,50 @@
 import type { Command } from 'commander';
+import { InvalidArgumentError } from 'commander';
+import type { PlanOptions } from '../../index.js';
+import { plan, SLOT_COUNT } from '../../index.js';
+import { INPUTS_HELP } from '../inputs.js';
+import { listed, percent, repeated, wholeNumber } from '../values.js';
+import type { ChangeFlags } from './impact.js';
+import { addChangeFlags, runChange } from './impact.js';
+
+interface Flags extends ChangeFlags, Pick<PlanOptions, 'add' | 'remove' | 'tolerance' | 'budget'> {
+  weight?: Record<string, number>;
+  pin?: string[];
+}
+
+function addWeight(text: string, earlier: Record<string, number> = {}): Record<string, number> {
+  const [, node, weight] = /^(.+)=(\d*\.?\d+)$/.exec(text) ?? [];
+  if (!node) throw new InvalidArgumentError('Write it like 10.0.0.4:6379=1.5, with a weight of 0 or more.');
+  if (Object.hasOwn(earlier, node)) throw new InvalidArgumentError('This node already has a weight.');
+  return { ...earlier, [node]: Number(weight) };
+}
 
 export function register(program: Command): void {
-  program.command('plan');
+  const command = program
+    .command('plan')
+    .summary('find the moves that even out the load and move the least data')
+    .description('Plan a rebalance, scale-out or drain by data instead of slot counts. Nothing is run.')
+    .argument('<input...>', INPUTS_HELP)
+    .optionsGroup('Request (with none of these, rebalance over the present primaries):')
+    .option(
+      '--add <count>',
+      'add primaries, which need not exist yet: new-1, new-2, ...',
+      wholeNumber(0, SLOT_COUNT),
+    )
+    .option('--remove <node>', 'drain and remove a primary, by id or address; repeatable', listed(String))
+    .option('--weight <node=weight>', "a primary's share relative to 1; repeatable", addWeight)
+    .option(
+      '--tolerance <percent>',
+      'how far above the best the heaviest node may end (default: 1%)',
+      percent,
+    )
+    .option('--budget <size|percent>', 'move at most this much, such as 2gb or 10%')
+    .option('--pin <slots>', 'slots that must stay, such as 0-99,5000; repeatable', repeated(String));
+  addChangeFlags(command).action(run);
+}
+
+async function run(inputs: string[], flags: Flags): Promise<void> {
+  await runChange(inputs, flags, (profile, topology, options) =>
+    plan(profile, topology, { ...flags, ...options, weights: flags.weight, pin: flags.pin?.join(',') }),
+  );
 }

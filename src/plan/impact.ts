@@ -1,0 +1,166 @@
+import { listAddresses } from '../analysis/warnings.js';
+import type { Warning } from '../model/errors.js';
+import { InputError } from '../model/errors.js';
+import type { Profile } from '../model/profile.js';
+import { counted } from '../model/quantities.js';
+import { parseRanges, slotsIn } from '../model/slots.js';
+import type { Primary, Topology } from '../topology/topology.js';
+import { findPrimary, slotOwners, UNCOVERED } from '../topology/topology.js';
+import type { Proposal } from './change.js';
+import { priceChange } from './change.js';
+import { findCautions, findDoubts } from './doubts.js';
+import { parseCommand } from './redis-cli/command.js';
+import { proposeCommand } from './redis-cli/proposal.js';
+import type { Impact } from './result.js';
+import type { ChangeOptions, Scene } from './scene.js';
+import { NEW_NODE, newPrimary, setScene } from './scene.js';
+import { orderSteps, stepsBetween } from './steps.js';
+
+/** Give exactly one of `to`, `moves` and `command`. */
+export interface ImpactOptions extends ChangeOptions {
+  /** The topology afterwards. */
+  to?: Topology;
+  /** Such as `0-600,700=NODE`, in the order to carry them out. `new-1` is a node that has yet to join. */
+  moves?: readonly string[];
+  /** A `--cluster rebalance` or `reshard` of redis-cli or valkey-cli, as words or one line. It is never run. */
+  command?: string | readonly string[];
+}
+
+interface Intent {
+  source: Impact['source'];
+  added: Primary[];
+  propose(scene: Scene): Proposal;
+}
+
+/** Prices a given change of ownership. */
+export function impact(profile: Profile, topology: Topology, options: ImpactOptions): Impact {
+  const intent = readIntent(topology, options);
+  const scene = setScene(profile, topology, intent.added, options);
+  const proposal = intent.propose(scene);
+  const failed = [...new Set(proposal.steps.map(({ to }) => scene.nodes[to]))].filter((node) => node.failed);
+  const warnings = [
+    ...findDoubts(profile, topology, options.complete),
+    ...findCautions(profile, topology),
+    ...proposal.warnings,
+  ];
+  if (failed.length > 0) {
+    warnings.push({
+      code: 'failed-target',
+      message: `Slots would go to a failed node: ${listAddresses(failed)}.`,
+    });
+  }
+  return { kind: 'impact', source: intent.source, ...priceChange(scene, { ...proposal, warnings }) };
+}
+
+function readIntent(topology: Topology, { to, moves, command }: ImpactOptions): Intent {
+  if ([to, moves, command].filter((given) => given !== undefined).length !== 1) {
+    throw new InputError(
+      'no-change',
+      'Name one change to price: --to FILE, --move SLOTS=NODE, or a redis-cli command after --.',
+    );
+  }
+  if (to) return fromTopology(topology, to);
+  if (moves) return fromMoves(topology, moves);
+  const pasted = parseCommand(command!);
+  return {
+    source: `${pasted.program} ${pasted.action}`,
+    added: [],
+    propose: () => proposeCommand(topology, pasted),
+  };
+}
+
+function fromTopology({ primaries }: Topology, target: Topology): Intent {
+  const places = matchPrimaries(primaries, target.primaries);
+  const added: Primary[] = [];
+  target.primaries.forEach(({ id, address, failed }, index) => {
+    places[index] ??= primaries.length + added.push({ ...newPrimary(id, address), failed }) - 1;
+  });
+  const after = slotOwners(target).map((owner) => (owner === UNCOVERED ? owner : places[owner]!));
+  return {
+    source: 'topology',
+    added,
+    propose: (scene) => {
+      const { before } = scene;
+      const kept = new Set([...places, ...before.filter((_, slot) => after[slot] === UNCOVERED)]);
+      return {
+        steps: orderSteps(before, after, scene) ?? stepsBetween(before, after),
+        removed: new Set([...primaries.keys()].filter((node) => !kept.has(node))),
+        warnings: unmovable(
+          before.filter((owner, slot) => (owner === UNCOVERED) !== (after[slot] === UNCOVERED)).length,
+        ),
+      };
+    },
+  };
+}
+
+/** By id, else by address, else as a replica that has taken over, which moves no data. */
+function matchPrimaries(present: Primary[], wanted: Primary[]): (number | undefined)[] {
+  const places = wanted.map((): number | undefined => undefined);
+  const taken = new Set<number>();
+  const match = (
+    namesOf: (primary: Primary) => string[],
+    field: 'id' | 'address',
+    withSlots: boolean,
+  ): void => {
+    const byName = new Map(present.flatMap((primary, node) => namesOf(primary).map((name) => [name, node])));
+    wanted.forEach((primary, index) => {
+      const node = byName.get(primary[field]);
+      if (places[index] !== undefined || node === undefined || taken.has(node)) return;
+      if (withSlots && primary.slots.length === 0) return;
+      places[index] = node;
+      taken.add(node);
+    });
+  };
+  for (const field of ['id', 'address'] as const) match((primary) => [primary[field]], field, true);
+  for (const field of ['id', 'address'] as const)
+    match(({ replicas }) => replicas.map((replica) => replica[field]), field, true);
+  // What is left may be a primary that was drained, or one whose replica took over.
+  const byId = new Map(
+    present.flatMap(({ id, address }, node) => [[id, node] as const, [address, node] as const]),
+  );
+  return places.map((place, index) => {
+    const { id, address, slots } = wanted[index];
+    return place ?? byId.get(id) ?? (slots.length === 0 ? byId.get(address) : undefined);
+  });
+}
+
+function fromMoves(topology: Topology, texts: readonly string[]): Intent {
+  const primaries = [...topology.primaries];
+  const owners = slotOwners(topology);
+  const named = new Map<number, number>();
+  let ownerless = 0;
+  const steps = texts.flatMap((text) => {
+    const [, slotText = '', reference] = /^([^=]*)=(.+)$/.exec(text) ?? [];
+    const ranges = parseRanges(slotText);
+    if (!ranges) {
+      throw new InputError(
+        'bad-move',
+        `"${text}" is not a move. Write it like 0-600,700=NODE, with slots up to 16383.`,
+      );
+    }
+    if (NEW_NODE.test(reference) && !primaries.some(({ id }) => id === reference))
+      primaries.push(newPrimary(reference));
+    const to = primaries.indexOf(findPrimary({ ...topology, primaries }, reference));
+    const after = owners.slice();
+    for (const slot of slotsIn(ranges)) {
+      if ((named.get(slot) ?? to) !== to) {
+        throw new InputError('bad-move', `Slot ${slot} is sent to two nodes. Name each slot in one move.`);
+      }
+      if (named.has(slot)) continue;
+      named.set(slot, to);
+      after[slot] = to;
+      if (owners[slot] === UNCOVERED) ownerless++;
+    }
+    return stepsBetween(owners, after);
+  });
+  return {
+    source: 'moves',
+    added: primaries.slice(topology.primaries.length),
+    propose: () => ({ steps, warnings: unmovable(ownerless) }),
+  };
+}
+
+function unmovable(count: number): Warning[] {
+  const message = `Left out for having no owner before or none after, which is no migration: ${counted(count, 'slot')}.`;
+  return count > 0 ? [{ code: 'unowned-slots', message }] : [];
+}

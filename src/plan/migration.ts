@@ -1,0 +1,96 @@
+// What carrying out moves is like: how long it takes, what holds it up, and what clients notice.
+import type { RankedKey } from '../model/counts.js';
+import { MAX_TOP } from '../model/limits.js';
+import { compareNames, nameFields } from '../model/name.js';
+import { knows } from '../model/profile.js';
+import { sumOver } from '../model/slots.js';
+import type { RateRange, Rates } from './rates.js';
+import { STALL_ELEMENTS_PER_SECOND } from './rates.js';
+import type { BlockingKey, ClientEffects, SecondsRange } from './result.js';
+import type { Scene } from './scene.js';
+import type { Step } from './steps.js';
+
+/** A key that may hold its source this long is worth naming. */
+const STALL_SECONDS = 0.1;
+
+function timeFor(...work: [amount: number, rate: RateRange][]): SecondsRange {
+  const at = (end: 0 | 1): number =>
+    Math.round(1000 * work.reduce((seconds, [amount, rate]) => seconds + amount / rate[end], 0)) / 1000;
+  return [at(1), at(0)];
+}
+
+export function durationOf(
+  { profile, sized, memory }: Scene,
+  slots: readonly number[],
+  rates: Rates,
+): SecondsRange {
+  const { keys, bytes, serializedBytes } = profile.slots;
+  const sent = knows(profile, 'serializedBytes') ? serializedBytes : sized ? bytes : memory;
+  const total = (perSlot: Float64Array): number => slots.reduce((sum, slot) => sum + perSlot[slot], 0);
+  return timeFor(
+    [slots.length, rates.slotsPerSecond],
+    [total(keys), rates.keysPerSecond],
+    [total(sent), rates.bytesPerSecond],
+  );
+}
+
+export function clientEffects(scene: Scene, slots: readonly number[]): ClientEffects {
+  const { keys } = scene.profile.slots;
+  const filled = slots.filter((slot) => keys[slot] > 0);
+  if (filled.length === 0) return { movedShare: 0, ask: null };
+  const { bytesPerSecond, keysPerSecond } = scene.rates.legacy;
+  const effort = (slot: number): number =>
+    keys[slot] / keysPerSecond[0] + scene.memory[slot] / bytesPerSecond[0];
+  const busiestSlot = filled.reduce((busiest, slot) => (effort(slot) > effort(busiest) ? slot : busiest));
+  return {
+    movedShare: filled.reduce((sum, slot) => sum + keys[slot], 0) / sumOver(keys),
+    ask: {
+      slots: filled.length,
+      busiestSlot,
+      keys: keys[busiestSlot],
+      seconds: durationOf(scene, [busiestSlot], scene.rates.legacy),
+    },
+  };
+}
+
+/** Looks at the largest key of each moving slot, and at the largest and longest keys overall. */
+export function findBlockingKeys(scene: Scene, steps: readonly Step[]): BlockingKey[] {
+  const { profile, nodes, rates, maxBulkBytes } = scene;
+  const stepOf = new Map(steps.flatMap((step) => step.slots.map((slot) => [slot, step])));
+  const wireSize = (key: RankedKey): number => key.serializedBytes || key.bytes;
+  const stall = (key: RankedKey): SecondsRange =>
+    timeFor(
+      [wireSize(key), rates.legacy.bytesPerSecond],
+      [key.type === 'string' ? 0 : key.elements, STALL_ELEMENTS_PER_SECOND],
+    );
+  const tooLarge = (key: RankedKey): boolean => wireSize(key) > maxBulkBytes;
+
+  const largest = [...stepOf.keys()].flatMap((slot): RankedKey[] => {
+    const [name, bytes] = [profile.slots.largestKeys[slot], profile.slots.largestBytes[slot]];
+    return name
+      ? [{ ...name, slot, bytes, serializedBytes: 0, elements: 0, type: 'unknown', database: 0 }]
+      : [];
+  });
+  // Later entries know more about the same key, and replace earlier ones.
+  const known = [...largest, ...profile.topKeys, ...profile.longestKeys].filter(({ slot }) =>
+    stepOf.has(slot),
+  );
+  return [...new Map(known.map((key) => [`${key.slot} ${key.bytes} ${key.name}`, key])).values()]
+    .filter((key) => tooLarge(key) || stall(key)[1] >= STALL_SECONDS)
+    .sort(
+      (a, b) => Number(tooLarge(b)) - Number(tooLarge(a)) || stall(b)[1] - stall(a)[1] || compareNames(a, b),
+    )
+    .slice(0, MAX_TOP)
+    .map((key) => ({
+      ...nameFields('key', key),
+      problem: tooLarge(key) ? 'too-large' : 'stalls',
+      slot: key.slot,
+      from: nodes[stepOf.get(key.slot)!.from].id,
+      to: nodes[stepOf.get(key.slot)!.to].id,
+      type: key.type,
+      bytes: key.bytes,
+      serializedBytes: key.serializedBytes || null,
+      elements: key.elements || null,
+      stallSeconds: stall(key),
+    }));
+}

@@ -1,0 +1,67 @@
+import { SLOT_COUNT } from '../../model/slots.js';
+
+/** What the planner is asked, in numbers. Nodes are indexes; figures for slots are whole numbers. */
+export interface Problem {
+  /** For each slot, what is balanced. */
+  load: Float64Array;
+  /** For each slot, what moving it costs. The very same array as `load` where they are one figure. */
+  cost: Float64Array;
+  memory: Float64Array;
+  /** 1 for a slot that holds nothing. */
+  empty: Uint8Array;
+  pinned: Uint8Array;
+  /** For each node. One of weight 0 keeps only its pinned slots. */
+  weights: Float64Array;
+  /** For each node, the memory that its slots may take. */
+  memoryRoom: Float64Array;
+  tolerance: number;
+  /** The most cost that may be moved. */
+  budget: number;
+}
+
+/** For each slot, the node that owns it. */
+export type Owners = Int32Array;
+
+export const RANGES_PER_NODE = 4;
+
+export function sum(values: Iterable<number>): number {
+  let total = 0;
+  for (const value of values) total += value;
+  return total;
+}
+
+export function sumByNode(perSlot: ArrayLike<number>, owners: Owners, nodeCount: number): Float64Array {
+  const totals = new Float64Array(nodeCount);
+  for (let slot = 0; slot < SLOT_COUNT; slot++) totals[owners[slot]] += perSlot[slot];
+  return totals;
+}
+
+export function movedTotal(perSlot: Float64Array, before: Owners, after: Owners): number {
+  let total = 0;
+  for (let slot = 0; slot < SLOT_COUNT; slot++) if (before[slot] !== after[slot]) total += perSlot[slot];
+  return total;
+}
+
+/** Counts the ranges of moving slots that begin from `first` to `last`. */
+export function countRanges(before: Owners, after: Owners, first = 0, last = SLOT_COUNT - 1): number {
+  let ranges = 0;
+  for (let slot = first; slot <= Math.min(last, SLOT_COUNT - 1); slot++) {
+    const continues = slot > 0 && before[slot] === before[slot - 1] && after[slot] === after[slot - 1];
+    if (before[slot] !== after[slot] && !continues) ranges++;
+  }
+  return ranges;
+}
+
+/** The index below `count` with the highest score, the first among equals; -1 if all score -Infinity. */
+export function highest(count: number, score: (index: number) => number): number {
+  let best = -1;
+  let bestScore = -Infinity;
+  for (let index = 0; index < count; index++) {
+    const value = score(index);
+    if (value > bestScore) {
+      best = index;
+      bestScore = value;
+    }
+  }
+  return best;
+}

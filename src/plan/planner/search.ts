@@ -1,0 +1,163 @@
+// Looks for the lowest level that can be reached, and for the cheapest way there.
+import { seededRandom } from '../../model/random.js';
+import { orderSteps } from '../steps.js';
+import { attempt, chooseTactics, topUp } from './attempt.js';
+import type { Board } from './board.js';
+import { dealEmptySlots, leastEmptiesPart } from './empty-slots.js';
+import type { Tactics } from './goals.js';
+import type { Packing } from './packing.js';
+import { Picker } from './picker.js';
+import type { Owners } from './problem.js';
+import { countRanges, movedTotal, sum } from './problem.js';
+import { capsAt, excessOver, levelOf, solveLevel } from './shares.js';
+
+/** Limits on the attempts at one question, in number and in the picker's steps. */
+interface Effort {
+  attempts: number;
+  work: number;
+}
+const THOROUGH: Effort = { attempts: 60, work: 2_000_000 };
+const QUICK: Effort = { attempts: 16, work: 200_000 };
+
+/** How far a plan may exceed the least load that has to move. */
+const MOVED_SLACK = 1.018;
+/** Nodes that receive should end within this many tolerances of their share. */
+const SHORTFALL = 5;
+
+export interface Outcome {
+  after: Owners;
+  level: number;
+  /** Promises missed, weighted by their order of importance. */
+  faults: number;
+  /** The cost moved, plus a little for ranges and for an unfair spread of empty slots. */
+  price: number;
+}
+
+export class Search {
+  /** Whether the budget turned down a better result. */
+  overBudget = false;
+  readonly #board: Board;
+  readonly #random = seededRandom(1);
+  readonly #picker: Picker;
+  /** Nodes that should own slots and have none. */
+  readonly #newcomers: number[];
+
+  constructor(board: Board) {
+    this.#board = board;
+    this.#picker = new Picker(board.pieces, this.#random);
+    const { weights } = board.problem;
+    this.#newcomers = [...weights.keys()].filter(
+      (node) => weights[node] > 0 && board.nodes.slots[node] === 0,
+    );
+  }
+
+  /** Whether the present owners cannot stay: a node is over its memory, or has to give up slots. */
+  get forced(): boolean {
+    const { problem, nodes, owners } = this.#board;
+    return (
+      nodes.memory.some((used, node) => used > problem.memoryRoom[node]) ||
+      owners.some((node, slot) => problem.weights[node] === 0 && !problem.pinned[slot])
+    );
+  }
+
+  /** Gives undefined if nothing was found that is clearly better than the present owners. */
+  improve(): Outcome | undefined {
+    const { problem, shares, nodes } = this.#board;
+    const present = levelOf(problem, shares, nodes.load);
+    const unsettled = this.forced || this.#newcomers.length > 0;
+    if (present <= shares.target && !unsettled) return undefined;
+    const balanced = this.#best(this.#balancedLevels(), THOROUGH);
+    if (balanced) return balanced;
+
+    const step = 1 + Math.max(1e-4, problem.tolerance / (this.overBudget ? 50 : 2));
+    const unbounded = sum(problem.load) / Math.min(...problem.weights.filter((weight) => weight > 0));
+    const ceiling = this.forced ? unbounded : unsettled ? present : present / step;
+    if (ceiling <= shares.target && !this.forced) return undefined;
+    const found = this.#best([ceiling], this.forced ? THOROUGH : QUICK, true);
+    return found && this.#descend(found, step);
+  }
+
+  /** Whether the slots fit in memory at all. */
+  fits(): boolean {
+    return this.#best([Number.MAX_SAFE_INTEGER], QUICK, true) !== undefined;
+  }
+
+  /** Bisects, in steps that are finest near the target, where the answer usually lies. */
+  #descend(found: Outcome, step: number): Outcome {
+    const { target } = this.#board.shares;
+    const base = target - Math.max(target, 1) * (step - 1);
+    let [low, high] = [target, found.level];
+    while (high > Math.max(low * step, low + 0.5)) {
+      const middle = base + Math.sqrt((low - base) * (high - base));
+      const lower = this.#best([middle], QUICK, true);
+      if (lower) [found, high] = [lower, Math.min(middle, lower.level)];
+      else low = middle;
+    }
+    return better(found, this.#best([found.level], THOROUGH));
+  }
+
+  /** From the level that leaves no receiving node far short, up to the target, which moves least. */
+  #balancedLevels(): number[] {
+    const { problem, shares, nodes } = this.#board;
+    const shortfall = excessOver(nodes.load, capsAt(problem, shares, this.#lightestLevel));
+    const kept = (level: number): number => -excessOver(capsAt(problem, shares, level), nodes.load);
+    const aim = Math.max(shares.even, solveLevel(kept, -shortfall, shares.target));
+    return [0, 1, 0.25, 0.5].map((part) => Math.min(shares.target, aim + part * (shares.target - aim)));
+  }
+
+  get #lightestLevel(): number {
+    return this.#board.shares.even * Math.max(0.5, 1 - SHORTFALL * this.#board.problem.tolerance);
+  }
+
+  /** Tries the levels in turn, the preferred one first, until a result has no fault. */
+  #best(levels: number[], effort: Effort, anyWillDo = false): Outcome | undefined {
+    const board = this.#board;
+    const workLimit = this.#picker.work + effort.work;
+    let best: Outcome | undefined;
+    for (let tried = 0; tried < effort.attempts; tried++) {
+      if (tried >= Math.min(2, levels.length) && this.#picker.work > workLimit) break;
+      const level = levels[tried % levels.length];
+      const caps = capsAt(board.problem, board.shares, level);
+      const tactics = chooseTactics(board, caps, this.#picker, this.#random, levels.indexOf(level) === tried);
+      const packing = attempt(board, caps, tactics);
+      const outcome =
+        packing &&
+        this.#judge(packing, tactics, (level - levels[0]) / (levels[0] * board.problem.tolerance) || 0);
+      if (outcome) best = better(outcome, best);
+      if (best && (anyWillDo || best.faults === 0)) break;
+    }
+    return best;
+  }
+
+  #judge(packing: Packing, tactics: Tactics, aboveAim: number): Outcome | undefined {
+    const board = this.#board;
+    const { problem, shares, nodes, owners } = board;
+    if (packing.moved > problem.budget) {
+      this.overBudget = true;
+      return undefined;
+    }
+    for (const node of this.#newcomers) {
+      const starved = packing.load[node] < (shares.even * problem.weights[node]) / 2;
+      if (starved) topUp(packing, node, this.#lightestLevel, tactics);
+    }
+    const after = dealEmptySlots(board, packing.owner);
+    this.#picker.work += 20_000;
+    if (problem.memoryRoom.some(Number.isFinite) && !orderSteps(owners, after, problem)) return undefined;
+
+    const level = levelOf(problem, shares, packing.load);
+    const least = excessOver(capsAt(problem, shares, level), nodes.load);
+    const wasteful = movedTotal(problem.load, owners, after) > least * MOVED_SLACK;
+    const ranges = countRanges(owners, after) / board.rangeLimit;
+    const unfairness = Math.max(0, 0.75 - leastEmptiesPart(board, after));
+    return {
+      after,
+      level,
+      faults: (wasteful ? 8 : unfairness * 4 + Math.min(1, aboveAim) / 2) + (ranges > 1 ? 4 : 0),
+      price: packing.moved * (1 + 0.1 * unfairness + 0.02 * ranges),
+    };
+  }
+}
+
+function better(outcome: Outcome, other: Outcome | undefined): Outcome {
+  return other && (other.faults - outcome.faults || other.price - outcome.price) <= 0 ? other : outcome;
+}

@@ -1,0 +1,152 @@
+// From the options of `plan` to a problem in numbers.
+import { InputError } from '../model/errors.js';
+import type { Profile } from '../model/profile.js';
+import { formatCount, parsePercent, parseSize } from '../model/quantities.js';
+import { parseRanges, SLOT_COUNT, sumOver } from '../model/slots.js';
+import type { Primary, Topology } from '../topology/topology.js';
+import { findPrimary } from '../topology/topology.js';
+import type { Problem } from './planner/problem.js';
+import type { ChangeOptions, Scene } from './scene.js';
+import { NEW_NODE, newPrimary, NO_SIZES, setScene } from './scene.js';
+
+/** A node is named by its id, the start of its id, or its address. */
+export interface PlanOptions extends ChangeOptions {
+  /** Primaries to add, which need not exist yet: `new-1`, `new-2`, ... */
+  add?: number;
+  /** Primaries to drain and take out of the cluster. */
+  remove?: readonly string[];
+  /** 1 where not given. 0 drains a node and leaves it in the cluster. */
+  weights?: Readonly<Record<string, number>>;
+  /** How far the heaviest node may end above the lower bound, as a fraction; 0.01 by default. */
+  tolerance?: number;
+  /** The most to move: bytes, a size such as `2gb`, or a share of the data such as `10%`. */
+  budget?: number | string;
+  /** Slots that must stay where they are, such as `0-99,5000`. */
+  pin?: string;
+}
+
+export interface Request {
+  scene: Scene;
+  problem: Problem;
+  removed: Set<number>;
+}
+
+const DEFAULT_TOLERANCE = 0.01;
+const [MIN_WEIGHT, MAX_WEIGHT] = [1e-6, 1e6];
+
+export function readRequest(profile: Profile, topology: Topology, options: PlanOptions): Request {
+  const { tolerance = DEFAULT_TOLERANCE } = options;
+  if (!(tolerance >= 0 && tolerance <= 1))
+    throw new InputError('bad-tolerance', '--tolerance must be from 0% to 100%.');
+  const scene = setScene(profile, topology, addedPrimaries(topology, options.add ?? 0), options);
+  const { nodes, load } = scene;
+  const placeOf = (reference: string): number =>
+    nodes.indexOf(findPrimary({ ...topology, primaries: nodes }, reference) as Scene['nodes'][number]);
+  const removed = new Set(options.remove?.map(placeOf));
+  const weights = readWeights(
+    scene,
+    removed,
+    Object.entries(options.weights ?? {}).map(([name, weight]) => [placeOf(name), weight]),
+  );
+  const { keys, bytes } = profile.slots;
+  const cost = movesBytes(scene) ? bytes : keys;
+  const problem = {
+    load,
+    cost,
+    memory: scene.memory,
+    empty: Uint8Array.from(keys, (count, slot) => (count === 0 && load[slot] === 0 ? 1 : 0)),
+    pinned: readPins(scene, weights, removed, options.pin),
+    weights,
+    // A node that takes no keys needs no memory for them.
+    memoryRoom: scene.memoryRoom.map((room, node) => (weights[node] > 0 ? room : Infinity)),
+    tolerance,
+    budget: readBudget(scene, cost, options),
+  };
+  return { scene, problem, removed };
+}
+
+/** Whether the cost of a move is its bytes, rather than its keys. */
+export function movesBytes({ sized, profile }: Scene): boolean {
+  return sized && profile.slots.bytes.some((bytes) => bytes > 0);
+}
+
+function addedPrimaries({ primaries }: Topology, count: number): Primary[] {
+  const most = Math.max(0, SLOT_COUNT - primaries.length);
+  if (!Number.isInteger(count) || count < 0 || count > most) {
+    throw new InputError(
+      'bad-add',
+      `--add must be a whole number from 0 to ${formatCount(most)}: each primary needs a slot.`,
+    );
+  }
+  // The topology may be the result of an earlier plan.
+  const last = Math.max(0, ...primaries.map(({ id }) => Number(NEW_NODE.exec(id)?.[1] ?? 0)));
+  return Array.from({ length: count }, (_, index) => newPrimary(`new-${last + index + 1}`));
+}
+
+function readWeights(
+  { nodes }: Scene,
+  removed: Set<number>,
+  given: [node: number, weight: number][],
+): Float64Array {
+  const weights = Float64Array.from(nodes, ({ failed }, node) => (failed || removed.has(node) ? 0 : 1));
+  const seen = new Map<number, number>();
+  for (const [node, weight] of given) {
+    const refuse = (cause: string): InputError =>
+      new InputError('bad-weight', `--weight for ${nodes[node].address}: ${cause}.`);
+    if (weight !== 0 && !(weight >= MIN_WEIGHT && weight <= MAX_WEIGHT))
+      throw refuse('give 0, or a number from 0.000001 to 1000000');
+    if ((seen.get(node) ?? weight) !== weight) throw refuse('two weights are given. Give one');
+    if (weight > 0 && removed.has(node)) throw refuse('the node is also to be removed. Choose one');
+    if (weight > 0 && nodes[node].failed)
+      throw refuse('the node has failed and can take no slots. Leave it out');
+    seen.set(node, weight);
+    weights[node] = weight;
+  }
+  if (weights.some((weight) => weight > 0)) return weights;
+  throw new InputError(
+    'no-target',
+    'No primary would be left to own the slots. Keep one, or add one with --add.',
+  );
+}
+
+/** The slots of a failed primary stay too, unless it is to be removed. */
+function readPins(
+  { nodes, before }: Scene,
+  weights: Float64Array,
+  removed: Set<number>,
+  text: string | undefined,
+): Uint8Array {
+  const ranges = text === undefined ? [] : parseRanges(text);
+  if (!ranges)
+    throw new InputError(
+      'bad-pin',
+      `--pin: "${text}" is not a list of slots. Write it like 0-99,5000, up to 16383.`,
+    );
+  const pinned = new Uint8Array(SLOT_COUNT);
+  for (const [from, to] of ranges) pinned.fill(1, from, to + 1);
+  return pinned.map((isPinned, slot) => {
+    const node = before[slot];
+    if (nodes[node].failed && !removed.has(node)) return 1;
+    if (isPinned && weights[node] === 0) {
+      throw new InputError(
+        'bad-pin',
+        `Slot ${slot} is pinned to ${nodes[node].address}, which is to be drained. Choose one.`,
+      );
+    }
+    return isPinned;
+  });
+}
+
+/** In the unit of `cost`. */
+function readBudget(scene: Scene, cost: Float64Array, { budget, keySize }: PlanOptions): number {
+  if (budget === undefined) return Infinity;
+  if (typeof budget === 'string' && budget.includes('%')) return parsePercent(budget) * sumOver(cost);
+  const bytes = typeof budget === 'string' ? parseSize(budget) : budget;
+  if (!(bytes >= 0)) throw new InputError('bad-budget', '--budget must be 0 or more.');
+  if (scene.sized) return movesBytes(scene) ? bytes : Infinity;
+  if (keySize !== undefined) return bytes / keySize;
+  throw new InputError(
+    'no-sizes',
+    `--budget in bytes cannot be kept: ${NO_SIZES}, or a share of the keys such as 10%.`,
+  );
+}
