@@ -132,7 +132,7 @@ function Columns(layout: Layout): VNode {
         {outlined ? (
           series.map((entry, index) => line(entry, (row) => row.values[index]))
         ) : (
-          <g class="crisp">{columns}</g>
+          <g class="crisp">{columns.reverse()}</g>
         )}
         {marks.map((entry, index) => line(entry, (row) => row.marks?.[index]))}
       </Stretched>

@@ -74,8 +74,8 @@ export function GrowthCurves({ capacity }: { capacity: Capacity }): VNode {
   const ticks = scaleLinear([0, months], [0, 1])
     .ticks(5)
     .filter(Number.isInteger)
-    .map((month) => ({ at: x(month), label: month === 0 ? 'Now' : `+${month} mo` }));
-  const caption = unit === BYTES ? 'Predicted used_memory' : 'Predicted used_memory, as a share of maxmemory';
+    .map((month) => ({ at: x(month), label: month === 0 ? 'Now' : `${month}` }));
+  const caption = `Predicted used_memory${unit === BYTES ? '' : ' as a share of maxmemory'}, by month`;
 
   return (
     <Figure caption={caption} legend={legend} size="tall">

@@ -79,6 +79,7 @@ select, #map-slot { min-width: 0; padding: 5px 8px; border: 1px solid var(--rule
 @media screen and (max-width: 720px) {
   #slot-map { grid-template-columns: minmax(0, 1fr); }
   .square { margin-left: 0; }
+  .panel .layer { order: 1; }
   .row-labels, .amount { display: none; }
   .rows { grid-template-columns: 1fr auto; }
   .rows > div > span:first-child { grid-column: 1 / -1; }

@@ -47,7 +47,7 @@ th, td { padding: 5px 12px; text-align: left; white-space: pre; border-bottom: 1
 tbody tr:last-child td { border-bottom: 0; }
 tbody tr:hover { background: var(--well); }
 th { position: sticky; top: 0; background: var(--card); color: var(--muted); font-size: 13px; font-weight: 600; }
-th button { position: relative; padding: 0; border: 0; background: none; cursor: pointer; }
+th button { position: relative; padding: 0; border: 0; background: none; text-align: inherit; cursor: pointer; }
 th button::after { position: absolute; left: 100%; content: '↕'; opacity: 0; }
 th button:is(:hover, :focus-visible)::after, th[aria-sort] button::after { opacity: 1; }
 th[aria-sort] { color: var(--ink); }
@@ -69,9 +69,16 @@ td .mark { y: -3px; width: 1.5px; height: 16px; fill: var(--ink); }
   section { padding: 14px; }
   h1 { font-size: 20px; }
   .stats { gap: 8px; }
+  .stats div { padding: 8px 12px; }
+  .stats dd { font-size: 18px; }
+  th { white-space: normal; vertical-align: bottom; }
+  .r + :not(.r) { padding-left: 16px; }
   th, td { padding: 6px 8px; }
 }
+@page { margin: 14mm; }
 @media print {
+  .stats { grid-template-columns: none; grid-auto-flow: column; gap: 8px; }
+  .stats dd { font-size: 16px; }
   body { max-width: none; padding: 0; background: none; font-size: 12px; print-color-adjust: exact; }
   section { border-width: 1px 0 0; border-radius: 0; padding: 12px 0; }
   #verdict { border-top: 0; padding-left: 14px; }
