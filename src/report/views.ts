@@ -2,6 +2,8 @@
 import type { Capacity } from '../analysis/capacity/result.js';
 import type { Analysis } from '../analysis/result.js';
 import type { SlotLookup } from '../analysis/slot-lookup.js';
+import type { Applied } from '../live/apply/result.js';
+import type { Collection } from '../live/collect/result.js';
 import type { Impact, Plan } from '../plan/result.js';
 import type { Document, Sheet } from './document.js';
 
@@ -12,7 +14,9 @@ export type Result =
   | Plan
   | Impact
   | SlotLookup
-  | { kind: 'bench' | 'collect' | 'apply' };
+  | Collection
+  | Applied
+  | { kind: 'bench' };
 
 export interface Views {
   document?: () => Document;
@@ -42,6 +46,14 @@ export async function viewsOf(result: Result): Promise<Views> {
     case 'slot': {
       const { slotDocument, slotSheet } = await import('./documents/slot.js');
       return { document: () => slotDocument(result), sheet: () => slotSheet(result) };
+    }
+    case 'collect': {
+      const { collectDocument } = await import('./documents/collect.js');
+      return { document: () => collectDocument(result) };
+    }
+    case 'apply': {
+      const { applyDocument, applySheet } = await import('./documents/apply.js');
+      return { document: () => applyDocument(result), sheet: () => applySheet(result) };
     }
     default:
       return {};
