@@ -32,7 +32,7 @@ test('a version 1 file opens with its figures', () => {
   const profile = open(VERSION_1);
   expect(profile.topKeys).toMatchObject(
     Object.entries(sizes).map(([key, bytes]) => ({
-      name: key.slice(0, 255),
+      name: key,
       nameLength: key.length,
       slot: expectedSlot(Buffer.from(key, 'latin1')),
       bytes,
@@ -48,6 +48,7 @@ test('a version 1 file opens with its figures', () => {
   expect(profile.expiry.byDay).toEqual(
     new Map([[Date.UTC(2027, 1, 1) / 86_400_000, { keys: 1, bytes: 300 }]]),
   );
+  expect(largestKeys[6739]).toEqual({ name: 'long:'.padEnd(256, 'x'), nameLength: 2005 });
   expect(profile.expiry.remaining[2]).toEqual({ keys: 1, bytes: 56 });
   expect(profile.longestKeys[0]).toMatchObject({ name: 'order:02', type: 'hash', elements: 70 });
   expect(profile).toMatchObject({

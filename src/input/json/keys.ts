@@ -3,11 +3,11 @@ import { isUtf8 } from 'node:buffer';
 import type { Warning } from '../../model/errors.js';
 import { type Fact, FACTS, type KeyFacts, type KeySink, type KeyType } from '../../model/key-facts.js';
 import { MAX_KEY_BYTES } from '../../model/limits.js';
-import { toByteString } from '../../model/name.js';
 import { AS_LIST } from '../format/foreign.js';
 import { replacedBytes } from '../format/key-warnings.js';
 import { LEAST_INSTANT, TIME_LEFT } from '../format/names.js';
 import { assumedUnits, scaleOf } from '../format/sizes.js';
+import { unescape } from '../escapes.js';
 import type { JsonLayout } from '../layout.js';
 import { Fields } from './fields.js';
 import { isRecord } from './item.js';
@@ -15,16 +15,6 @@ import { JsonFault } from './splitter.js';
 
 /** What librdb puts among the keys when asked for metadata. */
 const METADATA = new Set(['__aux__', '__dbsize__', '__slotinfo__', '__func__']);
-
-const ESCAPES: Record<string, string> = {
-  n: '\n',
-  r: '\r',
-  t: '\t',
-  a: '\x07',
-  b: '\b',
-  '"': '"',
-  '\\': '\\',
-};
 
 export interface JsonSummary {
   facts: Fact[];
@@ -182,12 +172,4 @@ export class KeyCollector {
 function countOf(value: unknown): number | undefined {
   const count = typeof value === 'string' ? Number(value) : value;
   return typeof count === 'number' && Number.isSafeInteger(count) && count >= 0 ? count : undefined;
-}
-
-/** For `redis-cli --quoted-json` and `rct -e redis`, whose strings hold escapes of their own. */
-function unescape(key: Uint8Array | string): Buffer<ArrayBuffer> {
-  const bytes = toByteString(key).replace(/\\(x[0-9a-fA-F]{2}|.)/g, (whole, code: string) =>
-    code.length === 3 ? String.fromCharCode(parseInt(code.slice(1), 16)) : (ESCAPES[code] ?? whole),
-  );
-  return Buffer.from(bytes, 'latin1');
 }

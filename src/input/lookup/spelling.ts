@@ -1,28 +1,16 @@
 // Single keys, spelled as redis-cli spells them.
 import { InputError } from '../../model/errors.js';
 import { toByteString, toBytes, type ByteString } from '../../model/name.js';
+import { unescape } from '../escapes.js';
 
-export type Escape = 'redis' | 'none';
+type Escape = 'redis' | 'none';
 
-const ESCAPES: Record<string, string> = {
-  n: '\n',
-  r: '\r',
-  t: '\t',
-  a: '\x07',
-  b: '\b',
-  '"': '"',
-  '\\': '\\',
-};
 const WORD = /"((?:[^"\\]|\\.)*)"(?=[ \t]|$)|'([^']*)'(?=[ \t]|$)|[^ \t]+/gs;
 
-/** An escape that redis-cli does not write stays as it is. */
-export function keyBytes(text: string, unescape: boolean): Buffer {
-  const plain = unescape
-    ? text.replace(/\\(?:x([\da-fA-F]{2})|([nrtab"\\]))/g, (_, hex?: string, letter = '') =>
-        hex ? String.fromCharCode(parseInt(hex, 16)) : ESCAPES[letter as string],
-      )
-    : text;
-  return toBytes(plain as ByteString);
+/** `text` has one byte to a character. */
+export function keyBytes(text: string, isEscaped: boolean): Buffer {
+  const bytes = toBytes(text as ByteString);
+  return isEscaped ? unescape(bytes) : bytes;
 }
 
 /** The bytes of a key given as an argument. */

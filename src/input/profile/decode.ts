@@ -74,8 +74,8 @@ function toProfile({ traffic, withoutTags, ...saved }: SavedProfile): Profile {
     expiry: { ...saved.expiry, byDay: new Map(saved.expiry.byDay) },
     topKeys: toRankedKeys(saved.topKeys),
     longestKeys: toRankedKeys(saved.longestKeys),
-    tags: toHitters(saved.tags),
-    prefixes: toHitters(saved.prefixes),
+    tags: toHitters(saved.tags, saved.redacted),
+    prefixes: toHitters(saved.prefixes, saved.redacted),
     slots: { ...spread(saved.slots, SLOT_COLUMNS), largestKeys: toLargestKeys(saved.slots) },
     ...(withoutTags && { withoutTags: spread(withoutTags, LOAD_COLUMNS) }),
     ...(traffic && { traffic: spread(traffic, TRAFFIC_COLUMNS) }),
@@ -104,8 +104,9 @@ function toLargestKeys({ ranges, largestKeys = [] }: SavedProfile['slots']): Slo
 }
 
 function toRankedKeys(table: SavedProfile['topKeys']): RankedKey[] {
-  return table.names.map((name, row) => ({
-    ...toName(name),
+  return table.names.map(toName).map(({ name, nameLength }, row) => ({
+    name,
+    nameLength,
     slot: table.slot?.[row] ?? 0,
     bytes: table.bytes?.[row] ?? 0,
     serializedBytes: table.serializedBytes?.[row] ?? 0,
@@ -115,7 +116,7 @@ function toRankedKeys(table: SavedProfile['topKeys']): RankedKey[] {
   }));
 }
 
-function toHitters(table: SavedProfile['tags']): HeavyHitters {
+function toHitters(table: SavedProfile['tags'], redacted = false): HeavyHitters {
   const entries = table.names.map(toName).map(({ name, nameLength }, row) => ({
     name,
     nameLength,
@@ -124,7 +125,11 @@ function toHitters(table: SavedProfile['tags']): HeavyHitters {
     bytes: table.bytes?.[row] ?? 0,
     missed: { keys: table.missedKeys?.[row] ?? 0, bytes: table.missedBytes?.[row] ?? 0 },
   }));
-  return { entries, missed: table.missed };
+  // Rows are saved in the order of their true names, by which a redacted profile still breaks ties.
+  return {
+    entries: redacted ? entries.map((entry, rank) => ({ ...entry, rank })) : entries,
+    missed: table.missed,
+  };
 }
 
 function toName(saved: SavedName): Name {
