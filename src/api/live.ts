@@ -14,7 +14,6 @@ export type { Applied, AppliedMove, AppliedNode, Method, TargetMemory } from '..
 export type { Collected, CollectOptions, CollectProgress } from '../live/collect/collect.js';
 export type { CollectedShard, Collection } from '../live/collect/result.js';
 export type { ConnectOptions, TlsFiles } from '../live/endpoint.js';
-export { formatCount } from '../model/quantities.js';
 
 /** The topology as the node at `url` sees it. A standalone server is one primary with every slot. */
 export async function fetchTopology(url: string, options: ConnectOptions = {}): Promise<Topology> {

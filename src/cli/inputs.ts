@@ -1,7 +1,7 @@
 // The flags of every command that reads dumps, and the one call that acts on them.
 import type { Command } from 'commander';
 import { Option } from 'commander';
-import type { KeyType, Loaded, LoadOptions, ScanProgress, TlsFiles, Topology } from '../index.js';
+import type { FormatOptions, KeyType, Loaded, LoadOptions, ScanProgress, TlsFiles, Topology } from '../index.js';
 import {
   formatBytes,
   INPUT_FORMATS,
@@ -56,7 +56,7 @@ export function tlsFiles({ cacert, cert, key }: TlsFlags): TlsFiles {
 
 /** Add these last: they make up the end of the help. */
 export function addInputFlags(command: Command): Command {
-  return command
+  command
     .optionsGroup('Scan:')
     .option('--top <count>', 'length of the lists of keys, tags and prefixes', wholeNumber(0, MAX_TOP))
     .option('--redact', 'hide key names, hash tags and prefixes')
@@ -77,7 +77,12 @@ export function addInputFlags(command: Command): Command {
     .option('--drop-tag <tag>', 'also show the load if keys lost this hash tag; repeatable', repeated(String))
     .option('--prefix-delimiter <char>', 'what separates the parts of a key (default: ":")')
     .option('--prefix-depth <count>', 'parts in a prefix (default: 3)', wholeNumber(1, 64))
-    .option('--exact-prefixes', 'count the prefix of every key, even in a large dump')
+    .option('--exact-prefixes', 'count the prefix of every key, even in a large dump');
+  return addFormatFlags(command);
+}
+
+export function addFormatFlags(command: Command): Command {
+  return command
     .optionsGroup('Dump format (recognised without these, unless it is ambiguous):')
     .addOption(new Option('--input-format <format>', 'how to read the input').choices(INPUT_FORMATS))
     .option('--key-column <name|number>', 'the column of keys; numbers start at 1')
@@ -90,12 +95,15 @@ export function addInputFlags(command: Command): Command {
     .option('--decimal-mark <.|,>', 'the decimal mark in sizes', oneOf(['.', ',']));
 }
 
+/** Commander makes `header` true when --no-header is absent, which would rule out detection. */
+export function formatOptions<Flags extends FormatOptions>(flags: Flags): Flags {
+  return { ...flags, header: flags.header === false ? false : undefined };
+}
+
 export async function loadInputs(inputs: string[], flags: InputFlags): Promise<Loaded> {
   const loaded = await withProgress((show) =>
     load(inputs, {
-      ...flags,
-      // Commander makes this true when --no-header is absent, which would rule out detection.
-      header: flags.header === false ? false : undefined,
+      ...formatOptions(flags),
       databases: flags.db,
       types: flags.type,
       dropTags: flags.dropTag,

@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { CommanderError } from 'commander';
-import { printable, SlotscopeError } from '../index.js';
+import { SlotscopeError } from '../index.js';
+import { safeMessage } from './messages.js';
 import { createProgram } from './program.js';
 
 const BAD_USAGE = 2;
@@ -11,11 +12,11 @@ function fail(error: unknown): number {
   // Commander has printed its own message, or the help.
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : BAD_USAGE;
   if (error instanceof SlotscopeError) {
-    process.stderr.write(`slotscope: ${printable(error.message)}\n`);
+    process.stderr.write(`slotscope: ${safeMessage(error.message)}\n`);
     return error.exitCode;
   }
   const detail = error instanceof Error ? error.stack : String(error);
-  process.stderr.write(`slotscope: internal error, please report it.\n${printable(detail ?? '')}\n`);
+  process.stderr.write(`slotscope: internal error, please report it.\n${safeMessage(detail ?? '')}\n`);
   return INTERNAL_FAULT;
 }
 

@@ -1,6 +1,5 @@
 import { createRequire } from 'node:module';
 import { Command } from 'commander';
-import { printable } from '../index.js';
 import * as analyze from './commands/analyze.js';
 import * as apply from './commands/apply.js';
 import * as bench from './commands/bench.js';
@@ -10,11 +9,10 @@ import * as impact from './commands/impact.js';
 import * as plan from './commands/plan.js';
 import * as profile from './commands/profile.js';
 import * as slot from './commands/slot.js';
+import { safeMessage } from './messages.js';
 import { checkOutputFlags } from './output.js';
 
 const COMMANDS = [analyze, capacity, plan, impact, profile, collect, apply, slot, bench];
-
-const URL_CREDENTIALS = /(:\/\/)\S*@/g;
 
 export function createProgram(): Command {
   const { version, description } = createRequire(import.meta.url)('#package') as Record<string, string>;
@@ -22,8 +20,7 @@ export function createProgram(): Command {
     .description(description)
     .version(version)
     .exitOverride()
-    // Usage errors quote the arguments, and one of those may be a URL with a password.
-    .configureOutput({ outputError: (text, write) => write(printable(text.replace(URL_CREDENTIALS, '$1'))) })
+    .configureOutput({ outputError: (text, write) => write(safeMessage(text)) })
     .hook('preAction', (_, command) => checkOutputFlags(command))
     .addHelpText('after', '\nStart with:\n  slotscope analyze keys.csv --topology nodes.txt');
   for (const command of COMMANDS) command.register(program);

@@ -59,6 +59,7 @@ interface TextExports {
   readInstantForHost(start: Address, end: Address): number;
   readSize(start: Address, end: Address): number;
   readType(start: Address, end: Address): number;
+  assumedUnits: Variable;
   emptySizes: Variable;
   fault: Variable;
   faultStart: Variable;

@@ -4,6 +4,7 @@ import { availableParallelism } from 'node:os';
 import type { InputList } from '../input/folder.js';
 import { openInput } from '../input/open.js';
 import type { FormatOptions } from '../input/options.js';
+import type { Warning } from '../model/errors.js';
 import { InputError } from '../model/errors.js';
 import { MAX_THREADS, MAX_TOP } from '../model/limits.js';
 import { ProfileSum } from '../model/merge.js';
@@ -29,6 +30,7 @@ export interface ScanOptions extends Scope, FormatOptions {
   onProgress?: (progress: ScanProgress) => void;
 }
 
+const NAMED_SKIPS = 20;
 const MEBIBYTE = 1 << 20;
 /** Less than this is scanned before a worker has started. */
 const WORTH_THREADS_BYTES = 48 * MEBIBYTE;
@@ -82,15 +84,20 @@ export async function scanInputs(
     await pool.close();
   }
   const profile = sum.result();
-  const skips = skipped.map(({ name, reason }) => ({
-    code: 'skipped',
-    message: `Skipped ${name}: ${reason}`,
-  }));
   return {
     ...profile,
     wholeCluster: wholeCluster || profile.wholeCluster,
-    warnings: [...skips, ...profile.warnings],
+    warnings: [...skipWarnings(skipped), ...profile.warnings],
   };
+}
+
+/** One for each reason, however many files it applies to. */
+function skipWarnings(skipped: InputList['skipped']): Warning[] {
+  return [...new Set(skipped.map(({ reason }) => reason))].map((reason) => {
+    const names = skipped.filter((file) => file.reason === reason).map(({ name }) => name);
+    const more = names.length > NAMED_SKIPS ? ` and ${names.length - NAMED_SKIPS} more` : '';
+    return { code: 'skipped', message: `Skipped ${names.slice(0, NAMED_SKIPS).join(', ')}${more} (${reason}).` };
+  });
 }
 
 function sizeOnDisk(name: string): number | undefined {
@@ -104,7 +111,7 @@ function checkRange(option: string, value: number, least: number, most: number):
 }
 
 /** Only these go to other threads, since the rest of the options may not be cloneable. */
-export function formatOptionsOf(options: FormatOptions): FormatOptions {
+function formatOptionsOf(options: FormatOptions): FormatOptions {
   const { inputFormat, keyColumn, sizeColumn, header, escape, encoding, sizeUnits, decimalMark, delimiter } =
     options;
   return { inputFormat, keyColumn, sizeColumn, header, escape, encoding, sizeUnits, decimalMark, delimiter };

@@ -4,6 +4,7 @@ import { statSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import type { Input } from '../input/input.js';
 import type { FormatOptions } from '../input/options.js';
+import { refuseTotalRow } from '../input/total-row.js';
 import type { Counts } from '../model/counts.js';
 import { addLoad, noLoad } from '../model/counts.js';
 import type { Warning } from '../model/errors.js';
@@ -28,6 +29,9 @@ export async function profileInput(
   if (input.layout.kind === 'profile') return openProfile(input, scope);
 
   const { counts, source, warnings } = await scanInput(input, path, format, job);
+  refuseTotalRow(input, counts);
+  // Both the head and the scan may show the same thing.
+  const further = warnings.filter((warning) => !input.warnings.some(({ message }) => message === warning.message));
   const described: Source = {
     name: input.name,
     format: input.format,
@@ -41,7 +45,7 @@ export async function profileInput(
     sources: [described],
     scope,
     wholeCluster: false,
-    warnings: [...input.warnings, ...warnings, ...checkExpiries(described, counts, scope)],
+    warnings: [...input.warnings, ...further, ...checkExpiries(described, counts, scope)],
   };
 }
 

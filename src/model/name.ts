@@ -16,9 +16,12 @@ export interface Name {
   name: ByteString;
   /** The true length in bytes: more than `name.length` where the name was cut. */
   nameLength: number;
+  /** On a pseudonym: where the real name sorts in its list, so that ties break as they would have. */
+  rank?: number;
 }
 
 export function compareNames(a: Name, b: Name): number {
+  if (a.rank !== undefined && b.rank !== undefined) return a.rank - b.rank;
   if (a.name === b.name) return a.nameLength - b.nameLength;
   return a.name < b.name ? -1 : 1;
 }

@@ -58,7 +58,7 @@ export async function scanTextFile(
 
   let boundary: Boundary = { offset: layout.start.offset, previousLine: '' as ByteString };
   let line = layout.start.line;
-  const oddities: Oddities = { repeatedKeys: 0, emptySizes: 0 };
+  const oddities: Oddities = { repeatedKeys: 0, emptySizes: 0, assumedUnits: false };
   const guesses = inOrder(ranges, 2 * pool.threads, (range, index) =>
     scan(range, index, index === 0 ? boundary : undefined),
   );
@@ -71,6 +71,7 @@ export async function scanTextFile(
     boundary = { offset: boundary.offset + scanned.bytes, previousLine: scanned.lastLine };
     line += scanned.lines;
     oddities.repeatedKeys += scanned.repeatedKeys;
+    oddities.assumedUnits ||= scanned.assumedUnits;
     oddities.emptySizes += scanned.emptySizes;
   }
   return { counts: sum.result(), ...describeText(settings.name, layout, oddities) };

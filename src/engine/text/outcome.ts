@@ -1,4 +1,5 @@
 // Words for what the text scanners found: refusals, and oddities that the user should know of.
+import { assumedUnits as assumedUnitsWarning } from '../../input/format/sizes.js';
 import type { ListLayout, TableLayout } from '../../input/layout.js';
 import type { Warning } from '../../model/errors.js';
 import { InputError } from '../../model/errors.js';
@@ -30,6 +31,7 @@ export interface TextFault {
 export interface Oddities {
   repeatedKeys: number;
   emptySizes: number;
+  assumedUnits: boolean;
 }
 
 export function factsOf(layout: ListLayout | TableLayout): Fact[] {
@@ -63,7 +65,7 @@ export function refuseFault(
 export function describeText(
   name: string,
   layout: ListLayout | TableLayout,
-  { repeatedKeys, emptySizes }: Oddities,
+  { repeatedKeys, emptySizes, assumedUnits }: Oddities,
 ): Omit<Part, 'counts'> {
   const warnings: Warning[] = [];
   if (repeatedKeys > 0) {
@@ -76,5 +78,6 @@ export function describeText(
       message: `${name}: ${counted(emptySizes, 'key')} with an empty size counted as 0 bytes.`,
     });
   }
+  if (assumedUnits) warnings.push(assumedUnitsWarning(name));
   return { source: { facts: factsOf(layout) }, warnings };
 }

@@ -81,6 +81,7 @@ export async function scanText(
       : '') as ByteString,
     repeatedKeys: kernel.repeatedKeys.value,
     emptySizes: kernel.emptySizes.value,
+    assumedUnits: layout.kind === 'table' && kernel.assumedUnits.value !== 0,
     counts: tally.pack(),
   };
 }

@@ -1,0 +1,81 @@
+// The kernel against TypeScript, on the same bytes and in the same process.
+import { isDeepStrictEqual } from 'node:util';
+import { createKernel } from '../engine/kernel.js';
+import { streamReader } from '../engine/reader.js';
+import type { TallySettings } from '../engine/tally/index.js';
+import { refuseFault } from '../engine/text/outcome.js';
+import type { TextLayout } from '../engine/text/scan.js';
+import { scanText } from '../engine/text/scan.js';
+import { CheckError } from '../model/errors.js';
+import { sumOver } from '../model/slots.js';
+import { slotHistogram } from './histogram.js';
+import type { Comparison } from './result.js';
+import type { Histograms, Sample } from './sample.js';
+import { histogramsByCsvParse } from './sample.js';
+
+/** Keys are repeated up to this size, so that the fixed cost of a run does not count. */
+const KERNEL_LIST_BYTES = 64 << 20;
+const LEAST_SECONDS = 0.6;
+const LINE_FEED = Buffer.from('\n');
+
+export interface Timed<Value> {
+  value: Value;
+  seconds: number;
+}
+
+/** The best of several runs, the first of which warm up the compilers. */
+export async function fastest<Value>(run: () => Promise<Value> | Value): Promise<Timed<Value>> {
+  let best: Timed<Value> | undefined;
+  for (let runs = 0, spent = 0; runs < 2 || spent < LEAST_SECONDS; runs++) {
+    const start = performance.now();
+    const value = await run();
+    const seconds = (performance.now() - start) / 1000;
+    if (!best || seconds < best.seconds) best = { value, seconds };
+    spent += seconds;
+  }
+  return best!;
+}
+
+export function requireEqual(what: string, left: Histograms, right: Histograms): void {
+  const sameBytes = !left.bytes || !right.bytes || isDeepStrictEqual(left.bytes, right.bytes);
+  if (isDeepStrictEqual(left.keys, right.keys) && sameBytes) return;
+  throw new CheckError('histograms-differ', `The histograms of ${what} differ. This is a fault in slotscope: please report it.`);
+}
+
+export async function compareKernel({ keys }: Sample): Promise<Comparison> {
+  const lines = keys.filter((key) => !key.includes(0x0a) && key.at(-1) !== 0x0d);
+  // The scanner counts a key once if it follows itself, and the last key is followed by the first.
+  const distinct = lines.filter((key, index) => Buffer.compare(key, lines[(index + 1) % lines.length]) !== 0);
+  const once = Buffer.concat((distinct.length > 0 ? distinct : [Buffer.from('a'), Buffer.from('b')]).flatMap((key) => [key, LINE_FEED]));
+  const list = Buffer.alloc(once.length * Math.ceil(KERNEL_LIST_BYTES / once.length), once);
+  const layout: TextLayout = { kind: 'list', start: { offset: 0, line: 1 }, style: 'bare', unescape: false };
+  const wasm = await timeScan(list, layout, { name: 'sample', histogramOnly: true });
+  return compare('the kernel and TypeScript', list, wasm, await fastest(() => ({ keys: slotHistogram(list) })));
+}
+
+export async function compareEndToEnd(sample: Sample): Promise<Comparison> {
+  const wasm = await timeScan(sample.text, sample.layout, { name: 'sample', exactPrefixKeys: 0 });
+  return compare('the scanner and csv-parse', sample.text, wasm, await fastest(() => histogramsByCsvParse(sample)));
+}
+
+function timeScan(text: Buffer, layout: TextLayout, settings: TallySettings): Promise<Timed<Histograms>> {
+  const lane = { kernel: createKernel(), advance: () => {} };
+  async function* chunks(): AsyncIterable<Buffer> {
+    yield text;
+  }
+  return fastest(async () => {
+    const scanned = await scanText(streamReader(chunks()), { layout, settings, length: Infinity }, lane);
+    return 'fault' in scanned ? refuseFault(settings.name, layout, scanned.fault, 1) : scanned.counts.slots;
+  });
+}
+
+function compare(what: string, text: Buffer, wasm: Timed<Histograms>, typeScript: Timed<Histograms>): Comparison {
+  requireEqual(what, wasm.value, typeScript.value);
+  const keys = sumOver(wasm.value.keys);
+  return {
+    keys,
+    inputBytes: text.length,
+    wasmKeysPerSecond: Math.round(keys / wasm.seconds),
+    tsKeysPerSecond: Math.round(keys / typeScript.seconds),
+  };
+}
