@@ -1,7 +1,7 @@
 // The kernel against TypeScript, on the same bytes and in the same process.
 import { isDeepStrictEqual } from 'node:util';
 import { createKernel } from '../engine/kernel.js';
-import { streamReader } from '../engine/reader.js';
+import { withStreamReader } from '../engine/reader.js';
 import type { TallySettings } from '../engine/tally/index.js';
 import { refuseFault } from '../engine/text/outcome.js';
 import type { TextLayout } from '../engine/text/scan.js';
@@ -39,23 +39,41 @@ export async function fastest<Value>(run: () => Promise<Value> | Value): Promise
 export function requireEqual(what: string, left: Histograms, right: Histograms): void {
   const sameBytes = !left.bytes || !right.bytes || isDeepStrictEqual(left.bytes, right.bytes);
   if (isDeepStrictEqual(left.keys, right.keys) && sameBytes) return;
-  throw new CheckError('histograms-differ', `The histograms of ${what} differ. This is a fault in slotscope: please report it.`);
+  throw new CheckError(
+    'histograms-differ',
+    `The histograms of ${what} differ. This is a fault in slotscope: please report it.`,
+  );
 }
 
 export async function compareKernel({ keys }: Sample): Promise<Comparison> {
   const lines = keys.filter((key) => !key.includes(0x0a) && key.at(-1) !== 0x0d);
   // The scanner counts a key once if it follows itself, and the last key is followed by the first.
   const distinct = lines.filter((key, index) => Buffer.compare(key, lines[(index + 1) % lines.length]) !== 0);
-  const once = Buffer.concat((distinct.length > 0 ? distinct : [Buffer.from('a'), Buffer.from('b')]).flatMap((key) => [key, LINE_FEED]));
+  const once = Buffer.concat(
+    (distinct.length > 0 ? distinct : [Buffer.from('a'), Buffer.from('b')]).flatMap((key) => [
+      key,
+      LINE_FEED,
+    ]),
+  );
   const list = Buffer.alloc(once.length * Math.ceil(KERNEL_LIST_BYTES / once.length), once);
   const layout: TextLayout = { kind: 'list', start: { offset: 0, line: 1 }, style: 'bare', unescape: false };
   const wasm = await timeScan(list, layout, { name: 'sample', histogramOnly: true });
-  return compare('the kernel and TypeScript', list, wasm, await fastest(() => ({ keys: slotHistogram(list) })));
+  return compare(
+    'the kernel and TypeScript',
+    list,
+    wasm,
+    await fastest(() => ({ keys: slotHistogram(list) })),
+  );
 }
 
 export async function compareEndToEnd(sample: Sample): Promise<Comparison> {
   const wasm = await timeScan(sample.text, sample.layout, { name: 'sample', exactPrefixKeys: 0 });
-  return compare('the scanner and csv-parse', sample.text, wasm, await fastest(() => histogramsByCsvParse(sample)));
+  return compare(
+    'the scanner and csv-parse',
+    sample.text,
+    wasm,
+    await fastest(() => histogramsByCsvParse(sample)),
+  );
 }
 
 function timeScan(text: Buffer, layout: TextLayout, settings: TallySettings): Promise<Timed<Histograms>> {
@@ -64,12 +82,19 @@ function timeScan(text: Buffer, layout: TextLayout, settings: TallySettings): Pr
     yield text;
   }
   return fastest(async () => {
-    const scanned = await scanText(streamReader(chunks()), { layout, settings, length: Infinity }, lane);
+    const scanned = await withStreamReader(chunks(), (reader) =>
+      scanText(reader, { layout, settings, length: Infinity }, lane),
+    );
     return 'fault' in scanned ? refuseFault(settings.name, layout, scanned.fault, 1) : scanned.counts.slots;
   });
 }
 
-function compare(what: string, text: Buffer, wasm: Timed<Histograms>, typeScript: Timed<Histograms>): Comparison {
+function compare(
+  what: string,
+  text: Buffer,
+  wasm: Timed<Histograms>,
+  typeScript: Timed<Histograms>,
+): Comparison {
   requireEqual(what, wasm.value, typeScript.value);
   const keys = sumOver(wasm.value.keys);
   return {

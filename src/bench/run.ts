@@ -39,7 +39,10 @@ export async function runBenchmark(path: string | undefined, options: BenchOptio
   try {
     const list = await listInputs([path ?? generate(keys)], options);
     if (list.names.some((name) => name === '-' || !statSync(name).isFile())) {
-      throw new InputError('bench-needs-file', 'The benchmark reads its input many times, so it needs a file, not a pipe.');
+      throw new InputError(
+        'bench-needs-file',
+        'The benchmark reads its input many times, so it needs a file, not a pipe.',
+      );
     }
     const scaling: Benchmark['scaling'] = [];
     let first: Timed<Profile> | undefined;
@@ -48,7 +51,11 @@ export async function runBenchmark(path: string | undefined, options: BenchOptio
       const run = await fastest(() => scanInputs(list, { ...options, threads: count }));
       first ??= run;
       requireEqual(`1 and ${count} threads`, first.value.slots, run.value.slots);
-      scaling.push({ threads: count, seconds: run.seconds, keysPerSecond: Math.round(sumOver(run.value.slots.keys) / run.seconds) });
+      scaling.push({
+        threads: count,
+        seconds: run.seconds,
+        keysPerSecond: Math.round(sumOver(run.value.slots.keys) / run.seconds),
+      });
     }
 
     const own = await sampleOf(list.names[0], options);
@@ -56,7 +63,11 @@ export async function runBenchmark(path: string | undefined, options: BenchOptio
     onStep?.('Comparing with TypeScript');
     return {
       kind: 'bench',
-      input: { name: path ?? null, format: first!.value.sources[0].format, keys: sumOver(first!.value.slots.keys) },
+      input: {
+        name: path ?? null,
+        format: first!.value.sources[0].format,
+        keys: sumOver(first!.value.slots.keys),
+      },
       comparedOnInput: own !== undefined,
       kernel: await compareKernel(sample),
       endToEnd: await compareEndToEnd(sample),

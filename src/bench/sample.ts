@@ -1,7 +1,7 @@
 // The start of a text dump, and how csv-parse reads it: the baseline for the end-to-end comparison.
 import type { Options } from 'csv-parse/sync';
 import { parse } from 'csv-parse/sync';
-import { streamReader } from '../engine/reader.js';
+import { withStreamReader } from '../engine/reader.js';
 import type { Input } from '../input/input.js';
 import type { TableLayout } from '../input/layout.js';
 import { keySlot } from '../model/key-slot.js';
@@ -25,10 +25,11 @@ export interface Histograms {
 export async function takeSample(input: Input): Promise<Sample | undefined> {
   const { layout } = input;
   if (layout.kind !== 'table' && !(layout.kind === 'list' && layout.style === 'bare')) return undefined;
-  const reader = streamReader(input.chunks());
-  const buffer = Buffer.alloc(SAMPLE_BYTES);
-  reader.skip(layout.start.offset);
-  const head = buffer.subarray(0, await reader.read(buffer));
+  const head = await withStreamReader(input.chunks(), async (reader) => {
+    const buffer = Buffer.alloc(SAMPLE_BYTES);
+    reader.skip(layout.start.offset);
+    return buffer.subarray(0, await reader.read(buffer));
+  });
 
   const table: TableLayout = {
     ...(layout.kind === 'table' ? layout : ONE_COLUMN),
@@ -56,10 +57,23 @@ export async function takeSample(input: Input): Promise<Sample | undefined> {
   return keys.length > 0 ? { text: Buffer.concat(rows), layout: table, keys } : undefined;
 }
 
-const ONE_COLUMN = { kind: 'table', delimiter: '\x01', columnCount: 1, columns: { key: 0 }, quoting: 'rdb-tools', expiry: 'instant' } as const;
+const ONE_COLUMN = {
+  kind: 'table',
+  delimiter: '\x01',
+  columnCount: 1,
+  columns: { key: 0 },
+  quoting: 'rdb-tools',
+  expiry: 'instant',
+} as const;
 
 function dialectOf({ delimiter, quoting }: TableLayout): Options {
-  return { delimiter, quote: quoting === 'rfc4180' && '"', record_delimiter: ['\r\n', '\n'], relax_quotes: true, encoding: null };
+  return {
+    delimiter,
+    quote: quoting === 'rfc4180' && '"',
+    record_delimiter: ['\r\n', '\n'],
+    relax_quotes: true,
+    encoding: null,
+  };
 }
 
 /** Whether a row needs no rule beyond CSV itself, such as a unit in its size or commas in a bare key. */

@@ -1,7 +1,15 @@
 // The flags of every command that reads dumps, and the one call that acts on them.
 import type { Command } from 'commander';
 import { Option } from 'commander';
-import type { FormatOptions, KeyType, Loaded, LoadOptions, ScanProgress, TlsFiles, Topology } from '../index.js';
+import type {
+  FormatOptions,
+  KeyType,
+  Loaded,
+  LoadOptions,
+  ScanProgress,
+  TlsFiles,
+  Topology,
+} from '../index.js';
 import {
   formatBytes,
   INPUT_FORMATS,

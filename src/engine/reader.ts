@@ -48,8 +48,20 @@ export async function withFileReader<Result>(
   }
 }
 
-export function streamReader(chunks: AsyncIterable<Uint8Array>): Reader {
+/** Runs `work` on a reader of the chunks, and releases them even if it stops early. */
+export async function withStreamReader<Result>(
+  chunks: AsyncIterable<Uint8Array>,
+  work: (reader: Reader) => Promise<Result>,
+): Promise<Result> {
   const iterator = chunks[Symbol.asyncIterator]();
+  try {
+    return await work(streamReader(iterator));
+  } finally {
+    await iterator.return?.();
+  }
+}
+
+function streamReader(iterator: AsyncIterator<Uint8Array>): Reader {
   let chunk: Uint8Array = new Uint8Array();
   let toSkip = 0;
   return {

@@ -96,7 +96,10 @@ function skipWarnings(skipped: InputList['skipped']): Warning[] {
   return [...new Set(skipped.map(({ reason }) => reason))].map((reason) => {
     const names = skipped.filter((file) => file.reason === reason).map(({ name }) => name);
     const more = names.length > NAMED_SKIPS ? ` and ${names.length - NAMED_SKIPS} more` : '';
-    return { code: 'skipped', message: `Skipped ${names.slice(0, NAMED_SKIPS).join(', ')}${more} (${reason}).` };
+    return {
+      code: 'skipped',
+      message: `Skipped ${names.slice(0, NAMED_SKIPS).join(', ')}${more} (${reason}).`,
+    };
   });
 }
 

@@ -31,7 +31,9 @@ export async function profileInput(
   const { counts, source, warnings } = await scanInput(input, path, format, job);
   refuseTotalRow(input, counts);
   // Both the head and the scan may show the same thing.
-  const further = warnings.filter((warning) => !input.warnings.some(({ message }) => message === warning.message));
+  const further = warnings.filter(
+    (warning) => !input.warnings.some(({ message }) => message === warning.message),
+  );
   const described: Source = {
     name: input.name,
     format: input.format,

@@ -5,7 +5,7 @@ import type { FormatOptions } from '../input/options.js';
 import { FACTS } from '../model/key-facts.js';
 import type { Lane } from './lane.js';
 import type { Part } from './part.js';
-import { streamReader } from './reader.js';
+import { withStreamReader } from './reader.js';
 import { readSnapshotStream } from './snapshot/index.js';
 import type { TallySettings } from './tally/index.js';
 import { Tally } from './tally/index.js';
@@ -15,9 +15,10 @@ import { scanText } from './text/scan.js';
 export async function readStream(input: Input, settings: TallySettings, lane: Lane): Promise<Part> {
   const { layout } = input;
   if (layout.kind === 'list' || layout.kind === 'table') {
-    const reader = streamReader(input.chunks());
-    reader.skip(layout.start.offset);
-    const scanned = await scanText(reader, { layout, settings, length: Infinity }, lane);
+    const scanned = await withStreamReader(input.chunks(), (reader) => {
+      reader.skip(layout.start.offset);
+      return scanText(reader, { layout, settings, length: Infinity }, lane);
+    });
     if ('fault' in scanned) refuseFault(input.name, layout, scanned.fault, layout.start.line);
     return { counts: scanned.counts, ...describeText(input.name, layout, scanned) };
   }

@@ -2,21 +2,14 @@
 import type { Capacity } from '../analysis/capacity/result.js';
 import type { Analysis } from '../analysis/result.js';
 import type { SlotLookup } from '../analysis/slot-lookup.js';
+import type { Benchmark } from '../bench/result.js';
 import type { Applied } from '../live/apply/result.js';
 import type { Collection } from '../live/collect/result.js';
 import type { Impact, Plan } from '../plan/result.js';
 import type { Document, Sheet } from './document.js';
 
 /** Anything that a command yields. */
-export type Result =
-  | Analysis
-  | Capacity
-  | Plan
-  | Impact
-  | SlotLookup
-  | Collection
-  | Applied
-  | { kind: 'bench' };
+export type Result = Analysis | Capacity | Plan | Impact | SlotLookup | Collection | Applied | Benchmark;
 
 export interface Views {
   document?: () => Document;
@@ -55,7 +48,9 @@ export async function viewsOf(result: Result): Promise<Views> {
       const { applyDocument, applySheet } = await import('./documents/apply.js');
       return { document: () => applyDocument(result), sheet: () => applySheet(result) };
     }
-    default:
-      return {};
+    case 'bench': {
+      const { benchDocument } = await import('./documents/bench.js');
+      return { document: () => benchDocument(result) };
+    }
   }
 }

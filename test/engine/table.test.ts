@@ -24,7 +24,7 @@ function parsedRows(text, { delimiter = ',', columns = { key: 0, bytes: 1 } } = 
   }));
 }
 
-const awkwardText = fc.string({ unit: fc.constantFrom(...'"",;\n\r{}ab é'), maxLength: 90 });
+const awkwardText = fc.string({ unit: fc.constantFrom(...'"",;\n\r{}ab é'.split('')), maxLength: 90 });
 const cell = fc
   .tuple(awkwardText, fc.boolean())
   .map(([text, quoted]) => (quoted || /^"|[,;\n\r]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text));
@@ -174,7 +174,7 @@ describe('damage is refused with its line', () => {
 
   test('or read, but never a crash, whatever the bytes', async () => {
     const text = fc.string({
-      unit: fc.constantFrom(...'"",,,\n\n\r1209.-:T kB{}\0'),
+      unit: fc.constantFrom(...'"",,,\n\n\r1209.-:T kB{}\0'.split('')),
       maxLength: 400,
       size: 'max',
     });

@@ -4,7 +4,7 @@ import type { Job } from '../job.js';
 import type { Lane } from '../lane.js';
 import type { Part } from '../part.js';
 import type { PlainFile } from '../reader.js';
-import { streamReader, withFileReader } from '../reader.js';
+import { withFileReader, withStreamReader } from '../reader.js';
 import type { TallySettings } from '../tally/index.js';
 import { checksumRange, RANGE_BYTES, verifyChecksum } from './checksum.js';
 import { checksumText } from './faults.js';
@@ -19,7 +19,7 @@ const SHARED_CHECKSUM_BYTES = 256 << 20;
 export const snapshotTasks = { walkSnapshotFile, checksumRange };
 
 export async function readSnapshotStream(input: Input, settings: TallySettings, lane: Lane): Promise<Part> {
-  const walked = await walkSnapshot(streamReader(input.chunks()), { settings }, lane);
+  const walked = await withStreamReader(input.chunks(), (reader) => walkSnapshot(reader, { settings }, lane));
   return verified(input.name, walked, walked.computed!);
 }
 

@@ -3,22 +3,38 @@ import { counted, formatBytes } from '../../model/quantities.js';
 import type { Cell, Column, Document, NumberCell, Section } from '../document.js';
 import { countCell, muted, strong } from './cells.js';
 
-const RATE_COLUMNS: Column[] = [{ title: '' }, { title: 'Keys a second', align: 'right' }, { title: 'Speed', align: 'right' }];
+const RATE_COLUMNS: Column[] = [
+  { title: '' },
+  { title: 'Keys a second', align: 'right' },
+  { title: 'Speed', align: 'right' },
+];
 
 export function benchDocument({ input, comparedOnInput, kernel, endToEnd, scaling }: Benchmark): Document {
   const fastest = Math.max(...scaling.map(({ keysPerSecond }) => keysPerSecond), 1);
-  const standIn = comparedOnInput ? [] : ['csv-parse has no rows to read in this input, so both comparisons ran on generated keys.'];
+  const standIn = comparedOnInput
+    ? []
+    : ['csv-parse has no rows to read in this input, so both comparisons ran on generated keys.'];
   return {
     title: 'Benchmark',
     verdict: {
       tone: 'good',
-      text: ['The WASM kernel runs at ', strong(times(kernel.wasmKeysPerSecond / kernel.tsKeysPerSecond).text), ' the speed of tuned TypeScript, with the same histogram.'],
+      text: [
+        'The WASM kernel runs at ',
+        strong(times(kernel.wasmKeysPerSecond / kernel.tsKeysPerSecond).text),
+        ' the speed of tuned TypeScript, with the same histogram.',
+      ],
     },
     advice: standIn,
     warnings: [],
     sections: [
-      comparison('kernel', 'Slot histogram of a key list, one thread', kernel, ['WASM kernel', 'Tuned TypeScript']),
-      comparison('end-to-end', 'From the text of the dump, one thread', endToEnd, ['slotscope, full report', 'csv-parse and TypeScript']),
+      comparison('kernel', 'Slot histogram of a key list, one thread', kernel, [
+        'WASM kernel',
+        'Tuned TypeScript',
+      ]),
+      comparison('end-to-end', 'From the text of the dump, one thread', endToEnd, [
+        'slotscope, full report',
+        'csv-parse and TypeScript',
+      ]),
       {
         id: 'scaling',
         title: 'Whole scan, by threads',
@@ -34,14 +50,24 @@ export function benchDocument({ input, comparedOnInput, kernel, endToEnd, scalin
               { value: seconds, text: seconds.toFixed(3) },
             ]),
           },
-          { kind: 'paragraph', text: muted(`${counted(input.keys, 'key')} from ${input.name ?? 'a generated file'} (${input.format}).`) },
+          {
+            kind: 'paragraph',
+            text: muted(
+              `${counted(input.keys, 'key')} from ${input.name ?? 'a generated file'} (${input.format}).`,
+            ),
+          },
         ],
       },
     ],
   };
 }
 
-function comparison(id: string, title: string, compared: Comparison, [ours, theirs]: [string, string]): Section {
+function comparison(
+  id: string,
+  title: string,
+  compared: Comparison,
+  [ours, theirs]: [string, string],
+): Section {
   const { wasmKeysPerSecond, tsKeysPerSecond, keys, inputBytes } = compared;
   const row = (label: string, rate: number): Cell[] => [
     label,
@@ -53,8 +79,17 @@ function comparison(id: string, title: string, compared: Comparison, [ours, thei
     id,
     title,
     blocks: [
-      { kind: 'table', columns: [{ title: 'Reader' }, ...RATE_COLUMNS], rows: [row(ours, wasmKeysPerSecond), row(theirs, tsKeysPerSecond)] },
-      { kind: 'paragraph', text: muted(`${counted(keys, 'key')}, ${formatBytes(inputBytes)} in memory; the best of several runs.`) },
+      {
+        kind: 'table',
+        columns: [{ title: 'Reader' }, ...RATE_COLUMNS],
+        rows: [row(ours, wasmKeysPerSecond), row(theirs, tsKeysPerSecond)],
+      },
+      {
+        kind: 'paragraph',
+        text: muted(
+          `${counted(keys, 'key')}, ${formatBytes(inputBytes)} in memory; the best of several runs.`,
+        ),
+      },
     ],
   };
 }
