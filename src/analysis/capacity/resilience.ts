@@ -9,7 +9,7 @@ import type { HostLoss, Outage, Resilience } from './result.js';
 function hostOf({ address, hostname }: ClusterNode): string | undefined {
   const ip = /^(.*):\d+$/.exec(address)?.[1];
   // A node that has met no other does not know its own address.
-  return ip === '' ? (hostname ?? 'unknown') : ip;
+  return ip === '' ? (hostname ?? '(no address)') : ip;
 }
 
 function workingHosts(nodes: readonly ClusterNode[]): (string | undefined)[] {

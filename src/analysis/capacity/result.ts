@@ -74,6 +74,8 @@ export interface LargestSlot {
 
 export interface Sizing {
   replicasPerPrimary: number;
+  /** What each node takes before its first key. */
+  base: number;
   /** Smallest size first. */
   rows: SizingRow[];
   largestSlot: { now: LargestSlot; atHorizon: LargestSlot };

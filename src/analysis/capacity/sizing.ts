@@ -22,7 +22,7 @@ export interface SizingTerms {
 }
 
 export function sizeCluster(now: Demand, atHorizon: Demand, terms: SizingTerms): Sizing {
-  const { replicasPerPrimary, currentSize } = terms;
+  const { replicasPerPrimary, base, currentSize } = terms;
   const largestSlot = { now: largestOf(now, terms), atHorizon: largestOf(atHorizon, terms) };
   const candidates = terms.candidates ?? powersOfTwo(atHorizon, largestSlot, terms);
   const sizes = new Set(currentSize === undefined ? candidates : [...candidates, currentSize]);
@@ -35,7 +35,7 @@ export function sizeCluster(now: Demand, atHorizon: Demand, terms: SizingTerms):
       now: needNow(maxmemory),
       atHorizon: needAtHorizon(maxmemory),
     }));
-  return { replicasPerPrimary, rows, largestSlot };
+  return { replicasPerPrimary, base, rows, largestSlot };
 }
 
 function needs(

@@ -93,6 +93,10 @@ describe('the advice', () => {
     expect(await advise({ maxmemory: '4gb' }, topology)).toContain('plan --add 1');
   });
 
+  it('suspects the unit of a limit that the empty server exceeds', async () => {
+    expect(await advise({ maxmemory: '8' })).toContain('A limit of 8 B leaves no room for keys');
+  });
+
   it('does not count large nodes as small ones', async () => {
     expect(await advise({ maxmemory: ['16gb', 'node-1=4gb'] })).toContain('Together the primaries have room');
     expect(await advise({ maxmemory: ['5gb', 'node-1=4gb'] })).toMatch(

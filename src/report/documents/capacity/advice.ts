@@ -18,6 +18,12 @@ function remedies(capacity: Capacity): Text[] {
     return [['To see how full each primary is, give its limit, as in ', code('--maxmemory 8gb'), '.']];
   const working = capacity.nodes.filter(({ failed, slotCount }) => !failed || slotCount > 0);
   if (working.every(({ status }) => status === 'ok' || status === 'unlimited')) return [];
+  const { base } = capacity.sizing;
+  if (row.maxmemory * (1 - capacity.headroom) <= base) {
+    return [
+      `A limit of ${formatBytes(row.maxmemory)} leaves no room for keys: the server itself takes ${formatBytes(base)}. Check the unit.`,
+    ];
+  }
   if (working.some(({ maxmemory }) => maxmemory !== row.maxmemory))
     return [forUnequalNodes(capacity, working)];
   if (!row.now) return [indivisible(capacity, row)];

@@ -34,8 +34,11 @@ export function sizingSection(capacity: Capacity): Section {
   };
   const needs = rows.flatMap(({ now, atHorizon }) => [now, atHorizon]);
   const notes: Span[][] = [];
-  if (needs.includes(null)) {
-    const later = growing ? `, and ${formatBytes(largestSlot.atHorizon.leastMaxmemory)} by then` : '';
+  if (needs.includes(null) && largestSlot.now.memory > 0) {
+    const later =
+      largestSlot.atHorizon.memory > largestSlot.now.memory
+        ? `, and ${formatBytes(largestSlot.atHorizon.leastMaxmemory)} by then`
+        : '';
     const slot = rows.some(({ now }) => !now) ? largestSlot.now : largestSlot.atHorizon;
     notes.push([
       ...slotName(slot),
