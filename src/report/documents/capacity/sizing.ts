@@ -1,5 +1,5 @@
 // What to buy.
-import type { Capacity, LargestSlot, Need } from '../../../analysis/capacity/result.js';
+import type { Capacity, LargestSlot, Need, Sizing } from '../../../analysis/capacity/result.js';
 import { counted, formatBytes } from '../../../model/quantities.js';
 import type { Block, Cell, Section, Span } from '../../document.js';
 import { figures, fillerName } from '../../documents/analysis/view.js';
@@ -8,7 +8,7 @@ import { hasGrowth, share } from './phrases.js';
 
 export function sizingSection(capacity: Capacity): Section {
   const {
-    sizing: { rows, replicasPerPrimary, largestSlot },
+    sizing: { rows, replicasPerPrimary },
     headroom,
     months,
   } = capacity;
@@ -34,17 +34,7 @@ export function sizingSection(capacity: Capacity): Section {
   };
   const needs = rows.flatMap(({ now, atHorizon }) => [now, atHorizon]);
   const notes: Span[][] = [];
-  if (needs.includes(null) && largestSlot.now.memory > 0) {
-    const later =
-      largestSlot.atHorizon.memory > largestSlot.now.memory
-        ? `, and ${formatBytes(largestSlot.atHorizon.leastMaxmemory)} by then`
-        : '';
-    const slot = rows.some(({ now }) => !now) ? largestSlot.now : largestSlot.atHorizon;
-    notes.push([
-      ...slotName(slot),
-      ` cannot be split. The least node size is ${formatBytes(largestSlot.now.leastMaxmemory)} now${later}.`,
-    ]);
-  }
+  if (needs.includes(null)) notes.push(whyTooSmall(capacity.sizing));
   if (needs.some((need) => need && need.forMemory < need.primaries)) {
     notes.push([muted('* Fewer would hold the data, but failover takes three primaries.')]);
   }
@@ -54,6 +44,17 @@ export function sizingSection(capacity: Capacity): Section {
     title: `Fewest primaries (${share(headroom)} headroom${replicas})`,
     blocks: [table, ...notes.map((text): Block => ({ kind: 'paragraph', text }))],
   };
+}
+
+function whyTooSmall({ rows, base, largestSlot: { now, atHorizon } }: Sizing): Span[] {
+  const slot = rows.some((row) => !row.now) ? now : atHorizon;
+  const [least, later] = [now, atHorizon].map(({ leastMaxmemory }) => formatBytes(leastMaxmemory));
+  return [
+    ...(slot.memory > base
+      ? [...slotName(slot), ' cannot be split.']
+      : [`A server takes ${formatBytes(base)} before its keys.`]),
+    ` The least node size is ${least}${later === least ? '' : ` now, and ${later} by then`}.`,
+  ];
 }
 
 function primariesCell(need: Need | null): Cell {
