@@ -1,0 +1,100 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import {
+  chmodSync,
+  existsSync,
+  linkSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  statSync,
+  symlinkSync,
+} from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import { BIN, expectRefusal, scratchFolder, slotscope } from '../support/cli.js';
+
+const scratch = scratchFolder();
+const CONTENTS = 'key,bytes\nuser:1,10\nuser:2,20\n';
+const keys = scratch.write('keys.csv', CONTENTS);
+
+describe('--out', () => {
+  test('takes its format from the extension, and keeps the mode and the link of the file it replaces', async () => {
+    const target = scratch.write('target', 'old');
+    chmodSync(target, 0o600);
+    symlinkSync(target, scratch.path('report.json'));
+    expect(await slotscope(['analyze', keys, '--out', scratch.path('report.json')])).toEqual({
+      status: 0,
+      stdout: '',
+      stderr: '',
+    });
+    expect(JSON.parse(readFileSync(target, 'utf8')).totals).toMatchObject({ keys: 2, bytes: 30 });
+    expect([statSync(target).mode & 0o777, lstatSync(scratch.path('report.json')).isSymbolicLink()]).toEqual([
+      0o600,
+      true,
+    ]);
+    expect(readdirSync(scratch.folder).filter((name) => name.endsWith('.tmp'))).toEqual([]);
+  });
+
+  test('is never an input, under any name', async () => {
+    const topology = scratch.write('nodes.txt', 'a 0-16383\n');
+    linkSync(keys, scratch.path('alias.csv'));
+    mkdirSync(scratch.path('folder'));
+    const inFolder = scratch.write('folder/keys.csv', CONTENTS);
+    await expectRefusal(['analyze', keys, '--out', scratch.path('alias.csv')], /is an input/);
+    await expectRefusal(['analyze', keys, '--topology', topology, '--out', topology], /is an input/);
+    await expectRefusal(['analyze', scratch.path('folder'), '--out', inFolder], /is an input/);
+    expect([keys, inFolder].map((path) => readFileSync(path, 'utf8'))).toEqual([CONTENTS, CONTENTS]);
+  });
+
+  test('stays as it was when the input is bad', async () => {
+    const out = scratch.write('kept.txt', 'old');
+    await expectRefusal(['analyze', '-', '--out', out], /line 3/, { input: 'key,bytes\na,1\nb,x\n' });
+    expect(readFileSync(out, 'utf8')).toBe('old');
+  });
+
+  test('in a folder that is missing is refused', () =>
+    expectRefusal(['analyze', keys, '--out', scratch.path('no/report.txt')], /no such folder/));
+
+  test.skipIf(!existsSync('/dev/full'))('on a full disk is a clear error', () =>
+    expectRefusal(['analyze', keys, '--out', '/dev/full'], /no space left/),
+  );
+});
+
+test.each([
+  [['analyze', 'missing.csv'], /missing.csv: no such file/],
+  [['analyze', keys, '--threads', '0'], /--threads.*from 1 to/],
+  [['analyze', keys, '--nodes', '3', '--topology', keys], /cannot be used with/],
+  [['analyze', '-', '--topology', '-'], /both come from stdin/],
+  [['analyse', keys], /Did you mean analyze/],
+  [['analyze', '\x1b[2Jx'], /\\x1b\[2Jx: no such file/],
+])('%j is refused', (args, message) => expectRefusal(args, message));
+
+test.each([['redis://:hunter2@127.0.0.1:1'], ['--password=hunter2']])(
+  'a misplaced %s is not echoed',
+  async (argument) => {
+    const { status, stderr } = await slotscope(['analyze', keys, argument]);
+    expect([status, stderr.includes('hunter2')]).toEqual([2, false]);
+  },
+);
+
+async function ending(child) {
+  let stderr = '';
+  child.stderr.on('data', (text) => (stderr += text));
+  const [status, signal] = await once(child, 'close');
+  return { status, signal, stderr };
+}
+
+test('a closed pipe ends it quietly', async () => {
+  const child = spawn(process.execPath, [BIN, 'analyze', keys, '--format', 'csv']);
+  child.stdout.destroy();
+  expect(await ending(child)).toEqual({ status: 0, signal: null, stderr: '' });
+});
+
+test('Ctrl-C ends it quietly', async () => {
+  const child = spawn(process.execPath, [BIN, 'analyze', '-']);
+  // More than a pipe holds, so the write ends only once the scan is under way.
+  await new Promise((resolve) => child.stdin.write('a:1\nb:2\n'.repeat(200_000), resolve));
+  child.kill('SIGINT');
+  expect(await ending(child)).toEqual({ status: null, signal: 'SIGINT', stderr: '' });
+});

@@ -1,0 +1,116 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { appendFileSync, truncateSync } from 'node:fs';
+import { gzipSync } from 'node:zlib';
+import { expect, test } from 'vitest';
+import { MEMORY_REPORT_HEADER, memoryReportRow, usualKeys, writeLines } from '../../src/bench/workload.js';
+import { Pool } from '../../src/engine/pool.js';
+import { scanTextFile } from '../../src/engine/text/file.js';
+import { scan } from '../../src/index.js';
+import { expectHistogram, tableLayout } from '../engine/support.js';
+import { BIN, expectRefusal, scratchFolder, slotscope, slotscopeJson } from '../support/cli.js';
+
+const scratch = scratchFolder();
+
+function largeReport(name, count) {
+  const next = usualKeys(1);
+  writeLines(scratch.path(name), count, (index) => memoryReportRow(next(index)), MEMORY_REPORT_HEADER);
+  return scratch.path(name);
+}
+
+const large = largeReport('large.csv', 800_000);
+
+test('the output is byte for byte the same on any number of threads', async () => {
+  const outputs = [];
+  for (const threads of ['1', '2', '5'])
+    outputs.push(
+      await slotscope(['analyze', large, '-n', '6', '-f', 'json', '--per', 'slot', '--threads', threads]),
+    );
+  expect(JSON.parse(outputs[0].stdout).totals.keys).toBe(800_000);
+  expect(new Set(outputs.map(({ stdout }) => stdout)).size).toBe(1);
+});
+
+test('rows past 4 GiB into a file, and totals past 2^32, are exact', async () => {
+  const [path, offset] = [scratch.write('sparse.csv', ''), 2 ** 32 - 20];
+  const rows = Array.from({ length: 9 }, (_, index) => ({ key: `{a}${index}`, bytes: 2 ** 32 + index }));
+  const text = rows.map(({ key, bytes }) => `${key},${bytes}\n`).join('');
+  truncateSync(path, offset);
+  appendFileSync(path, text);
+  const size = offset + text.length;
+  const job = { pool: new Pool(1), settings: { name: 'sparse' } };
+  const { counts } = await scanTextFile({ path, size }, tableLayout({ start: { offset, line: 1 } }), job, [
+    [offset, offset + 50],
+    [offset + 50, size],
+  ]);
+  expectHistogram(counts, rows);
+});
+
+test('a total too large to be exact is refused', () =>
+  expectRefusal(['analyze', '-'], /add up to over/, { input: 'key,bytes\na,9007199254740991\nb,2\n' }));
+
+test('a slow pipe gives the same answer as a file', async () => {
+  const text = '\ufeffkey,bytes\r\n"a\r\n{b}",1\r\né,2\r\n';
+  const child = spawn(process.execPath, [BIN, 'analyze', '-', '--format', 'json']);
+  let stdout = '';
+  child.stdout.on('data', (part) => (stdout += part));
+  for (const byte of Buffer.from(text)) {
+    await new Promise((resolve) => child.stdin.write(Buffer.of(byte), () => setTimeout(resolve, 10)));
+  }
+  child.stdin.end();
+  await once(child, 'close');
+  expect(JSON.parse(stdout).slots).toEqual(
+    (await slotscopeJson(['analyze', scratch.write('slow.csv', text)])).slots,
+  );
+});
+
+test.each([
+  ['shrinks', (path) => truncateSync(path, 600_000)],
+  ['grows', (path) => appendFileSync(path, '0,string,late,1,string,1,1,\n')],
+])('a file that %s while it is read is refused', async (name, change) => {
+  const path = largeReport(`${name}.csv`, 30_000);
+  await expect(scan(path, { onProgress: () => change(path) })).rejects.toThrow(
+    /changed while it was being read/,
+  );
+});
+
+test('a worker that dies fails the run', async () => {
+  // The main thread dawdles, so that the worker is sure to be given a range.
+  const saboteur = scratch.write(
+    'saboteur.cjs',
+    `
+    const fs = require('node:fs'), { readSync } = fs;
+    fs.readSync = (...args) => {
+      if (args[3] < 2 ** 18 || !(args[1].buffer.byteLength > 2 ** 24)) return readSync(...args);
+      if (!require('node:worker_threads').isMainThread) process.exit(9);
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 40);
+      return readSync(...args);
+    };
+    require('node:module').syncBuiltinESMExports();`,
+  );
+  await expectRefusal(['analyze', large, '--threads', '2'], /A worker thread failed/, {
+    env: { NODE_OPTIONS: `--require "${saboteur}"` },
+  });
+});
+
+test('an endless line is refused while it is still coming', async () => {
+  const child = spawn(process.execPath, [BIN, 'analyze', '-']);
+  let stderr = '';
+  child.stderr.on('data', (text) => (stderr += text));
+  const chunk = Buffer.alloc(1 << 16, 'k');
+  const pour = () => child.stdin.write(chunk, (error) => error || pour());
+  child.stdin.on('error', () => {});
+  pour();
+  expect([(await once(child, 'close'))[0], stderr]).toEqual([
+    2,
+    expect.stringMatching(/line 1: .*the limit/),
+  ]);
+});
+
+test('a compression bomb is refused at its first record', () => {
+  const member = gzipSync(Buffer.alloc(64 << 20, 'k'));
+  // 64 GiB once inflated.
+  return expectRefusal(
+    ['analyze', scratch.write('bomb.gz', Buffer.concat(Array(1024).fill(member)))],
+    /the limit/,
+  );
+});
