@@ -1,0 +1,166 @@
+// Times every input format and every offline command beside the peers, and prints Markdown tables.
+// npm run bench -- [--keys 1000,2000000,20000000] [--only REGEX] [--rounds 5]
+import { execFileSync } from 'node:child_process';
+import { mkdtempSync, readdirSync, rmSync, statSync } from 'node:fs';
+import { availableParallelism, cpus, tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { parseArgs } from 'node:util';
+import * as slotscope from '../dist/index.js';
+import type { Measured } from './measure.js';
+import { measure, measureCall, peerCommand, preparePeers, SLOTSCOPE } from './measure.js';
+import type { Shape } from './shapes.js';
+import { SHAPES } from './shapes.js';
+
+const { values: flags } = parseArgs({
+  options: {
+    keys: { type: 'string', default: '1000,2000000,20000000' },
+    only: { type: 'string', default: '' },
+    rounds: { type: 'string', default: '5' },
+  },
+});
+const rounds = Number(flags.rounds);
+const isWanted = (name: string): boolean => new RegExp(flags.only, 'i').test(name);
+
+const row = (...cells: string[]): void => console.log(`| ${cells.join(' | ')} |`);
+const time = (seconds: number): string =>
+  seconds < 1 ? `${Math.round(seconds * 1000)} ms` : `${seconds.toFixed(2)} s`;
+const peak = ({ megabytes }: Measured): string => `${Math.round(megabytes)} MB`;
+
+function heading(title: string, ...columns: string[]): void {
+  console.log(`\n### ${title}\n`);
+  row(...columns);
+  row(...columns.map(() => '---'));
+}
+
+function sizeOf(path: string): number {
+  const stats = statSync(path);
+  return stats.isFile()
+    ? stats.size
+    : readdirSync(path).reduce((total, name) => total + sizeOf(join(path, name)), 0);
+}
+
+async function withInput(shape: Shape, count: number, work: (path: string) => Promise<void>): Promise<void> {
+  const folder = mkdtempSync(join(tmpdir(), 'slotscope-bench-'));
+  try {
+    const path = join(folder, `keys${shape.suffix}`);
+    await shape.write(path, count);
+    // Writing back the file would compete with the first runs.
+    execFileSync('sync');
+    await work(path);
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
+}
+
+function library(
+  path: string,
+  nodes: number,
+  ask: (profile: slotscope.Profile, topology: slotscope.Topology) => slotscope.Result,
+): Promise<number> {
+  return measureCall(async () => {
+    const { profile, topology } = await slotscope.load(path, { nodes });
+    return slotscope.render(ask(profile, topology!), { format: 'text' });
+  }, rounds);
+}
+
+async function timeShape(shape: Shape, count: number, path: string): Promise<void> {
+  const { peers = [], viaPipe } = shape;
+  const analyze = [...SLOTSCOPE, 'analyze', viaPipe ? '-' : path, '--nodes', '6'];
+  const command = viaPipe ? ['sh', '-c', 'cat "$0" | "$@"', path, ...analyze] : analyze;
+  const inProcess = viaPipe ? '' : time(await library(path, 6, slotscope.analyze));
+  const [ours, ...theirs] = measure(
+    [command, ...peers.map((peer) => peerCommand(peer, shape, path))],
+    rounds,
+  );
+  const megabytes = sizeOf(path) / 1e6;
+  const against = theirs.map(
+    ({ seconds }, index) => `${peers[index]} ${time(seconds)} (**${(seconds / ours.seconds).toFixed(1)}x**)`,
+  );
+  row(
+    shape.name,
+    slotscope.formatCount(count),
+    megabytes.toFixed(megabytes < 10 ? 2 : 0),
+    time(ours.seconds),
+    peak(ours),
+    inProcess,
+    against.join('; '),
+  );
+}
+
+async function timeCommands(path: string): Promise<void> {
+  const profile = `${path}.profile`;
+  const page = `${path}.html`;
+  const cases: [args: string[], inProcess?: () => Promise<number>][] = [
+    [['analyze', path, '--nodes', '6', '--threads', '1']],
+    [['analyze', path, '--nodes', '6', '--threads', '2']],
+    [['profile', path, '--out', profile]],
+    [['analyze', path, '--nodes', '1000'], () => library(path, 1000, slotscope.analyze)],
+    [['slot', 'user:1001']],
+    ...[6, 1000].flatMap((nodes): typeof cases => {
+      const on = [profile, '--nodes', String(nodes)];
+      const limits = { maxmemory: '64gb', growth: 0.05 };
+      return [
+        [['analyze', ...on], () => library(profile, nodes, slotscope.analyze)],
+        [['analyze', ...on, '--out', page]],
+        [
+          ['capacity', ...on, '--maxmemory', '64gb', '--growth', '5%'],
+          () => library(profile, nodes, (keys, topology) => slotscope.capacity(keys, topology, limits)),
+        ],
+        [
+          ['plan', ...on, '--add', '2', '--complete'],
+          () =>
+            library(profile, nodes, (keys, topology) =>
+              slotscope.plan(keys, topology, { add: 2, complete: true }),
+            ),
+        ],
+        [
+          ['impact', ...on, '--move', '0-9=node-2'],
+          () =>
+            library(profile, nodes, (keys, topology) =>
+              slotscope.impact(keys, topology, { moves: ['0-9=node-2'] }),
+            ),
+        ],
+      ];
+    }),
+  ];
+  row(
+    '`node -e 0`',
+    ...measure([[process.execPath, '-e', '0']], rounds).flatMap((run) => [time(run.seconds), peak(run)]),
+    '',
+  );
+  for (const [args, inProcess] of cases) {
+    const [run] = measure([[...SLOTSCOPE, ...args]], rounds);
+    row(
+      `\`${args.join(' ').replaceAll(path, 'keys.csv')}\``,
+      time(run.seconds),
+      peak(run),
+      inProcess ? time(await inProcess()) : '',
+    );
+  }
+}
+
+preparePeers();
+console.log(
+  `${cpus()[0].model}, ${availableParallelism()} cores; Node ${process.version}; medians of up to ${rounds} runs.`,
+);
+for (const keys of flags.keys.split(',').map(Number)) {
+  heading(
+    `analyze, ${slotscope.formatCount(keys)} keys`,
+    'Input',
+    'Keys',
+    'MB',
+    'CLI',
+    'Peak',
+    'Library',
+    'Peers',
+  );
+  for (const shape of SHAPES.filter(({ name }) => isWanted(name))) {
+    const count = keys > 2e6 ? keys * (shape.fraction ?? 1) : keys;
+    await withInput(shape, count, (path) => timeShape(shape, count, path));
+  }
+  if (!isWanted('commands')) continue;
+  heading(`Commands, ${slotscope.formatCount(keys)} keys`, 'Command', 'CLI', 'Peak', 'Library');
+  await withInput(SHAPES[0], keys, timeCommands);
+}
+if (isWanted('kernel'))
+  console.log(`\n${await slotscope.render(await slotscope.bench(), { format: 'markdown' })}`);
