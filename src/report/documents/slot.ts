@@ -37,7 +37,7 @@ export function slotSheet(result: SlotLookup): Sheet {
 type Description = Pick<Document, 'verdict' | 'advice' | 'sections'>;
 
 function describeKeys({ keys, totals, crossSlot }: KeyLookup): Description {
-  const sections = tableOf('keys', keys, KEY_COLUMNS, keyCells);
+  const sections = tableOf('Keys', keys, KEY_COLUMNS, keyCells);
   if (keys.length === 0)
     return { verdict: { tone: 'muted', text: 'No keys were given.' }, advice: [], sections: [] };
   const [first] = keys;
@@ -62,7 +62,7 @@ function describeTags({ tags }: TagLookup): Description {
   return {
     verdict: { tone: 'good', text: 'A key with one of these hash tags is in the slot beside it.' },
     advice: [],
-    sections: tableOf('tags', tags, [{ title: 'Hash tag' }], ({ tag }) => [tagSpan(tag)]),
+    sections: tableOf('Tags', tags, [{ title: 'Hash tag' }], ({ tag }) => [tagSpan(tag)]),
   };
 }
 
@@ -82,7 +82,7 @@ function keyCells(key: KeyPlacement): Cell[] {
 
 /** Each row starts with its slot and, given a topology, the owner. */
 function tableOf<Row extends Placement>(
-  id: string,
+  title: string,
   rows: Row[],
   columns: Column[],
   cells: (row: Row) => Cell[],
@@ -98,7 +98,7 @@ function tableOf<Row extends Placement>(
     ],
     rows: rows.map((row) => [slotCell(row.slot), ...ownerCells(row), ...cells(row)]),
   };
-  return [{ id, title: '', blocks: [table] }];
+  return [{ id: title.toLowerCase(), title, blocks: [table] }];
 }
 
 function hasOwners(placements: Placement[]): boolean {
