@@ -1,5 +1,5 @@
 // Inputs for every kind of report, built through the public API.
-import { analyze, capacity, evenTopology } from '../../src/index.js';
+import { analyze, capacity, evenTopology, impact, plan } from '../../src/index.js';
 
 /** A CSV dump from `[key, bytes]` rows, whose keys may be any bytes. */
 export function dumpOf(rows) {
@@ -30,4 +30,7 @@ export const REPORTS = {
   analysis: (profile, topology, options = {}) =>
     analyze(profile, topology, { slotDetails: true, ...options }),
   capacity: (profile, topology) => capacity(profile, topology, { maxmemory: '64mb', growth: 0.2 }),
+  plan: (profile, topology) =>
+    plan(profile, topology, { add: Math.ceil(topology.primaries.length / 5), maxmemory: '8gb' }),
+  impact: (profile, topology) => impact(profile, topology, { moves: ['0-12000=new-1'], maxmemory: '8gb' }),
 };

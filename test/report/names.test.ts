@@ -1,8 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { printable } from '../../src/index.js';
-import { nameSpan, nameText, nodeLabel } from '../../src/report/documents/cells.js';
-import { abridgeName } from '../../src/report/html/abridge.js';
+import { abridgeName, nameSpan, nameText, nodeLabel } from '../../src/report/documents/cells.js';
 import { HIDDEN, HOSTILE_NAMES, named } from './samples.js';
 
 function bytesMeantBy(text) {

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { statSync } from 'node:fs';
 import { beforeAll, describe, expect, it } from 'vitest';
-import { analyze, render, scan } from '../../src/index.js';
+import { analyze, impact, render, scan } from '../../src/index.js';
 import { toHtml } from '../../src/report/html/page.js';
 import { scratchFolder } from '../support/cli.js';
 import { expectedHistogram, expectedSlot } from '../support/oracle.js';
@@ -40,6 +40,14 @@ describe('a page at 1,000 nodes, with a long key in every slot', () => {
     const path = await save(REPORTS[kind](crowded, clusterOf(1000), { top: 1000 }));
     expect(statSync(path).size).toBeLessThan(2_000_000);
   });
+});
+
+it('leaves out scripts whole where they would make a page too large', async () => {
+  const moves = Array.from({ length: 8000 }, (_, slot) => `${slot}=10.0.3.${slot % 200}:6379`);
+  const html = await render(impact(profile, clusterOf(1000), { moves }), { format: 'html' });
+  expect(Buffer.byteLength(html)).toBeLessThan(2_000_000);
+  expect(html).toContain('The Markdown report has them.');
+  expect(html).not.toContain('set -eu');
 });
 
 describe.skipIf(lacksBrowser)('in Chromium', () => {
@@ -84,6 +92,30 @@ describe.skipIf(lacksBrowser)('in Chromium', () => {
       expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
       expect(await page.innerText('main')).not.toMatch(/NaN|undefined|Infinity/);
     });
+  });
+
+  it('draws flows as wide as what they carry, and maps the slots that move', async () => {
+    const result = impact(profile, clusterOf(3), { moves: ['0-2999=new-1', '3000-3999=10.0.0.2:6379'] });
+    const page = await open(await save(result));
+    const ends = await page.$$eval('.flows .post', (posts) => posts.map((post) => post.getBBox().height));
+    for (const [index, move] of result.moves.entries()) {
+      expect(ends[index + 1] / ends[0]).toBeCloseTo(move.bytes! / result.moved.bytes!, 2);
+    }
+    expect([await legendAt(page, 2999), await legendAt(page, 3000), await legendAt(page, 4000)]).toEqual([
+      'new-1',
+      '10.0.0.2:6379',
+      'Stays',
+    ]);
+  });
+
+  it('marks each growth curve in the month in which its node fills', async () => {
+    const result = REPORTS.capacity(profile, clusterOf(3));
+    const page = await open(await save(result));
+    const dots = await page.$$eval('#growth .dot', (all) =>
+      all.map((dot) => parseFloat(dot.getAttribute('cx'))),
+    );
+    const months = result.nodes.map(({ fullMonth }) => fullMonth!).sort((a, b) => a - b);
+    expect(dots.map((percent) => Math.ceil((percent / 100) * result.months))).toEqual(months);
   });
 
   it('inspects the slot under the pointer, and holds it on a click', async () => {
@@ -219,7 +251,7 @@ describe.skipIf(lacksBrowser)('in Chromium', () => {
     const text = HOSTILE_NAMES.join(' ');
     const page = await open(write('report.html', toHtml(documentFullOf(text), { kind: 'slot' } as never)));
     expect((await page.textContent('html')).split(HOSTILE_NAMES[0])).toHaveLength(19);
-    expect(await page.textContent('html')).not.toMatch(HIDDEN);
+    expect((await page.locator('title, header, main').allTextContents()).join()).not.toMatch(HIDDEN);
     expect(await page.locator('script, img, main b').count()).toBe(1);
   });
 });

@@ -101,22 +101,24 @@ it('gives a prefix one pseudonym in all the profiles of one redactor', async () 
   ]);
 });
 
-it.each([['analyze', '--drop-tag', SECRET, '--match', `${SECRET}*`]])(
-  'hides names from %s --redact',
-  async (command, ...flags) => {
-    const args = [
-      command,
-      write('secret.csv', dumpOf(ROWS)),
-      '--nodes',
-      '3',
-      '--redact',
-      '--format',
-      'html',
-      ...flags,
-    ];
-    const { status, stdout, stderr } = await slotscope(args);
-    expect(status, stderr).toBe(0);
-    expect(readable(stdout)).toMatch(/key-1|tag-1/);
-    expect(readable(stdout) + stderr).not.toMatch(LEAK);
-  },
-);
+it.each([
+  ['analyze', '--drop-tag', SECRET, '--match', `${SECRET}*`],
+  ['capacity', '--since', write('older.csv', dumpOf(ROWS.slice(0, 1500))), '--interval', '30d'],
+  ['plan', '--add', '1'],
+  ['impact', '--move', '0-12000=new-1'],
+])('hides names from %s --redact', async (command, ...flags) => {
+  const args = [
+    command,
+    write('secret.csv', dumpOf(ROWS)),
+    '--nodes',
+    '3',
+    '--redact',
+    '--format',
+    'html',
+    ...flags,
+  ];
+  const { status, stdout, stderr } = await slotscope(args);
+  expect(status, stderr).toBe(0);
+  expect(readable(stdout)).toMatch(/key-1|tag-1/);
+  expect(readable(stdout) + stderr).not.toMatch(LEAK);
+});

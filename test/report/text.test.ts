@@ -69,6 +69,22 @@ describe('a table', () => {
     expect(Math.max(...lines.map((line) => line.length))).toBeLessThanOrEqual(38);
   });
 
+  it('cuts names where they are alike', async () => {
+    const alike = 'x'.repeat(40);
+    const cut = async (nameOf) => (await linesOf(keyTable([1, 2].map(nameOf)), { width: 40 }))[2];
+    expect(await cut((number) => `${alike}${number}${'y'.repeat(20)}`)).toMatch(/^…x+2y+ /);
+    expect(await cut((number) => `${'y'.repeat(25)}${number}${alike}`)).toMatch(/^y+2x+… /);
+  });
+
+  it('wraps headings before it cuts an address', async () => {
+    const columns = [{ title: 'Primary', shrink: true }, { title: 'Peak of its maxmemory' }];
+    const lines = await linesOf(
+      { kind: 'table', columns, rows: [['192.168.100.200:16379', '5%']] },
+      { width: 40 },
+    );
+    expect(lines.at(-1)).toBe('192.168.100.200:16379  5%');
+  });
+
   it('says how many rows it leaves out', async () => {
     const table = keyTable(['a', 'b', 'c', 'd'], { brief: 2 });
     expect((await linesOf(table)).slice(3)).toEqual(['… 2 more rows with --verbose']);

@@ -66,3 +66,12 @@ export const slotCell = cellOf(String);
 export function nodeLabel({ id, address }: { id: string; address: string }): string {
   return /^(:\d+)?$/.test(address) ? id.slice(0, 8) + address.replace(/^:0$/, '') : address;
 }
+
+/** Cuts out the middle, since names tend to differ at their ends. */
+export function abridgeName(text: string, length: number): string {
+  if (text.length <= length) return text;
+  const tail = Math.floor(length / 3);
+  const start = text.slice(0, length - tail).replace(/\\(x[\da-f]?)?$|[\ud800-\udbff]$/, '');
+  const end = text.slice(-tail - 3).replace(/^.{0,2}\\x[\da-f]{2}|^.{3}[\udc00-\udfff]?/, '');
+  return `${start}…${end}`;
+}

@@ -1,6 +1,7 @@
 // Keeps a page small enough to attach, whatever the number and the length of its names.
 import { counted } from '../../model/quantities.js';
-import type { Block, Cell, Document, Span } from '../document.js';
+import type { Block, Cell, Document, Section, Span } from '../document.js';
+import { abridgeName } from '../documents/cells.js';
 import { isBar } from '../spans.js';
 
 export interface Detail {
@@ -10,6 +11,8 @@ export interface Detail {
   slotName: number;
   /** Rows of a table, other than that of the nodes. */
   rows: number;
+  /** Whether to leave out the scripts of a change. Part of a script would be worse than none. */
+  dropCommands?: boolean;
 }
 
 /** A page takes the first of these that fits. */
@@ -18,18 +21,10 @@ export const DETAILS: Detail[] = [
   { name: 400, slotName: 64, rows: 1000 },
   { name: 160, slotName: 32, rows: 1000 },
   { name: 160, slotName: 32, rows: 250 },
-  { name: 80, slotName: 16, rows: 100 },
-  { name: 80, slotName: 6, rows: 50 },
+  { name: 160, slotName: 16, rows: 250, dropCommands: true },
+  { name: 80, slotName: 16, rows: 100, dropCommands: true },
+  { name: 80, slotName: 6, rows: 50, dropCommands: true },
 ];
-
-/** Cuts out the middle, since names tend to differ at their ends. */
-export function abridgeName(text: string, length: number): string {
-  if (text.length <= length) return text;
-  const tail = Math.floor(length / 3);
-  const start = text.slice(0, length - tail).replace(/\\(x[\da-f]?)?$|[\ud800-\udbff]$/, '');
-  const end = text.slice(-tail - 3).replace(/^.{0,2}\\x[\da-f]{2}|^.{3}[\udc00-\udfff]?/, '');
-  return `${start}…${end}`;
-}
 
 function abridgeCell(cell: Cell, length: number): Cell {
   const abridgeSpan = (span: Span): Span =>
@@ -47,7 +42,11 @@ function abridgeBlock(block: Block, { name, rows }: Detail): Block[] {
 }
 
 export function abridge(document: Document, detail: Detail): Document {
-  const sections = document.sections.map((section) => {
+  const sections = document.sections.map((section): Section => {
+    if (detail.dropCommands && section.blocks.some(({ kind }) => kind === 'commands')) {
+      const text = 'These would make this page too large. The Markdown report has them.';
+      return { ...section, blocks: [{ kind: 'paragraph', text }] };
+    }
     const limits = section.id === 'nodes' ? { ...detail, rows: Infinity } : detail;
     return { ...section, blocks: section.blocks.flatMap((block) => abridgeBlock(block, limits)) };
   });

@@ -22,6 +22,6 @@ export interface Chart {
 export interface Figures {
   stats: Stat[];
   charts: Chart[];
-  /** Gets a section of its own, after that of the nodes. */
+  /** Gets a section of its own. */
   slotMap?: VNode;
 }

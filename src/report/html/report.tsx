@@ -8,6 +8,8 @@ import type { Chart, Figures, Stat } from './figures.js';
 
 const LOGO = ['h3', 'main', 'h3', 'main', 'h3', 'alert', 'h3', 'main', 'main'];
 const FEWEST_LINKS = 4;
+/** The sections that explain the verdict, and so come before the map of slots. */
+const BEFORE_MAP = ['nodes', 'causes', 'moves', 'comparison', 'blocking-keys'];
 
 type PageSection = Section & { charts: Chart[] };
 
@@ -34,11 +36,7 @@ function arrange({ sections }: Document, { charts, slotMap }: Figures): PageSect
   const map = withCharts({ id: 'all-slots', title: 'Slot map', blocks: [] }, [
     { section: 'all-slots', view: slotMap },
   ]);
-  return arranged.toSpliced(
-    arranged.findLastIndex(({ id }) => ['nodes', 'causes', 'moves'].includes(id)) + 1,
-    0,
-    map,
-  );
+  return arranged.toSpliced(arranged.findLastIndex(({ id }) => BEFORE_MAP.includes(id)) + 1, 0, map);
 }
 
 function Masthead({ title }: Document): VNode {

@@ -36,11 +36,11 @@ function take(line: Line, width: number, measure: Measure): Line {
   return over < 0 ? line : line.slice(0, over);
 }
 
-/** Cuts out the middle, since names tend to differ at their ends. */
-export function shorten(line: Line, width: number, measure: Measure): Line {
+/** Cuts a line so that the part `tailShare` of what remains is from its end. */
+export function shorten(line: Line, width: number, tailShare: number, measure: Measure): Line {
   if (widthOf(line, measure) <= width) return line;
   const all = characters(line);
-  const tail = take(all.toReversed(), Math.floor((width - 1) / 3), measure).reverse();
+  const tail = take(all.toReversed(), Math.floor((width - 1) * tailShare), measure).reverse();
   const head = take(all, width - 1 - widthOf(tail, measure), measure);
   return [...head, { text: '…', tone: 'muted' }, ...tail];
 }

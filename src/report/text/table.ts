@@ -1,20 +1,24 @@
 // Borderless tables that give way, step by step, until they fit the terminal.
 import { counted } from '../../model/quantities.js';
 import type { BarCell, Block, Column } from '../document.js';
-import { isBar, runsOf } from '../spans.js';
+import { isBar, plainText, runsOf } from '../spans.js';
 import { drawBar } from './graphics.js';
 import type { Line, Measure } from './lines.js';
 import { shorten, spaces, widthOf, wordsOf, wrap } from './lines.js';
 
 const GAP = 2;
-const BAR_WIDTHS = { widest: 24, snug: 12, narrowest: 6 };
-const NAME_WIDTHS = { snug: 28, narrowest: 10 };
+// A table gives way in stages. Headings wrap in the third, before an IPv4 address would be cut in the last.
+const BAR_WIDTHS = [24, 12, 6, 6];
+const NAME_WIDTHS = [Infinity, 28, 21, 10];
+const WRAPS_HEADINGS = 2;
+/** Where to cut a name: in the middle, at the start or at the end. */
+const TAIL_SHARES = [1 / 3, 1, 0];
 
 interface Track extends Column {
   heading: Line;
   cells: (Line | BarCell)[];
-  /** From the width it would like to the least it can do with. */
-  widths: [ideal: number, snug: number, narrowest: number];
+  /** The least it takes at each stage. */
+  widths: number[];
 }
 
 function trackOf(column: Column, cells: Track['cells'], measure: Measure): Track {
@@ -22,14 +26,14 @@ function trackOf(column: Column, cells: Track['cells'], measure: Measure): Track
     lines.reduce((width, line) => Math.max(width, widthOf(line, measure)), 0);
   const heading = runsOf({ text: column.title, tone: 'muted' });
   const texts = cells.filter((cell) => Array.isArray(cell));
-  const content = widest(texts);
-  const shrunk = (width: number): number => (column.shrink ? Math.min(content, width) : content);
-  const [ideal, snug, narrowest] =
-    texts.length < cells.length
-      ? Object.values(BAR_WIDTHS).map((width) => Math.max(width, content))
-      : [content, shrunk(NAME_WIDTHS.snug), shrunk(NAME_WIDTHS.narrowest)];
-  const [title, word] = [widest([heading]), widest(wordsOf(heading))];
-  const widths: Track['widths'] = [Math.max(ideal, title), Math.max(snug, title), Math.max(narrowest, word)];
+  const [content, title, word] = [texts, [heading], wordsOf(heading)].map(widest);
+  const widths = NAME_WIDTHS.map((nameWidth, stage) =>
+    Math.max(
+      column.shrink ? Math.min(content, nameWidth) : content,
+      texts.length < cells.length ? BAR_WIDTHS[stage] : 0,
+      stage < WRAPS_HEADINGS ? title : word,
+    ),
+  );
   return { ...column, heading, cells, widths };
 }
 
@@ -37,9 +41,9 @@ function trackOf(column: Column, cells: Track['cells'], measure: Measure): Track
 function fit(tracks: Track[], width: number): number[] {
   const widths = tracks.map((track) => Math.min(track.widths[0], Math.max(width, track.widths[1])));
   let excess = widths.reduce((sum, each) => sum + each + GAP, -GAP) - width;
-  for (const step of [1, 2]) {
+  for (let stage = 1; stage < NAME_WIDTHS.length; stage++) {
     for (; excess > 0; excess--) {
-      const spare = tracks.map((track, index) => widths[index] - track.widths[step]);
+      const spare = tracks.map((track, index) => widths[index] - track.widths[stage]);
       const most = Math.max(...spare);
       if (most <= 0) break;
       widths[spare.indexOf(most)]--;
@@ -48,10 +52,17 @@ function fit(tracks: Track[], width: number): number[] {
   return widths;
 }
 
-function cellLines(cell: Line | BarCell, width: number, measure: Measure): Line[] {
-  if (!Array.isArray(cell)) return [drawBar(cell, width)];
-  if (widthOf(cell, measure) <= width) return [cell];
-  return wrap(cell, width, measure).map((line) => shorten(line, width, measure));
+/** The lines of each cell, cut wherever that keeps the most of them distinct. */
+function drawCells(cells: Track['cells'], width: number, measure: Measure): Line[][] {
+  const stacks = cells.map((cell) => {
+    if (!Array.isArray(cell)) return [drawBar(cell, width)];
+    return widthOf(cell, measure) <= width ? [cell] : wrap(cell, width, measure);
+  });
+  if (stacks.flat().every((line) => widthOf(line, measure) <= width)) return stacks;
+  const variety = (cut: Line[][]): number => new Set(cut.map((stack) => plainText(stack.flat()))).size;
+  return TAIL_SHARES.map((share) =>
+    stacks.map((stack) => stack.map((line) => shorten(line, width, share, measure))),
+  ).reduce((best, cut) => (variety(cut) > variety(best) ? cut : best));
 }
 
 export function drawTable(
@@ -70,8 +81,7 @@ export function drawTable(
     const filler = spaces(widths[index] - widthOf(line, measure));
     return [...(tracks[index].align === 'right' ? [filler, ...line] : [...line, filler]), spaces(GAP)];
   };
-  const drawRow = (cells: Track['cells'], alignBottom = false): Line[] => {
-    const stacks = cells.map((cell, index) => cellLines(cell, widths[index], measure));
+  const drawRow = (stacks: Line[][], alignBottom = false): Line[] => {
     const height = Math.max(...stacks.map((stack) => stack.length));
     return Array.from({ length: height }, (_, line) =>
       stacks.flatMap((stack, index) =>
@@ -80,11 +90,12 @@ export function drawTable(
     );
   };
 
-  const headings = tracks.map((track) => track.heading);
+  const headings = tracks.map(({ heading }, index) => wrap(heading, widths[index], measure));
+  const body = tracks.map(({ cells }, index) => drawCells(cells, widths[index], measure));
   const hidden = rows.length - shown.length;
   return [
     ...(columns.some(({ title }) => title !== '') ? drawRow(headings, true) : []),
-    ...shown.flatMap((_, row) => drawRow(tracks.map((track) => track.cells[row]))),
+    ...shown.flatMap((_, row) => drawRow(body.map((stacks) => stacks[row]))),
     ...(hidden > 0
       ? [runsOf({ text: `… ${counted(hidden, 'more row')} with --verbose`, tone: 'muted' })]
       : []),

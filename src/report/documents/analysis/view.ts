@@ -2,8 +2,7 @@
 import type { Amount, Analysis, HeavyNode, NodeLoad, SlotFiller } from '../../../analysis/result.js';
 import { counted, formatBytes, formatCount } from '../../../model/quantities.js';
 import type { Cell, Column, NumberCell, Span, Tone } from '../../document.js';
-import { abridgeName } from '../../html/abridge.js';
-import { bytesCell, countCell, muted, nameSpan, nodeLabel, percentCell } from '../cells.js';
+import { abridgeName, bytesCell, countCell, muted, nameSpan, nodeLabel, percentCell } from '../cells.js';
 
 /** From this multiple of its share, a heavy primary is shown as a fault rather than a blemish. */
 export const SEVERE_RATIO = 1.25;

@@ -130,7 +130,7 @@ function Columns(layout: Layout): VNode {
     <Plot label={caption} x={x} y={axis.ticks}>
       <Stretched>
         {outlined ? (
-          series.map((entry, index) => line(entry, (row) => row.values[index]))
+          <g class="outlines">{series.map((entry, index) => line(entry, (row) => row.values[index]))}</g>
         ) : (
           <g class="crisp">{columns.reverse()}</g>
         )}

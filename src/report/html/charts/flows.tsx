@@ -76,7 +76,7 @@ export function Flows({ caption, flows, unit }: { caption: string; flows: Flow[]
   const drawEnd = ({ label, value, top }: End, side: 0 | 1): VNode => (
     <svg x={percent(side)} y={top.toFixed(1)} overflow="visible">
       <rect class="post" x={-6 * side} width="6" height={Math.max(1, value * scale).toFixed(1)} />
-      <text class={side ? 'halo end' : 'halo'} x={side ? -12 : 12} y={((value * scale) / 2 + 4).toFixed(1)}>
+      <text class={side ? 'end' : undefined} x={side ? -12 : 12} y={((value * scale) / 2 + 4).toFixed(1)}>
         {label} <tspan class="amount">{unit.format(value)}</tspan>
       </text>
     </svg>

@@ -6,7 +6,7 @@ import { countSlots } from '../../../model/slots.js';
 import type { Change, Impact, Metric, NodeChange, NodeState, Plan } from '../../../plan/result.js';
 import { formatRatio } from '../../documents/analysis/view.js';
 import { nodeLabel } from '../../documents/cells.js';
-import { Bars, FAIR_SHARE, hasLabelledRows, MAXMEMORY } from '../charts/bars.js';
+import { Bars, FAIR_SHARE, MAXMEMORY } from '../charts/bars.js';
 import { Flows } from '../charts/flows.js';
 import type { LegendEntry, Unit } from '../charts/plot.js';
 import { BYTES, COUNT } from '../charts/plot.js';
@@ -26,6 +26,7 @@ const STAGES: LegendEntry[] = [
   { paint: 'peak', label: 'Peak' },
   { paint: 'main', label: 'After' },
 ];
+const STAGES_CAPTION = 'Before, during and after the moves';
 const RIVALS: LegendEntry[] = [
   { paint: 'main', label: 'This plan' },
   { paint: 'faint', label: 'redis-cli' },
@@ -56,9 +57,8 @@ function LoadBars({ nodes, by }: Change): VNode {
     values: stagesOf(node).map(({ load }) => load),
     marks: [node.fairLoad || null],
   }));
-  const { title, unit } = LOADS[by];
   return (
-    <Bars caption={`${title} on each primary`} rows={rows} series={STAGES} marks={[FAIR_SHARE]} unit={unit} />
+    <Bars caption={STAGES_CAPTION} rows={rows} series={STAGES} marks={[FAIR_SHARE]} unit={LOADS[by].unit} />
   );
 }
 
@@ -69,9 +69,7 @@ function MemoryBars({ nodes }: Change): VNode | null {
     values: stagesOf(node).map(({ memory }) => memory ?? 0),
     marks: [node.maxmemory],
   }));
-  return (
-    <Bars caption="Predicted used_memory" rows={rows} series={STAGES} marks={[MAXMEMORY]} unit={BYTES} />
-  );
+  return <Bars caption={STAGES_CAPTION} rows={rows} series={STAGES} marks={[MAXMEMORY]} unit={BYTES} />;
 }
 
 function MoveFlows({ nodes, moves, moved }: Change): VNode | null {
@@ -120,7 +118,9 @@ function OwnerMap({ nodes, moves }: Change): VNode {
     nodes.map((node) => ({ label: nodeLabel(node), slots: slotsOf(node) }));
   const before = ownership(({ slots }) => slots);
   const after = ownership(({ slotsAfter }) => slotsAfter);
-  const gained = ownership(({ id }) => moves.flatMap((move) => (move.to === id ? move.slots : [])));
+  const gains = new Map(nodes.map(({ id }): [string, SlotRange[]] => [id, []]));
+  for (const { to, slots } of moves) gains.get(to)?.push(...slots);
+  const gained = ownership(({ id }) => gains.get(id) ?? []);
   return (
     <SlotMap
       layers={[
@@ -140,8 +140,8 @@ function OwnerMap({ nodes, moves }: Change): VNode {
 
 export function changeFigures(change: Plan | Impact): Figures {
   const charts: Chart[] = [
-    { section: 'nodes', view: <LoadBars {...change} />, replacesBars: hasLabelledRows(change.nodes.length) },
-    { section: 'nodes', view: <MemoryBars {...change} /> },
+    { section: 'nodes', view: <LoadBars {...change} /> },
+    { section: 'memory', view: <MemoryBars {...change} /> },
     { section: 'moves', view: <MoveFlows {...change} /> },
   ];
   if (change.kind === 'plan') charts.push({ section: 'comparison', view: <Rivalry {...change} /> });

@@ -10,12 +10,13 @@ text { fill: var(--ink); font-size: 13px; }
 .tick { fill: var(--muted); font-size: 12px; }
 text.end { text-anchor: end; }
 text.middle { text-anchor: middle; }
-.halo { stroke: var(--card); stroke-width: 3px; stroke-linejoin: round; paint-order: stroke; pointer-events: none; }
 .grid { stroke: var(--rule); }
 .crisp .alert { stroke: var(--paint); vector-effect: non-scaling-stroke; }
 .crisp { shape-rendering: crispEdges; }
 .line { fill: none; stroke: var(--paint); stroke-width: 2px; vector-effect: non-scaling-stroke; }
 .line.headroom { stroke-dasharray: 7 3; }
+.outlines :first-child { stroke-width: 7px; }
+.outlines :nth-child(2):not(:last-child) { stroke-width: 3.5px; }
 .line.thin { stroke-width: 1px; opacity: 0.6; }
 .dot { stroke: var(--card); stroke-width: 2px; }
 .line.fair { stroke-width: 1.5px; stroke-dasharray: 4 3; }
@@ -40,8 +41,9 @@ text.middle { text-anchor: middle; }
 .treemap :is(code, small) { display: block; margin: 0 6px 0 9px; overflow: hidden; white-space: nowrap; text-overflow: ellipsis; color: var(--ink); font-size: 12px; line-height: 16px; }
 .treemap small { white-space: normal; }
 .treemap code { margin-top: 7px; font-weight: 600; }
-.ribbon { opacity: 0.4; }
-.ribbon:hover { opacity: 0.75; }
+.flows text { pointer-events: none; }
+.ribbon { opacity: 0.3; }
+.ribbon:hover { opacity: 0.55; }
 .post { fill: var(--muted); }
 .amount { font-weight: 650; }
 
