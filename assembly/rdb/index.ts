@@ -1,5 +1,5 @@
 // What the host sees of the snapshot reader.
-import { Rows } from './rows';
+import { KeyBatch } from './key-batch';
 import { Text } from './text';
 import { Cursor, Fault } from './wire/cursor';
 
@@ -14,7 +14,7 @@ export function snapshotOffset(): f64 {
 }
 
 export function snapshotSlackBytes(): f64 {
-  return f64(Rows.slackBytes);
+  return f64(KeyBatch.slackBytes);
 }
 
 export function snapshotTextStart(): usize {

@@ -4,7 +4,7 @@ import { Batch, BATCH_CAPACITY, KeyType, NO_EXPIRY } from '../tally/batch';
 import { Imports } from './imports';
 import { Allocation } from './memory/allocation';
 import { KeyMemory, NO_TEXT } from './memory/keys';
-import { Rows } from './rows';
+import { KeyBatch } from './key-batch';
 import { Text } from './text';
 import { readCollection, ValueType } from './values/read-value';
 import { FIRST_STEP, Value } from './values/value';
@@ -20,7 +20,7 @@ export class Key {
   static metadataBytes: u64 = 0;
 
   @inline static readName(): bool {
-    if (Rows.count === BATCH_CAPACITY || Text.isArenaCrowded()) Rows.flush();
+    if (KeyBatch.rows === BATCH_CAPACITY || Text.isArenaCrowded()) KeyBatch.flush();
     Str.open();
     if (!Text.read()) return false;
     valueOffset = Cursor.origin + Cursor.committed;
@@ -45,7 +45,7 @@ export class Key {
   }
 
   @inline private static addRow(type: KeyType, elements: u64, bytes: u64): void {
-    const row = Rows.count;
+    const row = KeyBatch.rows;
     Batch.setKey(row, Text.start, Text.end);
     const serializedBytes = Cursor.offset() - valueOffset;
     inline.always(
@@ -54,7 +54,7 @@ export class Key {
     Key.expiresAt = NO_EXPIRY;
     Key.metadataBytes = 0;
     if (Imports.any && Imports.leavesOut(Text.start, Text.end)) return;
-    Rows.count = row + 1;
-    Rows.slackBytes += Allocation.slack;
+    KeyBatch.rows = row + 1;
+    KeyBatch.slackBytes += Allocation.slack;
   }
 }

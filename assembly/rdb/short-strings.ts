@@ -6,7 +6,7 @@ import { Batch, BATCH_CAPACITY, KeyType, NO_EXPIRY } from '../tally/batch';
 import { Key } from './key';
 import { Allocation } from './memory/allocation';
 import { KeyMemory, NO_TEXT } from './memory/keys';
-import { Rows } from './rows';
+import { KeyBatch } from './key-batch';
 import { ValueType } from './values/read-value';
 import { Cursor, Length } from './wire/cursor';
 import { Decimal } from './wire/decimal';
@@ -19,7 +19,7 @@ const LONGEST_RECORD: usize = 9 + 6 + 1 + 2 * Length.TwoBytes;
 export function readShortStrings(): void {
   const end = Cursor.end;
   let start = Cursor.at;
-  let row = Rows.count;
+  let row = KeyBatch.rows;
   Allocation.slack = 0;
   for (; row < BATCH_CAPACITY && start + LONGEST_RECORD <= end; row++) {
     const expires = load<u8>(start) === Opcode.ExpiryMilliseconds;
@@ -40,8 +40,8 @@ export function readShortStrings(): void {
     inline.always(setFacts(row, bytes, 1 + stored, KeyType.String, 1, expiresAt, Key.database));
     start = value + 1 + stored;
   }
-  Rows.count = row;
-  Rows.slackBytes += Allocation.slack;
+  KeyBatch.rows = row;
+  KeyBatch.slackBytes += Allocation.slack;
   Cursor.moveTo(start);
 }
 

@@ -5,7 +5,7 @@ import { Imports, markImportedSlots } from './imports';
 import { Key } from './key';
 import { KeyMemory } from './memory/keys';
 import { TableMemory } from './memory/tables';
-import { Rows } from './rows';
+import { KeyBatch } from './key-batch';
 import { readShortStrings } from './short-strings';
 import { Text } from './text';
 import { readModuleData } from './values/module';
@@ -59,10 +59,10 @@ export function beginSnapshot(offset: u32, valkeyFormat: bool): void {
   Cursor.owed = offset;
   Cursor.fault = Fault.None;
   EntryCounter.running = false;
-  Key.database = Rows.count = 0;
+  Key.database = KeyBatch.rows = 0;
   Key.expiresAt = NO_EXPIRY;
   Key.metadataBytes = 0;
-  Rows.slackBytes = 0;
+  KeyBatch.slackBytes = 0;
   Text.clearArena();
   Imports.reset();
 }
@@ -87,7 +87,7 @@ export function walkSnapshot(): Stop {
   let stop = Stop.None;
   while (stop === Stop.None) stop = stage <= Stage.Value ? readRecords() : resumeOpcode();
   if (Cursor.fault !== Fault.None) return Stop.Fault;
-  if (stop === Stop.NeedsInput || stop === Stop.End) Rows.flush();
+  if (stop === Stop.NeedsInput || stop === Stop.End) KeyBatch.flush();
   if (stop === Stop.NeedsInput && stage === Stage.Value) Text.hold();
   return stop;
 }
@@ -213,7 +213,7 @@ function selectDatabase(database: u32): Stop {
 
 /** A text too long to keep, such as a script, is given as an empty one. */
 function readAuxText(): bool {
-  if (Text.isArenaCrowded()) Rows.flush();
+  if (Text.isArenaCrowded()) KeyBatch.flush();
   Str.open();
   if (Str.length <= MAX_KEY_BYTES) return Text.read();
   Text.end = Text.start;

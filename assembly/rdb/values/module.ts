@@ -53,11 +53,11 @@ export function readModuleData(hasModuleId: bool): bool {
 function readItem(tag: u64): bool {
   if (tag > u64(Tag.Text)) return Cursor.fail(Fault.BadValue);
   if (tag === Tag.Text) return Value.advance(Step.Text);
+  let number: u64 = 0;
   if (tag >= u64(Tag.Float)) Cursor.take(tag === Tag.Float ? 4 : 8);
-  else if (isVectorSet && items + 1 === VECTOR_COUNT_ITEM) Value.elements = Cursor.count();
-  else Cursor.number();
+  else number = Cursor.number();
   if (!Cursor.commit()) return false;
-  items++;
+  if (++items === VECTOR_COUNT_ITEM && isVectorSet) Value.elements = min<u64>(number, u32.MAX_VALUE);
   Value.bytes += 8;
   return true;
 }

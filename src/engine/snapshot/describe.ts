@@ -31,10 +31,8 @@ export function describeSnapshot(name: string, counts: PackedCounts, findings: F
     format: formatName(findings.header),
     facts: [...FACTS],
     roughBytes: doubt ? total.bytes : byType.module.bytes + byType.array.bytes,
-    // The kernel adds up slack before any filter, so the keys that are left get their share.
-    slackBytes: hasKeys
-      ? Math.round(findings.slackBytes * (total.bytes / (total.bytes + filteredOut.bytes))) || 0
-      : 0,
+    // The kernel adds it up before any filter.
+    ...(filteredOut.keys === 0 && { slackBytes: findings.slackBytes }),
     ...(hasKeys && told.server && marksSlots(told.server) && { clusterMode: false }),
     ...told,
   };

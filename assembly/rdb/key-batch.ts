@@ -2,15 +2,15 @@
 import { tallyBatch } from '../tally';
 import { Text } from './text';
 
-export class Rows {
+export class KeyBatch {
   /** In the batch so far. */
-  static count: u32 = 0;
+  static rows: u32 = 0;
   /** Over the whole snapshot. */
   static slackBytes: i64 = 0;
 
   static flush(): void {
-    if (Rows.count > 0) tallyBatch(Rows.count);
-    Rows.count = 0;
+    if (KeyBatch.rows > 0) tallyBatch(KeyBatch.rows);
+    KeyBatch.rows = 0;
     Text.clearArena();
   }
 }
