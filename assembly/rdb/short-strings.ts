@@ -22,11 +22,16 @@ export function readShortStrings(): void {
   let row = KeyBatch.rows;
   Allocation.slack = 0;
   for (; row < BATCH_CAPACITY && start + LONGEST_RECORD <= end; row++) {
-    const expires = load<u8>(start) === Opcode.ExpiryMilliseconds;
-    const expiresAt = select(load<i64>(start, 1), NO_EXPIRY, expires);
-    const type = inline.always(pastEvictionHint(start + 9 * usize(expires)));
+    let type = start;
+    let expiresAt = NO_EXPIRY;
+    if (load<u8>(start) !== ValueType.String) {
+      const expires = load<u8>(start) === Opcode.ExpiryMilliseconds;
+      if (expires) expiresAt = load<i64>(start, 1);
+      type = inline.always(pastEvictionHint(expires ? start + 9 : start));
+      if (load<u8>(type) !== ValueType.String || expiresAt < 0) break;
+    }
     const keyLength: u32 = load<u8>(type, 1);
-    if (load<u8>(type) !== ValueType.String || keyLength >= u32(Length.TwoBytes) || expiresAt < 0) break;
+    if (keyLength >= u32(Length.TwoBytes)) break;
     const value = type + 2 + keyLength;
     const prefix: u32 = load<u8>(value);
     let stored = prefix;

@@ -1,6 +1,7 @@
 // Servers turn text into integers and back, both in memory and in a snapshot.
 import { MINUS, ZERO } from '../../bytes';
 
+const LETTER_BITS: u32 = 0xc0;
 const MAX_DIGITS: usize = 19;
 
 export class Decimal {
@@ -10,9 +11,10 @@ export class Decimal {
   /** Whether the text is a 64-bit integer written the one way a server would write it. */
   @inline static parse(start: usize, length: u64): bool {
     if (length - 1 > MAX_DIGITS) return false;
-    // Nearly all other text is ruled out without a branch on its bytes. The first may be a sign.
-    const digits = i8x16.lt_u(i8x16.sub(v128.load(start), i8x16.splat(i8(ZERO))), i8x16.splat(10));
-    if (u64(ctz(~(i8x16.bitmask(digits) | 1))) < min<u64>(length, 16)) return false;
+    // This rules out most other text, hexadecimal included, with one branch. The first byte may be a sign.
+    const last = start + usize(length) - 1;
+    const letters = (load<u8>(start) | load<u8>(last) | load<u8>((start + last) >> 1)) & LETTER_BITS;
+    if (letters !== 0) return false;
     return Decimal.parseDigits(start, start + usize(length));
   }
 

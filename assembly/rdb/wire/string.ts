@@ -79,7 +79,7 @@ export class Str {
     Str.stored = 0;
   }
 
-  private static openCompressed(): void {
+  @inline private static openCompressed(): void {
     Str.form = Form.Compressed;
     Str.stored = Cursor.count();
     Str.length = Cursor.count();
