@@ -1,6 +1,6 @@
 import { fstatSync, statSync, type BigIntStats } from 'node:fs';
 import { fileError, InputError } from '../model/errors.js';
-import { type InputList, listFolder } from './folder.js';
+import type { InputList } from './folder.js';
 import type { FormatOptions } from './options.js';
 
 /** The files that the arguments stand for: folders are opened up, and nothing may come twice. */
@@ -9,7 +9,9 @@ export async function listInputs(names: string[], options: FormatOptions = {}): 
   for (const name of names) {
     const isFolder = name !== '-' && statOf(name).isDirectory();
     lists.push(
-      isFolder ? await listFolder(name, options) : { names: [name], skipped: [], wholeCluster: false },
+      isFolder
+        ? await (await import('./folder.js')).listFolder(name, options)
+        : { names: [name], skipped: [], wholeCluster: false },
     );
   }
   const files = lists.flatMap((list) => list.names);

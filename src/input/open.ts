@@ -1,4 +1,3 @@
-import { decode } from './bytes/decode.js';
 import { type ByteSource, openSource, throughStage } from './bytes/source.js';
 import { decideText, decideUndecoded } from './format/decide.js';
 import { Head } from './format/head.js';
@@ -47,7 +46,7 @@ async function decoded(source: ByteSource, named: string | undefined): Promise<B
   const magic = source.head.toString('hex', 0, 3);
   if (magic === 'efbbbf') return source;
   const encoding = { fffe: 'utf-16le', feff: 'utf-16be' }[magic.slice(0, 4)] ?? named;
-  return encoding === undefined
-    ? source
-    : throughStage(source, (chunks, name) => decode(chunks, name, encoding));
+  if (encoding === undefined) return source;
+  const { decode } = await import('./bytes/decode.js');
+  return throughStage(source, (chunks, name) => decode(chunks, name, encoding));
 }

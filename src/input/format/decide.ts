@@ -5,11 +5,9 @@ import type { FormatOptions } from '../options.js';
 import { refuseForeignBytes, refuseForeignText, refuseLineEnds } from './foreign.js';
 import type { Decision, Head } from './head.js';
 import { findHeader } from './header.js';
-import { decideJson, looksLikeJson, refuseBuriedJson } from './json.js';
-import { bareList, decideList } from './key-list.js';
-import { decideQuotedList } from './quoted-list.js';
+import { looksLikeJson, refuseBuriedJson } from './json.js';
+
 import { skipPreamble } from './redis-cli.js';
-import { decideHeadedTable, decideHeaderlessTable } from './table.js';
 
 /** An opcode follows the version, where a key of that name would go on in text. A cut file has neither. */
 const SNAPSHOT = /^(REDIS\d{4}|VALKEY\d{3})[^ -~\r\n]|^(REDIS|VALKEY)\d*$/;
@@ -36,20 +34,24 @@ function decideProfile(head: Head, isNamed = false): Decision | undefined {
   return { format: 'slotscope profile', layout: { kind: 'profile' }, warnings: [] };
 }
 
+/** Each family of formats is loaded when it is met, which keeps a plain run's start short. */
 async function decideDump(head: Head, options: FormatOptions): Promise<Decision> {
   const { inputFormat, keyColumn, sizeColumn, delimiter } = options;
-  if (inputFormat === 'list') return bareList(head, head.start, options);
+  if (inputFormat === 'list') return (await import('./key-list.js')).bareList(head, head.start, options);
   refuseLineEnds(head);
   const start = skipPreamble(head);
-  if (inputFormat === 'redis-cli') return decideQuotedList(head, start, options);
-  if (inputFormat?.startsWith('json')) return decideJson(head, start, options);
-  refuseForeignText(head, start, inputFormat !== undefined);
-  if (!inputFormat && looksLikeJson(head, start)) return decideJson(head, start, options);
+  if (inputFormat === 'redis-cli')
+    return (await import('./quoted-list.js')).decideQuotedList(head, start, options);
+  const isNamedJson = inputFormat?.startsWith('json');
+  if (!isNamedJson) refuseForeignText(head, start, inputFormat !== undefined);
+  if (isNamedJson ?? looksLikeJson(head, start))
+    return (await import('./json-layout.js')).decideJson(head, start, options);
   if (!inputFormat) refuseBuriedJson(head, start);
   const header = options.header === false ? undefined : await findHeader(head, start, options);
-  if (header) return decideHeadedTable(head, header, options);
+  if (header) return (await import('./table.js')).decideHeadedTable(head, header, options);
   const isTable = (inputFormat ?? keyColumn ?? delimiter) !== undefined || (sizeColumn ?? 'none') !== 'none';
-  return isTable ? decideHeaderlessTable(head, start, options) : decideList(head, start, options);
+  if (isTable) return (await import('./table.js')).decideHeaderlessTable(head, start, options);
+  return (await import('./key-list.js')).decideList(head, start, options);
 }
 
 function encodingWarnings(head: Head): Warning[] {

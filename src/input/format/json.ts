@@ -1,31 +1,19 @@
-// Which of the JSON layouts a dump has.
-import { Fields } from '../json/fields.js';
-import { isRecord, parseItem } from '../json/item.js';
-import { JsonFault, Splitter } from '../json/splitter.js';
-import type { JsonLayout, TextStart } from '../layout.js';
-import type { FormatOptions } from '../options.js';
+// Whether a dump is JSON at all.
+import type { TextStart } from '../layout.js';
 import { AS_LIST } from './foreign.js';
-import { type Decision, excerpt, type Head } from './head.js';
+import type { Head } from './head.js';
 
-import { findName, meaningOf } from './names.js';
-import { cursorWarnings } from './redis-cli.js';
-
-const SAMPLE_ITEMS = 64;
+const SAMPLE_LINES = 64;
 const STRING = /"(?:[^"\\\n]|\\.)*"/g;
 const OPENING = /^\s*(\{\s*"([^"\\\n]|\\.)*"\s*:|\[\s*([{"]|\]\s*$))/;
 /** librdb's `--flatten`: members with nothing around them. */
-const FLATTENED = /^\s*"([^"\\\n]|\\.)*" ?: ?["[{]/;
-const SCAN_REPLY = /^\s*\[\s*"(\d+)"\s*,\s*(?=\[)/;
-/** Fields of a record that are not read. */
-const OTHER_FIELDS = /^(values?|hash|entries|encoding|time|timestamp)$/;
-
-type Shape = Pick<JsonLayout, 'items' | 'nesting' | 'start' | 'missing'>;
+export const FLATTENED = /^\s*"([^"\\\n]|\\.)*" ?: ?["[{]/;
 
 /** A key may begin like JSON, as `{"id":1}:cart` does; a list of such keys does not go on like it. */
 export function looksLikeJson(head: Head, start: TextStart): boolean {
   const text = head.text.slice(start.offset);
   if (!OPENING.test(text) && !FLATTENED.test(text) && !/^(\[\]\s+)+\["/.test(text)) return false;
-  const lines = head.lines(start, SAMPLE_ITEMS).map((line) => line.text);
+  const lines = head.lines(start, SAMPLE_LINES).map((line) => line.text);
   if (/"key"\s*:/.test(lines[0])) return true;
   const hasTail = /^[^"]*[\]}]\s*[^\s,[\]{}]/.test(lines[0].replace(STRING, ''));
   const plain = lines.filter((line) => !/^([\s"\]}]|[[{]\s*(["[\]{}]|$))/.test(line));
@@ -44,94 +32,4 @@ export function refuseBuriedJson(head: Head, start: TextStart): void {
     `this is not JSON, but what follows from line ${opening.line} is. Remove what stands above it. ${AS_LIST}`,
     first,
   );
-}
-
-export function decideJson(head: Head, start: TextStart, options: FormatOptions): Decision {
-  const { keyColumn, sizeColumn, escape, sizeUnits, decimalMark } = options;
-  const shape = shapeOf(head, start, options);
-  const layout: JsonLayout = {
-    kind: 'json',
-    ...shape,
-    options: { keyColumn, sizeColumn, escape, sizeUnits, decimalMark },
-  };
-  if (shape.items === 'names') return { format: 'JSON of names and values', layout, warnings: [] };
-  if (shape.items === 'strings') {
-    const cursor = SCAN_REPLY.exec(head.text.slice(start.offset))?.[1];
-    return { format: 'JSON array of keys', layout, warnings: cursorWarnings(head, cursor) };
-  }
-  const format = shape.nesting === '' ? 'JSON Lines' : 'JSON array of records';
-  return { format, columns: chooseFields(head, layout), layout, warnings: [] };
-}
-
-function shapeOf(head: Head, start: TextStart, { inputFormat, keyColumn }: FormatOptions): Shape {
-  const text = head.text.slice(start.offset);
-  const isNames = inputFormat === 'json-names';
-  if (FLATTENED.test(text))
-    return { items: 'names', nesting: '{', start, missing: { before: '{', after: '}' } };
-  if (!/^\s*\[/.test(text))
-    return isNames ? { items: 'names', nesting: '{', start } : { items: 'records', nesting: '', start };
-  const cursor = SCAN_REPLY.exec(text)?.[0];
-  if (cursor) {
-    const keys = { offset: start.offset + cursor.length, line: start.line + cursor.split('\n').length - 1 };
-    return { items: 'strings', nesting: '[[', start: keys, missing: { before: '[', after: '' } };
-  }
-  if (!/^\s*\[\s*\{/.test(text)) return { items: 'strings', nesting: '[', start };
-  const names: Shape = { items: 'names', nesting: '[{', start };
-  if (isNames || (keyColumn === undefined && !holdsRecords(head, names))) return names;
-  return { items: 'records', nesting: '[', start };
-}
-
-/** Whether the objects of an array are records, rather than databases whose members are keys. */
-function holdsRecords(head: Head, asNames: Shape): boolean {
-  const objects = sample(head, asNames) as [string, unknown][][];
-  const [first, second] = objects.map((members) => members.map(([name]) => name));
-  if (!first) return OTHER_FIELDS.test(/"(\w*)"/.exec(head.text.slice(asNames.start.offset))?.[1] ?? '');
-  if (objects[0].some(([name, value]) => typeof value === 'number' && meaningOf(name))) return true;
-  if (second?.join() === first.join()) return true;
-  const key = first.find((name) => meaningOf(name)?.role === 'key');
-  const fields = first.filter((name) => meaningOf(name) ?? OTHER_FIELDS.test(name));
-  return key !== undefined && (second?.includes(key) || fields.length > first.length / 2);
-}
-
-function chooseFields(head: Head, layout: JsonLayout): Decision['columns'] {
-  const { keyColumn, sizeColumn } = layout.options;
-  if (typeof keyColumn === 'number' || typeof sizeColumn === 'number') {
-    throw head.refusal(
-      'bad-column',
-      'JSON fields have no numbers. Give --key-column and --size-column a name.',
-    );
-  }
-  const records = sample(head, layout).flat().filter(isRecord);
-  if (records.length === 0) return undefined;
-  const fields = new Fields(layout.options);
-  for (const record of records) fields.learn(record);
-  const names = [...new Set(records.flatMap((record) => Object.keys(record)))];
-  const described = `Its fields are ${excerpt(names.map((name) => `"${name}"`).join(', '), 400)}.`;
-  if (fields.names.key === undefined) {
-    throw head.refusal(
-      'no-key-column',
-      `this JSON has no key field. ${described} Choose one with --key-column, or pass --input-format json-names if these names are the keys. ${AS_LIST}`,
-    );
-  }
-  if (sizeColumn !== undefined && sizeColumn !== 'none' && findName(names, sizeColumn) < 0) {
-    throw head.refusal('bad-column', `--size-column ${sizeColumn} matches no field. ${described}`);
-  }
-  return fields.names;
-}
-
-/** The first items, by container. A fault ends the sample, and is the reader's to report. */
-function sample(head: Head, shape: Shape): unknown[][] {
-  const containers = new Map<number, unknown[]>();
-  let count = 0;
-  const splitter: Splitter = new Splitter(shape, (bytes, line) => {
-    if (count++ === SAMPLE_ITEMS) throw new JsonFault('the sample is full', line);
-    const items = containers.get(splitter.containers) ?? [];
-    containers.set(splitter.containers, [...items, parseItem(bytes, line, shape.items).value]);
-  });
-  try {
-    splitter.write(Buffer.from(head.text.slice(shape.start.offset), 'latin1'));
-  } catch (error) {
-    if (!(error instanceof JsonFault)) throw error;
-  }
-  return [...containers.values()];
 }

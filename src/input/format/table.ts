@@ -101,7 +101,8 @@ export async function decideHeaderlessTable(
 
 /** Sizes such as `1,234` are settled by the others, so then every row of the head is worth reading. */
 function sampleRows(body: string, delimiter: string): Promise<string[][]> {
-  const isDoubtful = /[\t;,"]\d{1,3}[.,]\d{3}["\s;a-z]|\d ?[kmgt]b\b/i.test(body);
+  const grouped = delimiter === ',' ? /"\d{1,3},\d{3}\D|,\d{1,3}\.\d{3}\D/ : /[\t;"]\d{1,3}[.,]\d{3}\D/;
+  const isDoubtful = grouped.test(body) || /\d ?[kmgt]b\b/i.test(body);
   return splitRows(body, delimiter, isDoubtful ? undefined : SAMPLE_ROWS);
 }
 
