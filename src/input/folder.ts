@@ -2,9 +2,12 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { fileError, InputError } from '../model/errors.js';
+import { RDB_NAME } from './format/foreign.js';
 import type { Layout } from './layout.js';
 import { openInput } from './open.js';
 import type { FormatOptions } from './options.js';
+
+const BESIDE_SNAPSHOTS = 'the folder holds RDB files, and only those are read';
 
 export interface InputList {
   names: string[];
@@ -38,7 +41,9 @@ export async function listFolder(folder: string, options: FormatOptions): Promis
     );
   }
   for (const name of names) refuseLaterCommands(name, entries);
-  const topologyPath = entries.find(({ name }) => basename(name) === 'nodes.json')?.name;
+  const topologyPath = entries.find(
+    ({ name, kind }) => kind === 'other' && basename(name) === 'nodes.json',
+  )?.name;
   const skipped = entries
     .filter(({ kind, name }) => kind !== wanted && name !== topologyPath)
     .map(({ name, reason }) => ({ name, reason }));
@@ -46,7 +51,8 @@ export async function listFolder(folder: string, options: FormatOptions): Promis
   for (const name of missing ?? []) {
     skipped.push({
       name: join(folder, name),
-      reason: 'missing: this backup lacks the snapshot of a primary that owns slots',
+      reason:
+        'it is missing from the backup, though nodes.json gives its primary slots, so the totals are short',
     });
   }
   return { names, skipped, topologyPath, wholeCluster: missing?.length === 0 };
@@ -67,25 +73,27 @@ async function examine(name: string, options: FormatOptions): Promise<Entry> {
   if (basename(name).startsWith('.')) return other('a hidden file');
   if (/^temp-.*\.(rdb|aof)$/.test(basename(name)))
     return other('a snapshot that the server has not finished');
-  const stats = statSync(name, { throwIfNoEntry: false });
-  if (stats && !stats.isFile()) return other(stats.isDirectory() ? 'a folder' : 'not a regular file');
   try {
+    const stats = statSync(name);
+    if (!stats.isFile()) return other(stats.isDirectory() ? 'a folder' : 'not a regular file');
     // A format flag says how to read the dumps, and must not make one of every file beside them.
     const input = await openInput(name, { ...options, inputFormat: undefined, header: undefined });
     await input.close();
     return { name, ...classify(input.layout) };
   } catch (error) {
-    if (!(error instanceof InputError) || error.code === 'bad-option') throw error;
-    if (/\.rdb(\.gz|\.zst)?$/i.test(name)) return { name, kind: 'snapshot', reason: '', fault: error };
-    const isDump = error.code !== 'not-a-dump' && /\.([ct]sv|jsonl|gz|zst)$/i.test(name);
-    return isDump ? { name, kind: 'dump', reason: 'not an RDB file', fault: error } : other('not a key dump');
+    const fault = fileError(name, error);
+    if (!(fault instanceof InputError) || fault.code === 'bad-option') throw fault;
+    if (RDB_NAME.test(name)) return { name, kind: 'snapshot', reason: '', fault };
+    const isDump = fault.code !== 'not-a-dump' && /\.([ct]sv|gz|zst)$/i.test(name);
+    if (isDump) return { name, kind: 'dump', reason: BESIDE_SNAPSHOTS, fault };
+    return other(fault.code === 'file-access' ? 'it cannot be opened' : 'not a key dump');
   }
 }
 
 function classify(layout: Layout): Omit<Entry, 'name'> {
   if (layout.kind === 'snapshot') return { kind: 'snapshot', reason: '' };
   if (layout.kind === 'profile' || (layout.kind === 'table' && layout.header)) {
-    return { kind: 'dump', reason: 'not an RDB file' };
+    return { kind: 'dump', reason: BESIDE_SNAPSHOTS };
   }
   return { kind: 'other', reason: 'no known header; name the file to have it read' };
 }

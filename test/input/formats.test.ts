@@ -1,6 +1,6 @@
 import { gzipSync } from 'node:zlib';
 import { describe, expect, it } from 'vitest';
-import { scan } from '../../src/index.js';
+import { analyze, render, scan } from '../../src/index.js';
 import { expectRefusal, slotscopeJson } from '../support/cli.js';
 import { expectedHistogram } from '../support/oracle.js';
 import { expectKeys, inputs, latin1, lines } from './support.js';
@@ -23,6 +23,7 @@ describe('lists', () => {
       ['a', 'b'],
     ],
     ['pages of SCAN', '1) "7"\n2) 1) "a"\nh:6379> scan 7\n1) "0"\n2) 1) "b"\n', ['a', 'b']],
+    ['a raw SCAN reply', '$ redis-cli --raw scan 0\n0\n7\na\n', ['7', 'a']],
     ['an empty reply', 'h:6379> keys *\n(empty array)\n', []],
     ['--csv replies', '"a","key","b"\n', ['a', 'key', 'b']],
     ['--csv replies of two nodes', '"a","b"\n"c"\n', ['a', 'b', 'c']],
@@ -100,6 +101,8 @@ it.each([
   ['a 1\nb 2\nc 3\nd 4\n', 'doubtful-list'],
   ['Keys\n"a"\n"b"\n"c"\n', 'doubtful-list'],
   ['17\na\nb\n', 'doubtful-list'],
+  ['"17","a","b"\n', 'doubtful-list'],
+  ['["\\\\xff"]', 'literal-escapes'],
   ['', 'empty-input'],
 ])('warns (%#)', async (text, code) => {
   expect(await warningsOf(text)).toEqual([code]);
@@ -137,6 +140,7 @@ it.each([
   [`[\n {\n  "name": "${ID}",\n  "host": "h"}]`, /--topology/],
   ['# planned\na 0-8000,8002\nb 8001,8003-16383\n', /--topology/],
   ['{\n  "kind": "plan",\n  "moves": []\n}', /plan or report/],
+  [`${WARNING}a\n${WARNING}b\n`, /line 3.*warning/],
   ['a,1\nb,2\n', /--key-column/],
   ['key,1\nb,2\n', /--key-column/],
   ['id;weight\na;1\nb;2\n', /--key-column/],
@@ -163,6 +167,16 @@ it.each([
   [{ inputFormat: 'xlsx' }, /--input-format must be one of/],
 ])('refuses %j', async (options, message) => {
   await expect(open('key,size\na,1\n', options)).rejects.toThrow(message);
+});
+
+it.each(['text', 'markdown', 'csv', 'json'] as const)('refuses a report saved as %s', async (format) => {
+  const report = await render(analyze(await scan(save('key,size\na,1\nb,20\n')), undefined, {}), { format });
+  await expect(scan(save(report))).rejects.toThrow(/plan or report/);
+});
+
+it.each(['Total,60', ',60'])('refuses the row of totals %j', async (row) => {
+  await expect(scan(save(`key,size\na,10\nb,20\nc,30\n${row}\n`))).rejects.toThrow(/total of the others/);
+  await expectKeys(save(`key,size\na,10\nb,20\nc,3\n${row}\n`), ['a', 'b', 'c', row.split(',')[0]]);
 });
 
 it('knows a profile that was indented, sorted or saved as UTF-16', async () => {

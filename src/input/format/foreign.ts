@@ -3,6 +3,7 @@ import type { TextStart } from '../layout.js';
 import type { Head } from './head.js';
 
 export const AS_LIST = 'If each line really is a key, pass --input-format list.';
+export const RDB_NAME = /\.rdb(\.gz|\.zst)?$/i;
 const UNPACK = 'Unpack it first; only gzip and zstd are read directly.';
 const SAVE_AS_CSV = 'Save the sheet as CSV (UTF-8).';
 const EXPORT = 'Export the keys as CSV or JSON Lines.';
@@ -60,6 +61,14 @@ const TOPOLOGY_SIGNS = [
   /^\s*\[\s*\{\s*"name":\s*"[0-9a-f]{40}",\s*"host":/,
 ];
 
+const SAVED_RESULT = [
+  /^\s*\{\s*"kind"\s*:\s*"(analysis|capacity|plan|impact|slot|bench|collect|apply)"/,
+  /^(slot|id,address,slots|(\w+,){0,2}from\w*,(\w+,){0,2}to\w*,\S*slots?),(\w+,)*keys,bytes\b/,
+  /^# [A-Z][a-z ]+\s+\*\*.+\*\*\s/,
+  // The verdict, and under it advice or a table.
+  /^\S+ .*(\r?\n.+){0,3}\.\r?\n\r?\n[^]*(\n\xe2\x86\x92 |\n {2}\S+ {2,}\S)/,
+];
+
 const TEXT_SIGNS: Sign[] = [
   [/^\s*```\w*\r?\n/, 'a Markdown code block', 'Remove the lines of backticks.'],
   [/^\s*<(\?xml |!doctype html|html[ >].*<\/)/is, 'an XML or HTML document', EXPORT],
@@ -75,11 +84,6 @@ const TEXT_SIGNS: Sign[] = [
     USE_DUMP,
   ],
   [/^file \S+ seq \d+ type [bhi]\b/, 'the manifest of an append-only folder', 'Name the folder itself.'],
-  [
-    /^\s*\{\s*"kind"\s*:\s*"(analysis|capacity|plan|impact|slot|bench|collect|apply)"|^\s*\{\s*"format"\s*:\s*"slotscope-/,
-    'a plan or report saved by slotscope',
-    'Give the dump that it was made from, or a profile saved with slotscope profile.',
-  ],
 ];
 
 /** A line of the typed topology: `name 0-5460,6000`. */
@@ -87,7 +91,7 @@ const TYPED_NODE = /^\s*\S+((?:[\s,]+\d{1,5}(?:-\d{1,5})?)*)[\s,]*$/;
 
 export function refuseForeignBytes(head: Head): void {
   refuseSigns(head, head.text, BINARY_SIGNS);
-  if (/\.rdb(\.gz|\.zst)?$/i.test(head.name) && (head.text === '' || head.text.includes('\0'))) {
+  if (RDB_NAME.test(head.name) && (head.text === '' || head.text.includes('\0'))) {
     const cause = head.text === '' ? 'it is empty' : 'it does not start with REDIS or VALKEY';
     throw head.refusal(
       'not-a-dump',
@@ -103,6 +107,12 @@ export function refuseForeignText(head: Head, start: TextStart, isFormatNamed: b
     throw head.refusal('not-a-dump', `this is binary data, not a key dump. ${USE_DUMP} ${AS_LIST}`);
   const opening = text.slice(0, 8192);
   refuseSigns(head, opening, TEXT_SIGNS);
+  if (SAVED_RESULT.some((sign) => sign.test(opening))) {
+    throw head.refusal(
+      'not-a-dump',
+      'this is a saved plan or report, not a key dump. Give the dump that it was made from, or a profile saved with slotscope profile.',
+    );
+  }
   if (TOPOLOGY_SIGNS.some((sign) => sign.test(opening)) || isTypedTopology(head, start)) {
     throw head.refusal('not-a-dump', `this is a cluster topology, not a key dump. ${AS_TOPOLOGY}`);
   }

@@ -1,4 +1,5 @@
 // Which of the JSON layouts a dump has.
+import type { Warning } from '../../model/errors.js';
 import { Fields } from '../json/fields.js';
 import { isRecord, parseItem } from '../json/item.js';
 import { JsonFault, Splitter } from '../json/splitter.js';
@@ -8,6 +9,7 @@ import { AS_LIST } from './foreign.js';
 import { type Decision, excerpt, type Head } from './head.js';
 
 import { FLATTENED } from './json.js';
+import { keyWarnings } from './key-warnings.js';
 import { findName, meaningOf } from './names.js';
 import { cursorWarnings } from './redis-cli.js';
 
@@ -29,10 +31,26 @@ export function decideJson(head: Head, start: TextStart, options: FormatOptions)
   if (shape.items === 'names') return { format: 'JSON of names and values', layout, warnings: [] };
   if (shape.items === 'strings') {
     const cursor = SCAN_REPLY.exec(head.text.slice(start.offset))?.[1];
-    return { format: 'JSON array of keys', layout, warnings: cursorWarnings(head, cursor) };
+    return {
+      format: 'JSON array of keys',
+      layout,
+      warnings: [
+        ...cursorWarnings(head, cursor),
+        ...escapeWarnings(head, sample(head, shape).flat(), options),
+      ],
+    };
   }
   const format = shape.nesting === '' ? 'JSON Lines' : 'JSON array of records';
-  return { format, columns: chooseFields(head, layout), layout, warnings: [] };
+  const records = sample(head, layout).flat().filter(isRecord);
+  const columns = chooseFields(head, records, layout);
+  const keys = records.map((record) => record[columns?.key ?? '']);
+  return { format, columns, layout, warnings: escapeWarnings(head, keys, options) };
+}
+
+/** The reader itself sees every key, and gives the other warnings. */
+function escapeWarnings(head: Head, keys: unknown[], options: FormatOptions): Warning[] {
+  const text = keys.filter((key) => typeof key === 'string').join('\n');
+  return keyWarnings(head, text, options).filter(({ code }) => code === 'literal-escapes');
 }
 
 function shapeOf(head: Head, start: TextStart, { inputFormat, keyColumn }: FormatOptions): Shape {
@@ -65,7 +83,11 @@ function holdsRecords(head: Head, asNames: Shape): boolean {
   return key !== undefined && (second?.includes(key) || fields.length > first.length / 2);
 }
 
-function chooseFields(head: Head, layout: JsonLayout): Decision['columns'] {
+function chooseFields(
+  head: Head,
+  records: Record<string, unknown>[],
+  layout: JsonLayout,
+): Decision['columns'] {
   const { keyColumn, sizeColumn } = layout.options;
   if (typeof keyColumn === 'number' || typeof sizeColumn === 'number') {
     throw head.refusal(
@@ -73,7 +95,6 @@ function chooseFields(head: Head, layout: JsonLayout): Decision['columns'] {
       'JSON fields have no numbers. Give --key-column and --size-column a name.',
     );
   }
-  const records = sample(head, layout).flat().filter(isRecord);
   if (records.length === 0) return undefined;
   const fields = new Fields(layout.options);
   for (const record of records) fields.learn(record);

@@ -7,7 +7,7 @@ import { AS_LIST } from './foreign.js';
 import type { Decision, Head, Line } from './head.js';
 import { keyWarnings } from './key-warnings.js';
 import { decideQuotedList, isQuotedList, isRows, QUOTED, refuseBrokenReply } from './quoted-list.js';
-import { isCommand, refuseServerError } from './redis-cli.js';
+import { bareCursorWarnings, isNoise, refuseServerError } from './redis-cli.js';
 
 const SAMPLE_LINES = 40;
 const NUMBER = /^ *\d[\d.,]*( ?[kmgt]i?b| ?b)? *$/i;
@@ -37,11 +37,11 @@ export async function decideList(head: Head, start: TextStart, options: FormatOp
   }
   refuseBrokenReply(head, start, lines);
   await refuseTable(head, start, lines);
-  const prompt = start.line > 1 && lines.find(({ text }) => isCommand(text));
+  const prompt = start.line > 1 && lines.find(({ text }) => isNoise(text));
   if (prompt)
     throw head.refusal(
       'broken-reply',
-      `there is a prompt among unquoted keys. Remove it. ${AS_LIST}`,
+      `there is a prompt or a warning from redis-cli among the keys. Remove it. ${AS_LIST}`,
       prompt,
     );
   const list = bareList(head, start, options);
@@ -65,15 +65,12 @@ function doubts(head: Head, lines: Line[]): Warning[] {
     sample.length >= 4 && sample.filter((text) => pattern.test(text)).length >= 0.75 * sample.length;
   const doubt = DOUBTS.find(([pattern]) => isCommon(pattern))?.[1];
   if (doubt) return [head.warning('doubtful-list', doubt)];
-  const hasCursor =
-    lines.length > 1 && head.isWhole && lines.every(({ text }, at) => /^\d+$/.test(text) === (at === 0));
-  if (!hasCursor) return [];
-  return [
-    head.warning(
-      'doubtful-list',
-      'the first line is a number, and was read as a key. If it is the cursor of a SCAN reply, remove it.',
-    ),
-  ];
+  return head.isWhole
+    ? bareCursorWarnings(
+        head,
+        lines.map(({ text }) => text),
+      )
+    : [];
 }
 
 async function refuseTable(head: Head, start: TextStart, lines: Line[]): Promise<void> {

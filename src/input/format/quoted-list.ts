@@ -4,7 +4,7 @@ import type { FormatOptions } from '../options.js';
 import { AS_LIST } from './foreign.js';
 import type { Decision, Head, Line } from './head.js';
 import { keyWarnings } from './key-warnings.js';
-import { cursorWarnings, PROMPT } from './redis-cli.js';
+import { bareCursorWarnings, cursorWarnings, PROMPT } from './redis-cli.js';
 
 export const QUOTED = /^".*"$|^ *(\d+\) +)+".*" *$/s;
 const EMPTY_REPLY = /^ *(\d+\) +)*\(empty (array|list or set)\)$/;
@@ -28,6 +28,7 @@ export function decideQuotedList(head: Head, start: TextStart, { escape }: Forma
     layout: { kind: 'list', start, style, unescape: escape !== 'none' },
     warnings: [
       ...cursorWarnings(head, [...body.matchAll(CURSOR)].at(-1)?.[1]),
+      ...(style === 'row' ? bareCursorWarnings(head, body.slice(1).split('","').slice(0, -1)) : []),
       // Escapes that are undone are no cause for a warning.
       ...keyWarnings(head, body.replace(/\\[\\x]/g, ''), { escape }),
     ],

@@ -18,17 +18,18 @@ const KNOWN_ERROR =
 const ERROR_CODE =
   /^-?(ERR|NOAUTH|NOPERM|WRONGPASS|DENIED|LOADING|BUSY|MOVED|ASK|CLUSTERDOWN|MASTERDOWN|MISCONF|TRYAGAIN|CROSSSLOT|OOM|ERROR:|Error:) |^(ERROR,|error:)"|command not found$/;
 
-/** Where the reply starts: past the warning, the prompts, and the `OK` of an `AUTH` or `SELECT`. */
+/** Where the reply starts: past the warning, the prompts, the `OK` of an `AUTH`, and the cursor of a raw `SCAN`. */
 export function skipPreamble(head: Head): TextStart {
   let start = head.start;
-  let isSession = false;
+  let previous = '';
   for (;;) {
     const [line]: (Line | undefined)[] = head.lines(start, 1);
     if (!line) return start;
-    const isPrompt = isCommand(line.text) || SHELL_PROMPT.test(line.text);
+    const isSession = PROMPT.test(previous) || REDIRECT.test(previous);
     const isChatter = isSession && (line.text === 'OK' || REDIRECT.test(line.text));
-    if (!isPrompt && !isChatter && !PASSWORD_WARNING.test(line.text)) return start;
-    isSession = PROMPT.test(line.text) || REDIRECT.test(line.text);
+    const isCursor = / scan \d/i.test(previous) && /^\d+$/.test(line.text);
+    if (!isChatter && !isCursor && !isNoise(line.text) && !SHELL_PROMPT.test(line.text)) return start;
+    previous = line.text;
     start = head.after(line);
   }
 }
@@ -43,8 +44,19 @@ export function cursorWarnings(head: Head, cursor = '0'): Warning[] {
   ];
 }
 
-export function isCommand(text: string): boolean {
-  return PROMPT.test(text) && COMMAND.test(text);
+export function isNoise(text: string): boolean {
+  return (PROMPT.test(text) && COMMAND.test(text)) || PASSWORD_WARNING.test(text);
+}
+
+/** Raw and --csv output do not set a cursor apart from the keys. */
+export function bareCursorWarnings(head: Head, items: string[]): Warning[] {
+  if (items.length < 2 || !items.every((item, at) => /^\d+$/.test(item) === (at === 0))) return [];
+  return [
+    head.warning(
+      'doubtful-list',
+      'it starts with a number, which was read as a key. If that is the cursor of a SCAN reply, remove it.',
+    ),
+  ];
 }
 
 export function refuseServerError(head: Head, lines: Line[]): void {
