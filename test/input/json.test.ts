@@ -68,6 +68,7 @@ it.each([
   ['{"key":"a","size":1}\n{"key":"b","size":-1}\n', /line 2.*size/],
   ['{"key":"a","size":1e999}', /size/],
   ['[{"name":"a","size":1}]', /"name", "size".*--key-column/],
+  ['{"key":"a","size":9,"unit":"count"}', /--size-column none/],
   ['{"keys":["a"]}', /no key field/],
   ['// keys\n{"key":"a"}\n', /line 1.*Remove/],
   [`{"key":"a"}\n{"key":"b","value":${'['.repeat(256)}${']'.repeat(256)}}\n`, /line 2.*limit of 256/],

@@ -3,7 +3,7 @@ import type { TableLayout } from '../layout.js';
 import type { FormatOptions } from '../options.js';
 import { AS_LIST } from './foreign.js';
 import { excerpt, type Head } from './head.js';
-import { findName, meaningOf, plainName, type Role } from './names.js';
+import { BYTE_UNIT, findName, meaningOf, plainName, type Role } from './names.js';
 
 export interface Sample {
   /** Empty for a table with no header. */
@@ -75,7 +75,7 @@ function chooseSize(head: Head, sample: Sample, { sizeColumn }: FormatOptions): 
   if (isTie(names, found))
     throw head.refusal('no-size-column', `more than one column could hold the sizes. ${remedy}`);
   const unit = findName(names, 'unit');
-  if (found.length > 0 && unit >= 0 && rows.some((row) => !/^(b|bytes?)$/i.test(row[unit]))) {
+  if (found.length > 0 && unit >= 0 && rows.some((row) => !BYTE_UNIT.test(row[unit]))) {
     throw head.refusal('no-size-column', `the unit column shows that not every size is in bytes. ${remedy}`);
   }
   return found[0];

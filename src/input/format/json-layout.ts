@@ -10,7 +10,7 @@ import { type Decision, excerpt, type Head } from './head.js';
 
 import { FLATTENED } from './json.js';
 import { keyWarnings } from './key-warnings.js';
-import { findName, meaningOf } from './names.js';
+import { BYTE_UNIT, findName, meaningOf } from './names.js';
 import { cursorWarnings } from './redis-cli.js';
 
 const SAMPLE_ITEMS = 64;
@@ -108,6 +108,16 @@ function chooseFields(
   }
   if (sizeColumn !== undefined && sizeColumn !== 'none' && findName(names, sizeColumn) < 0) {
     throw head.refusal('bad-column', `--size-column ${sizeColumn} matches no field. ${described}`);
+  }
+  if (
+    sizeColumn === undefined &&
+    fields.names.bytes &&
+    records.some(({ unit }) => typeof unit === 'string' && !BYTE_UNIT.test(unit))
+  ) {
+    throw head.refusal(
+      'no-size-column',
+      `the unit field shows that not every size is in bytes. ${described} Choose one with --size-column, or pass --size-column none.`,
+    );
   }
   return fields.names;
 }

@@ -33,6 +33,8 @@ const NAMES: [Role, string][] = [
   ['database', 'database|db|dbindex|dbid|dbnum|dbnumber'],
 ];
 
+/** Huawei's big-key records give bytes or an element count under one name, as their `unit` says. */
+export const BYTE_UNIT = /^(b|bytes?)$/i;
 export const TIME_LEFT = /ttl|timetolive/i;
 /** No TTL is this long, and no date in milliseconds this early (2001). */
 export const LEAST_INSTANT = 1e12;
