@@ -25,7 +25,7 @@ describe('lists', () => {
     ['pages of SCAN', '1) "7"\n2) 1) "a"\nh:6379> scan 7\n1) "0"\n2) 1) "b"\n', ['a', 'b']],
     ['a raw SCAN reply', '$ redis-cli --raw scan 0\n0\n7\na\n', ['7', 'a']],
     ['an empty reply', 'h:6379> keys *\n(empty array)\n', []],
-    ['--csv replies', '"a","key","b"\n', ['a', 'key', 'b']],
+    ['--csv replies', '"a","key","b","size"\n', ['a', 'key', 'b', 'size']],
     ['--csv replies of two nodes', '"a","b"\n"c"\n', ['a', 'b', 'c']],
     ["a key column's name alone", '#TYPE x\n"Key"\n"a""b"\n', ['a"b']],
   ])('reads %s', (_, text, keys) => expectKeys(save(text), keys));
@@ -103,6 +103,7 @@ it.each([
   ['17\na\nb\n', 'doubtful-list'],
   ['"17","a","b"\n', 'doubtful-list'],
   ['["\\\\xff"]', 'literal-escapes'],
+  ['a,1\nkey,size\nz,2\n', 'rows-above-header'],
   ['', 'empty-input'],
 ])('warns (%#)', async (text, code) => {
   expect(await warningsOf(text)).toEqual([code]);

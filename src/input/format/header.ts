@@ -35,20 +35,20 @@ export async function findHeader(
     if (!hints.some((hint) => plain.includes(hint))) continue;
     for (const delimiter of stated ? [stated] : [...DELIMITERS, ...RARE_DELIMITERS]) {
       const candidate = await readCandidate(line, delimiter, options);
-      if (!candidate || candidate.score <= (best?.score ?? 0)) continue;
+      if (!candidate || candidate.score <= (best?.score ?? 0) || isCsvReply(candidate, lines)) continue;
       const isRare = !stated && RARE_DELIMITERS.includes(delimiter);
-      if (
-        isRare
-          ? line === lines[0] && isAllNames(candidate)
-          : isSure(candidate) || !isData(candidate, lines, options)
-      )
-        best = candidate;
+      const isHeader = isRare
+        ? line === lines[0] && isAllNames(candidate)
+        : !isData(candidate, lines, options);
+      if (isHeader) best = candidate;
     }
     if (isSure(best)) break;
   }
 
   if (isSure(best)) return best;
-  return loneKeyName(lines, options) ?? (best && standsAsHeader(head, best, lines) ? best : undefined);
+  const lone = loneKeyName(lines, options);
+  if (!lone && best) refuseRowless(head, best, lines);
+  return lone ?? best;
 }
 
 /** A key column and one more. */
@@ -60,16 +60,20 @@ function isAllNames({ score, names }: Candidate): boolean {
   return score > 2 && score > 0.7 * names.length;
 }
 
+/** `redis-cli --csv` puts all keys on one line, and some may be called `key` or `size`. */
+function isCsvReply(candidate: Candidate, lines: Line[]): boolean {
+  return lines.length === 1 && candidate.line.text.startsWith('"') && !isAllNames(candidate);
+}
+
 /** A row of a table with no header, whose key happens to be `key` or `memory`. */
-function isData({ line, names }: Candidate, lines: Line[], { keyColumn }: FormatOptions): boolean {
-  if (typeof keyColumn === 'string') return false;
+function isData(candidate: Candidate, lines: Line[], { keyColumn }: FormatOptions): boolean {
+  const { line, names } = candidate;
+  if (isSure(candidate) || typeof keyColumn === 'string') return false;
   return names.some((name) => /^\d+$/.test(name)) || (keyColumn !== undefined && line !== lines[0]);
 }
 
 function namedColumns({ keyColumn, sizeColumn }: FormatOptions): string[] {
-  return [keyColumn, sizeColumn].filter(
-    (column) => typeof column === 'string' && column !== 'none',
-  ) as string[];
+  return [keyColumn, sizeColumn].filter((column): column is string => typeof column === 'string');
 }
 
 function roleOf(name: string, { keyColumn, sizeColumn }: FormatOptions): string | undefined {
@@ -102,10 +106,9 @@ function loneKeyName(lines: Line[], options: FormatOptions): Header | undefined 
 }
 
 /** One known name with no rows under it is as likely a key. */
-function standsAsHeader(head: Head, { line, delimiter }: Candidate, lines: Line[]): boolean {
+function refuseRowless(head: Head, { line, delimiter }: Candidate, lines: Line[]): void {
   const below = head.lines(head.after(line), HEADER_LINES);
-  if (below.some(({ text }) => text.includes(delimiter))) return true;
-  if (line === lines[0] && below.length === 0) return !line.text.startsWith('"');
+  if (lines.length === 1 || below.some(({ text }) => text.includes(delimiter))) return;
   throw head.refusal(
     'ambiguous-table',
     `this line looks like a header, but no rows follow it. ${AS_LIST}`,

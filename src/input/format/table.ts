@@ -60,7 +60,7 @@ export async function decideHeadedTable(
   }
   const body = head.body(start).replaceAll(`\n${line.text}`, '\n');
   const isUnquoted = RDB_TOOLS.header.test(line.text) && [undefined, 3, 'key'].includes(options.keyColumn);
-  return decideTable(head, options, {
+  const decision = decideTable(head, options, {
     start,
     delimiter,
     names,
@@ -70,6 +70,20 @@ export async function decideHeadedTable(
     header: Buffer.from(line.text, 'latin1'),
     exporter: EXPORTERS.find(({ header }) => header.test(names.join())),
   });
+  const above = await splitRows(head.text.slice(head.start.offset, line.offset), delimiter);
+  if (
+    above.some(
+      (row) => row.length === names.length && !row.includes('') && row.some((cell) => /^\d+$/.test(cell)),
+    )
+  ) {
+    decision.warnings.push(
+      head.warning(
+        'rows-above-header',
+        `the lines above the header on line ${line.line} were skipped, though they look like rows. If they are, move the header to the top.`,
+      ),
+    );
+  }
+  return decision;
 }
 
 export async function decideHeaderlessTable(
