@@ -24,6 +24,7 @@ describe('lists', () => {
     ],
     ['pages of SCAN', '1) "7"\n2) 1) "a"\nh:6379> scan 7\n1) "0"\n2) 1) "b"\n', ['a', 'b']],
     ['a raw SCAN reply', '$ redis-cli --raw scan 0\n0\n7\na\n', ['7', 'a']],
+    ['a padded paste', '  "a "  \n  "b"\t\n', ['a ', 'b']],
     ['an empty reply', 'h:6379> keys *\n(empty array)\n', []],
     ['--csv replies', '"a","key","b","size"\n', ['a', 'key', 'b', 'size']],
     ['--csv replies of two nodes', '"a","b"\n"c"\n', ['a', 'b', 'c']],

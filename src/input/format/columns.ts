@@ -20,7 +20,7 @@ const PLAUSIBLE: Partial<Record<Role, RegExp>> = {
   type: /^\D|^$/,
   elements: COUNT,
   expiry: /^ *(-?\d|$)/,
-  database: /^ *\d* *$/,
+  database: /^ *(\d+(\.0+)?)? *$/,
 };
 
 export function chooseColumns(head: Head, sample: Sample, options: FormatOptions): TableLayout['columns'] {

@@ -6,7 +6,8 @@ import type { Decision, Head, Line } from './head.js';
 import { keyWarnings } from './key-warnings.js';
 import { bareCursorWarnings, cursorWarnings, PROMPT } from './redis-cli.js';
 
-export const QUOTED = /^".*"$|^ *(\d+\) +)+".*" *$/s;
+/** A paste from a terminal may be indented or padded. */
+export const QUOTED = /^ *(\d+\) +)*".*"[ \t]*$/s;
 const EMPTY_REPLY = /^ *(\d+\) +)*\(empty (array|list or set)\)$/;
 /** Blanks from a paste, or the time that a slow command took. */
 const NOISE = /^ +$|^\(\d+\.\d+s\)$/;
