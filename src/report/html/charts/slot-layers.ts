@@ -7,6 +7,7 @@ import type { LegendEntry, Unit } from './plot.js';
 export const OWNER_COLOURS = 7;
 /** Classes start at these multiples of the median, so an even spread looks even and only real outliers glow. */
 const HEAT_STEPS = [0.5, 1, 2, 5, 20, 100];
+/** A circled slot is this many times the median, and within this factor of the heaviest. */
 const RINGED_FROM = 20;
 const MOST_RINGS = 8;
 
@@ -40,7 +41,7 @@ export function heatLayer(title: string, perSlot: number[], { format }: Unit): L
       : [{ paint: `h${heat}`, label: [...range].join(' to '), detail: counted(count, 'slot') }];
   });
   const rings = [...perSlot.keys()]
-    .filter((slot) => perSlot[slot] > RINGED_FROM * median)
+    .filter((slot) => perSlot[slot] > Math.max(RINGED_FROM * median, loads[loads.length - 1] / RINGED_FROM))
     .sort((a, b) => perSlot[b] - perSlot[a])
     .slice(0, MOST_RINGS);
   return {

@@ -23,9 +23,9 @@ const PAINTS: typeof COLOURS = {
   fair: COLOURS.ink,
   headroom: COLOURS.warning,
   limit: ['#a3123a', '#ff7d9c'],
-  h0: ['#f1f2f5', '#11141a'],
-  h1: ['#dce9f5', '#18283b'],
-  h2: ['#c3daee', '#1d3854'],
+  h0: ['#f6f7f9', '#11141a'],
+  h1: ['#d8e6f4', '#18283b'],
+  h2: ['#bfd7ed', '#1d3854'],
   h3: ['#a2c5e5', '#244c74'],
   h4: ['#6ba2d3', '#3472ab'],
   h5: ['#d9800f', '#d9822b'],
@@ -34,9 +34,10 @@ const PAINTS: typeof COLOURS = {
   o0: ['#0072b2', '#2b8ccc'],
   o1: ['#e69f00', '#e69f00'],
   o2: ['#009e73', '#009e73'],
-  o3: ['#cc79a7', '#cc79a7'],
-  o4: ['#56b4e9', '#8fd0f5'],
-  o5: ['#d55e00', '#d55e00'],
+  o3: ['#56b4e9', '#8fd0f5'],
+  o4: ['#d55e00', '#d55e00'],
+  // Kept away from the green, which it resembles under deuteranopia.
+  o5: ['#cc79a7', '#cc79a7'],
   o6: ['#f0e442', '#f0e442'],
 };
 
