@@ -65,7 +65,7 @@ function readIntent(topology: Topology, { to, moves, command }: ImpactOptions): 
   return {
     source: `${pasted.program} ${pasted.action}`,
     added: [],
-    propose: () => proposeCommand(topology, pasted),
+    propose: ({ server }) => proposeCommand(topology, pasted, server),
   };
 }
 

@@ -24,11 +24,13 @@ export function judgePlan(
     after,
     weights.length,
   );
-  const { even, apart } = findShares(problem, after, loads);
+  const { even, apart, hosts } = findShares(problem, after, loads);
   const staying = [...weights.keys()].filter((node) => weights[node] > 0);
   const largestShare = even * Math.max(...weights.filter((_, node) => !apart[node]));
   const oversized = [...load.keys()]
-    .filter((slot) => load[slot] > largestShare * (1 + 1e-9) && weights[after[slot]] > 0)
+    .filter(
+      (slot) => hosts.has(slot) || (pinned[slot] && load[slot] > largestShare && weights[after[slot]] > 0),
+    )
     .sort((a, b) => load[b] - load[a] || a - b);
   const holders = new Set(oversized.map((slot) => after[slot]));
   const others = staying.filter((node) => !holders.has(node) && pinnedLoads[node] <= even * weights[node]);
@@ -59,7 +61,7 @@ export function judgePlan(
   for (const slot of oversized) if (scene.before[slot] !== after[slot]) caps[after[slot]] -= load[slot];
   const [amount, lowerBound] = [
     movedTotal(cost, scene.before, after),
-    movedBound(problem, scene.before, caps),
+    movedBound(problem, scene.before, caps, new Set(oversized)),
   ];
   const bounds: Bounds = {
     heaviest: boundAmong(staying),

@@ -3,9 +3,10 @@ import type { Maxmemory } from '../analysis/capacity/limits.js';
 import { memoryLimits } from '../analysis/capacity/limits.js';
 import type { MemoryOptions } from '../analysis/capacity/memory-model.js';
 import { memoryModel } from '../analysis/capacity/memory-model.js';
+import { parseServer } from '../analysis/capacity/servers.js';
 import { measureOf } from '../analysis/loads.js';
 import { InputError } from '../model/errors.js';
-import type { Profile } from '../model/profile.js';
+import type { Profile, ServerVersion } from '../model/profile.js';
 import { knows } from '../model/profile.js';
 import { SLOT_COUNT } from '../model/slots.js';
 import type { Primary, Topology } from '../topology/topology.js';
@@ -43,6 +44,8 @@ export interface Scene {
   /** For each slot; all zeros unless `modelled`. */
   memory: Float64Array;
   modelled: boolean;
+  /** As named in the options, else as the input records it. */
+  server: ServerVersion | undefined;
   /** A server's `used_memory` without any keys. */
   baseMemory: number;
   /** For each node, the memory that its slots may take. */
@@ -93,6 +96,10 @@ export function setScene(
     load: loadsBy(profile, by),
     memory: model?.perSlot ?? new Float64Array(SLOT_COUNT),
     modelled: model !== undefined,
+    server:
+      options.server === undefined
+        ? profile.sources.find(({ server }) => server)?.server
+        : parseServer(options.server),
     baseMemory,
     memoryRoom: Float64Array.from(nodes, ({ maxmemory }) => roomUnder(maxmemory)),
     newNodeRoom: roomUnder(limits.newNode ?? null),

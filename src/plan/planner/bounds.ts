@@ -30,23 +30,49 @@ export function heaviestBound(slotLoads: Float64Array, weights: Float64Array): n
     : bound;
 }
 
-/** The least cost of moving slots away until no node keeps more of its own load than its cap. */
-export function movedBound(problem: Problem, owners: Owners, caps: Float64Array): number {
+/**
+ * The least cost of moving slots until no node has more than its cap. Room for the `placed` slots
+ * that move has been taken off the caps already.
+ */
+export function movedBound(
+  problem: Problem,
+  owners: Owners,
+  caps: Float64Array,
+  placed: ReadonlySet<number>,
+): number {
   const { load, cost, pinned, weights } = problem;
   const movable = Array.from(caps, (): number[] => []);
+  const ascendingLoads = (slots: number[]): Float64Array =>
+    new Float64Array(slots).map((slot) => load[slot]).sort();
   const excess = caps.map((cap) => -cap);
   owners.forEach((node, slot) => {
     excess[node] += load[slot];
     if (!pinned[slot] && load[slot] + cost[slot] > 0) movable[node].push(slot);
   });
-  return sum(
-    movable.map((slots, node) => {
-      if (weights[node] === 0) return sum(slots.map((slot) => cost[slot]));
-      if (excess[node] <= 0) return 0;
-      if (cost !== load) return cheapestFraction(problem, slots, excess[node]);
-      return leastSubset(new Float64Array(slots).map((slot) => load[slot]).sort(), excess[node]);
-    }),
+  const sent = movable.map((slots, node) => {
+    if (weights[node] === 0) return sum(slots.map((slot) => cost[slot]));
+    if (excess[node] <= 0) return 0;
+    if (cost !== load) return cheapestFraction(problem, slots, excess[node]);
+    return leastSubset(ascendingLoads(slots), excess[node]);
+  });
+  if (cost !== load) return sum(sent);
+
+  // Wherever the largest slot that has to move lands, it may push more out.
+  const largest = Math.max(
+    ...movable.map((slots, node) =>
+      excess[node] > 0
+        ? largestForced(ascendingLoads(slots.filter((slot) => !placed.has(slot))), caps[node])
+        : 0,
+    ),
   );
+  const pushed = sent.map((amount, node) => (weights[node] > 0 ? excess[node] + largest - amount : Infinity));
+  return sum(sent) + Math.max(0, Math.min(...pushed));
+}
+
+/** Some slot at least this heavy has to leave, since these and the heavier ones exceed the cap. */
+function largestForced(ascending: Float64Array, cap: number): number {
+  let kept = 0;
+  return ascending.findLast((load) => (kept += load) > cap) ?? 0;
 }
 
 /** As if slots could be split: the most load for its cost goes first. */

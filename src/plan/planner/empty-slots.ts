@@ -7,6 +7,8 @@ import { countRanges, highest, sumByNode } from './problem.js';
 /** A node below this part of its fair number is worth extra ranges, until it has `ENOUGH`. */
 const TOO_FEW = 0.8;
 const ENOUGH = 0.97;
+/** A lack of fewer slots than this is not worth a move. */
+const NOTICEABLE = 8;
 /** A range has to bring a node at least this part of its fair number. */
 const WORTH_A_RANGE = 0.01;
 
@@ -83,7 +85,7 @@ class Dealer {
     const [after, fair, held] = [this.#after, this.#fair, this.#held];
     const slots = sumByNode(new Uint8Array(SLOT_COUNT).fill(1), after, fair.length);
     const needy = [...fair.keys()].filter(
-      (node) => held[node] < fair[node] * TOO_FEW && (this.#lack(node) >= 2 || slots[node] === 0),
+      (node) => held[node] < fair[node] * TOO_FEW && (this.#lack(node) >= NOTICEABLE || slots[node] === 0),
     );
     const need = (at: number): number => {
       const part = held[needy[at]] / fair[needy[at]];

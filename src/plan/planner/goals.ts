@@ -1,6 +1,6 @@
 // What a node wants from the picker when it gives pieces up, and when it takes them in.
 import type { Packing } from './packing.js';
-import type { Goal, Picker } from './picker.js';
+import type { Choice, Goal, Picker } from './picker.js';
 
 /** The settings of one attempt. They differ between attempts, since no one setting suits all data. */
 export interface Tactics {
@@ -12,6 +12,8 @@ export interface Tactics {
   costPerRange: number;
   /** A piece with more load than this will probably displace others where it lands. */
   usualRoom: number;
+  /** `usualRoom` as a part of the largest room that is left. */
+  trust: number;
   /** The price of missing a node's fair part of the empty slots entirely. */
   emptiesPrice: number;
 }
@@ -23,8 +25,43 @@ function emptiesPriceFor({ board }: Packing, node: number, tactics: Tactics): nu
   return tactics.emptiesPrice / Math.max(FEW_EMPTIES, board.nodes.fairEmpties[node]);
 }
 
-/** To get under the node's limits, with room to spare for an `arriving` piece. */
-export function sheddingGoal(packing: Packing, node: number, tactics: Tactics, arriving?: number): Goal {
+/** Which of `held` a node should give up to get under its limits, with room for an `arriving` piece. */
+export function chooseToShed(
+  packing: Packing,
+  node: number,
+  held: readonly number[],
+  tactics: Tactics,
+  arriving?: number,
+): Choice | undefined {
+  if (held.length === 0) return undefined;
+  const { load } = packing.board.pieces;
+  const goal = sheddingGoal(packing, node, tactics, arriving);
+  let best: Choice | undefined;
+  let offered = 0;
+  const heaviest = held.reduce(
+    (most, piece) => (goal.required(piece) ? most : Math.max(most, load[piece])),
+    0,
+  );
+  const staying = heaviest > tactics.usualRoom ? heaviest - 1 : Infinity;
+  // A window cannot step over a large piece, so the list is offered again without such pieces.
+  for (const largest of [
+    Infinity,
+    staying,
+    Math.min(staying, goal.aimLoad),
+    Math.min(goal.aimLoad, tactics.usualRoom) / 3,
+  ]) {
+    const list = held.filter((piece) => load[piece] <= largest || goal.required(piece));
+    if (list.length === offered || list.length === 0) continue;
+    offered = list.length;
+    const choice = tactics.picker.pick(list, goal);
+    if (!choice) break;
+    if (!best || choice.price < best.price) best = choice;
+    if (best.price <= goal.goodEnough) break;
+  }
+  return best;
+}
+
+function sheddingGoal(packing: Packing, node: number, tactics: Tactics, arriving?: number): Goal {
   const { pieces, nodes, problem } = packing.board;
   const { loadPerRange, costPerRange, usualRoom } = tactics;
   const extra = (figure: Float64Array): number => (arriving === undefined ? 0 : figure[arriving]);
@@ -43,7 +80,8 @@ export function sheddingGoal(packing: Packing, node: number, tactics: Tactics, a
     endPrice: 0.5,
     piecePrice: (piece) =>
       (pieces.home[piece] === node ? pieces.cost[piece] / costPerRange : 0) +
-      (2 * Math.max(0, pieces.load[piece] - usualRoom)) / loadPerRange,
+      (2 * Math.max(0, pieces.load[piece] - usualRoom)) / loadPerRange +
+      2 * Math.min(1, pieces.load[piece] / (usualRoom + 1)) ** 2,
     required: (piece) => !packing.couldHold(piece, node),
     goodEnough: leastPrice + 2,
     trials: tactics.trials,

@@ -13,7 +13,11 @@ export class Packing {
   readonly empties: Float64Array;
   /** The cost of the pieces that are away from home. */
   moved = 0;
-  readonly #held: Set<number>[];
+  /** In units of size; negative for a node that is over its cap or its memory. */
+  readonly rooms: Float64Array;
+  /** For each node, its pieces when last asked for and those that have come since. */
+  readonly #held: number[][];
+  readonly #stale: Uint8Array;
 
   constructor(board: Board, caps: Float64Array) {
     this.board = board;
@@ -22,13 +26,20 @@ export class Packing {
     this.load = board.nodes.load.slice();
     this.memory = board.nodes.memory.slice();
     this.empties = board.nodes.empties.slice();
-    this.#held = Array.from(caps, () => new Set());
-    this.owner.forEach((node, piece) => this.#held[node].add(piece));
+    this.rooms = caps.map((_, node) => this.#room(node));
+    this.#held = Array.from(caps, () => []);
+    this.#stale = new Uint8Array(caps.length);
+    this.owner.forEach((node, piece) => this.#held[node].push(piece));
   }
 
   /** In slot order. */
-  piecesOf(node: number): number[] {
-    return [...this.#held[node]].sort((a, b) => a - b);
+  piecesOf(node: number): readonly number[] {
+    if (this.#stale[node]) {
+      const held = this.#held[node].filter((piece) => this.owner[piece] === node).sort((a, b) => a - b);
+      this.#held[node] = held.filter((piece, at) => at === 0 || piece !== held[at - 1]);
+      this.#stale[node] = 0;
+    }
+    return this.#held[node];
   }
 
   loadRoom(node: number): number {
@@ -39,8 +50,7 @@ export class Packing {
     return this.board.problem.memoryRoom[node] - this.memory[node];
   }
 
-  /** In units of size; negative for a node that is over its cap or its memory. */
-  room(node: number): number {
+  #room(node: number): number {
     const { unit } = this.board;
     return Math.min(this.loadRoom(node) / unit.load, this.memoryRoom(node) / unit.memory);
   }
@@ -78,7 +88,8 @@ export class Packing {
     this.load[node] += sign * load[piece];
     this.memory[node] += sign * memory[piece];
     this.empties[node] += sign * empties[piece];
-    if (sign > 0) this.#held[node].add(piece);
-    else this.#held[node].delete(piece);
+    this.rooms[node] = this.#room(node);
+    this.#stale[node] = 1;
+    if (sign > 0) this.#held[node].push(piece);
   }
 }

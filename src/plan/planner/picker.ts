@@ -32,6 +32,8 @@ export interface Choice {
 type Window = [start: number, end: number];
 
 const MAX_WINDOWS = 6;
+/** What a trial costs apart from its pass over the list, in steps of that pass. */
+export const TRIAL_WORK = 24;
 
 /**
  * Each trial holds a few windows fixed and slides one more along the whole list, which weighs as
@@ -70,25 +72,27 @@ export class Picker {
   }
 
   /** `list` is in slot order. Gives undefined if no choice was found within the goal's limits. */
-  pick(list: number[], goal: Goal): Choice | undefined {
+  pick(list: readonly number[], goal: Goal): Choice | undefined {
     this.#describe(list, goal);
     const best = this.#best;
     best.price = Infinity;
     let windows: Window[] = [];
-    for (let trial = 0; trial < goal.trials && best.price > goal.goodEnough; trial++) {
+    // In a list of one or two, every choice is a window.
+    const trials = Math.min(goal.trials, 1 + Math.max(0, list.length - 2) ** 2);
+    for (let trial = 0; trial < trials && best.price > goal.goodEnough; trial++) {
       const fixed = trial === 0 ? [] : this.#vary(windows, list.length);
       const before = best.price;
       this.#fix(list, fixed, goal);
       this.#slide(list.length, goal);
       if (best.price < before) windows = [...fixed, [best.start, best.end]];
-      this.work += list.length + 8;
+      this.work += list.length + TRIAL_WORK;
     }
     if (best.price === Infinity) return undefined;
     this.#take(windows, list.length);
     return { pieces: list.filter((_, at) => this.#taken[at]), price: best.price };
   }
 
-  #describe(list: number[], goal: Goal): void {
+  #describe(list: readonly number[], goal: Goal): void {
     const joined = this.#joined;
     const count = list.length;
     for (let at = 0; at < count; at++) {
@@ -129,7 +133,7 @@ export class Picker {
       for (let at = start; at < end && at < count; at++) this.#taken[at] = 1;
   }
 
-  #fix(list: number[], windows: Window[], goal: Goal): void {
+  #fix(list: readonly number[], windows: Window[], goal: Goal): void {
     this.#take(windows, list.length);
     const { load, memory, empties } = this.#pieces;
     const taken = this.#taken;

@@ -1,5 +1,5 @@
 import type { Tactics } from './goals.js';
-import { fillingGoal, sheddingGoal } from './goals.js';
+import { chooseToShed, fillingGoal } from './goals.js';
 import type { Packing } from './packing.js';
 import { POOL } from './packing.js';
 import type { Choice } from './picker.js';
@@ -8,6 +8,8 @@ import { solveLevel } from './shares.js';
 
 /** How many pooled pieces on each side of the largest a node looks at, at the least. */
 const HORIZON = 24;
+/** When quotas are used up, a node is filled to this part of its room: exactly full costs ranges. */
+const LAST_FILL = 0.9;
 const HOSTS_TRIED = 6;
 /** A piece below this part of what a node takes in is easy to place later. */
 const SMALL_PART = 0.05;
@@ -22,14 +24,15 @@ export class Placer {
   readonly #served: Uint8Array;
   /** The size of what each node took in that it could pass on for free. */
   readonly #loose: Float64Array;
-  #level = 0;
-  #waiting = 0;
+  /** The load that each node is to end with, of which the part it lacks is its quota; 0 once served. */
+  readonly #shares: Float64Array;
   #turnsAtLevel = 0;
 
   constructor(packing: Packing, tactics: Tactics) {
     this.#packing = packing;
     this.#tactics = tactics;
     this.#served = Uint8Array.from(packing.board.problem.weights, (weight) => (weight > 0 ? 0 : 1));
+    this.#shares = new Float64Array(packing.caps.length);
     this.#loose = new Float64Array(packing.caps.length);
     packing.owner.forEach((node, piece) => node === POOL && this.#pool.push(piece));
   }
@@ -47,44 +50,61 @@ export class Placer {
     return true;
   }
 
-  #quota(node: number, level = this.#level): number {
-    const { board, caps, load } = this.#packing;
-    return this.#served[node]
-      ? 0
-      : Math.max(0, Math.min(caps[node], level * board.problem.weights[node]) - load[node]);
+  /** Raises the nodes that have yet to be served, like water, until they would hold the whole pool. */
+  #setShares(): void {
+    const packing = this.#packing;
+    const { load, board } = packing;
+    const { weights } = board.problem;
+    const inPool = (figure: Float64Array): number =>
+      this.#pool.reduce((total, piece) => total + figure[piece], 0);
+    const pooled = inPool(board.pieces.load);
+    const loadPerMemory = (pooled + 1) / (inPool(board.pieces.memory) + 1);
+    const caps = packing.caps.map((cap, node) =>
+      Math.min(cap, load[node] + packing.memoryRoom(node) * loadPerMemory),
+    );
+    const open = [...caps.keys()].filter((node) => !this.#served[node] && load[node] < caps[node]);
+    const ceiling = open.reduce((most, node) => Math.max(most, caps[node] / weights[node]), 0);
+    const taken = (level: number): number => {
+      let total = 0;
+      for (const node of open) total += Math.max(0, Math.min(caps[node], level * weights[node]) - load[node]);
+      return total;
+    };
+    const level = solveLevel(taken, pooled, ceiling);
+    this.#shares.fill(0);
+    for (const node of open) this.#shares[node] = Math.min(caps[node], level * weights[node]);
+    this.#turnsAtLevel = Math.ceil(open.length / 8);
   }
 
-  #findLevel(): void {
-    const { board, caps } = this.#packing;
-    const nodes = [...caps.keys()].filter((node) => this.#quota(node, Infinity) > 0);
-    const pooled = this.#pool.reduce((total, piece) => total + board.pieces.load[piece], 0);
-    const ceiling = Math.max(0, ...nodes.map((node) => caps[node] / board.problem.weights[node]));
-    const taken = (level: number): number =>
-      nodes.reduce((total, node) => total + this.#quota(node, level), 0);
-    this.#level = solveLevel(taken, pooled, ceiling);
-    this.#waiting = nodes.filter((node) => this.#quota(node) > 0).length;
-    this.#turnsAtLevel = Math.ceil(nodes.length / 16);
+  /** The tightest quota that holds the piece, which saves large ones for large pieces; else the most room. */
+  #receiverOf(piece: number): number {
+    const { rooms, caps, load, board } = this.#packing;
+    const shares = this.#shares;
+    const needed = board.pieces.load[piece];
+    let tightest = -1;
+    let roomiest = -1;
+    for (let node = 0; node < rooms.length; node++) {
+      if (load[node] + needed > caps[node] || !this.#packing.fits(piece, node)) continue;
+      if (roomiest < 0 || rooms[node] > rooms[roomiest]) roomiest = node;
+      const quota = shares[node] - load[node];
+      if (quota > 0 && quota >= needed && (tightest < 0 || quota < shares[tightest] - load[tightest]))
+        tightest = node;
+    }
+    return tightest < 0 ? roomiest : tightest;
   }
 
-  /** The tightest quota that holds the piece goes first, which saves large rooms for large pieces. */
   #serveNext(piece: number): boolean {
     const packing = this.#packing;
     const { pieces } = packing.board;
-    if (this.#turnsAtLevel-- === 1 || this.#level === 0) this.#findLevel();
+    if (--this.#turnsAtLevel <= 0) this.#setShares();
     const load = pieces.load[piece];
-    const node = highest(packing.caps.length, (each) => {
-      if (!packing.fits(piece, each)) return -Infinity;
-      const quota = this.#quota(each);
-      return quota >= load && quota > 0 ? 1 / quota : -1 / (1 + packing.room(each));
-    });
+    const node = this.#receiverOf(piece);
     if (node < 0) return false;
 
-    const quota = this.#quota(node);
-    const wanted = quota > 0 ? quota : packing.loadRoom(node);
+    const quota = this.#shares[node] - packing.load[node];
+    const wanted = quota > 0 ? quota : packing.loadRoom(node) * LAST_FILL;
     const anchor = quota > 0 && load < quota * SMALL_PART ? undefined : piece;
-    const at = this.#pool.indexOf(piece);
-    const horizon = HORIZON + Math.ceil((2 * this.#pool.length) / Math.max(1, this.#waiting));
-    const nearby = this.#pool.slice(Math.max(0, at - horizon), at + horizon);
+    const [start, end] = this.#surroundings(piece, wanted);
+    const nearby = this.#pool.slice(start, end);
     const choice = this.#tactics.picker.pick(
       nearby,
       fillingGoal(packing, node, this.#tactics, wanted, anchor),
@@ -93,45 +113,70 @@ export class Placer {
       packing.move(taken, node);
       if (taken !== piece) this.#loose[node] += pieces.size[taken];
     }
-    this.#pool.splice(
-      Math.max(0, at - horizon),
-      nearby.length,
-      ...nearby.filter((each) => packing.owner[each] === POOL),
-    );
+    this.#pool.splice(start, nearby.length, ...nearby.filter((each) => packing.owner[each] === POOL));
     this.#served[node] = 1;
+    this.#shares[node] = 0;
     return true;
+  }
+
+  /** The part of the pool around a piece that has enough on each side to fill a node. */
+  #surroundings(piece: number, wanted: number): [start: number, end: number] {
+    const { load } = this.#packing.board.pieces;
+    const middle = this.#pool.indexOf(piece);
+    const reach = (direction: 1 | -1): number => {
+      let at = middle;
+      for (let seen = 0; seen < 2 * wanted || Math.abs(at - middle) < HORIZON; at += direction) {
+        const next = this.#pool[at + direction];
+        if (next === undefined) break;
+        seen += Math.min(load[next], wanted / 4);
+      }
+      return at;
+    };
+    return [reach(-1), reach(1) + 1];
   }
 
   /** Makes room for the piece on the node where that costs least, by pooling smaller ones. */
   #displace(piece: number): boolean {
     const packing = this.#packing;
     const { size, rank } = packing.board.pieces;
-    const rooms = packing.caps.map((_, node) => packing.room(node));
-    const largest = Math.max(size[piece] / 2, ...rooms);
-    const promise = rooms.map((room, node) =>
-      packing.couldHold(piece, node) ? room + this.#loose[node] : -Infinity,
-    );
+    const { rooms } = packing;
+    let roomiest = 0;
+    for (let node = 0; node < rooms.length; node++) if (rooms[node] > rooms[roomiest]) roomiest = node;
+    const largest = Math.max(size[piece] / 2, rooms[roomiest]);
     let best: (Choice & { node: number }) | undefined;
-    for (let tried = 0; tried < HOSTS_TRIED; tried++) {
-      const node = highest(promise.length, (each) => promise[each]);
-      if (node < 0) break;
-      promise[node] = -Infinity;
+    for (const node of this.#likelyHosts(piece)) {
       const smaller = packing
         .piecesOf(node)
         .filter((each) => rank[each] > rank[piece] && size[each] <= largest);
-      if (smaller.length === 0) continue;
-      const choice = this.#tactics.picker.pick(smaller, sheddingGoal(packing, node, this.#tactics, piece));
+      const choice = chooseToShed(packing, node, smaller, this.#tactics, piece);
       if (choice && (!best || choice.price < best.price)) best = { ...choice, node };
     }
-    this.#tactics.picker.work += promise.length / 2;
+    this.#tactics.picker.work += rooms.length / 8;
     if (!best) return false;
     this.#settle(piece, best.node);
+    this.#turnsAtLevel = Math.min(this.#turnsAtLevel, Math.ceil(rooms.length / 24));
     for (const displaced of best.pieces) {
       packing.move(displaced, POOL);
       this.#loose[best.node] = Math.max(0, this.#loose[best.node] - size[displaced]);
     }
-    this.#pool = [...this.#pool, ...best.pieces].sort((a, b) => a - b);
+    this.#pool = this.#pool.concat(best.pieces).sort((a, b) => a - b);
     return true;
+  }
+
+  /** The few nodes with the most room, counting what they could pass on for free. */
+  #likelyHosts(piece: number): number[] {
+    const { rooms } = this.#packing;
+    const loose = this.#loose;
+    const hosts: number[] = [];
+    for (let node = 0, last = -1; node < rooms.length; node++) {
+      if (last >= 0 && rooms[node] + loose[node] <= rooms[last] + loose[last]) continue;
+      if (!this.#packing.couldHold(piece, node)) continue;
+      let at = hosts.length;
+      while (at > 0 && rooms[hosts[at - 1]] + loose[hosts[at - 1]] < rooms[node] + loose[node]) at--;
+      hosts.splice(at, 0, node);
+      if (hosts.length > HOSTS_TRIED) last = hosts.pop()!;
+    }
+    return hosts;
   }
 
   /** Overfills a node, for swaps to mend. At home the piece at least costs nothing. */
@@ -142,7 +187,7 @@ export class Placer {
       packing.couldHold(piece, home) && this.#tactics.random() < 0.9
         ? home
         : highest(packing.caps.length, (each) =>
-            packing.couldHold(piece, each) ? packing.room(each) : -Infinity,
+            packing.couldHold(piece, each) ? packing.rooms[each] : -Infinity,
           );
     if (node >= 0) this.#settle(piece, node);
     return node >= 0;

@@ -16,8 +16,8 @@ interface Effort {
   attempts: number;
   work: number;
 }
-const THOROUGH: Effort = { attempts: 60, work: 2_000_000 };
-const QUICK: Effort = { attempts: 16, work: 200_000 };
+const THOROUGH: Effort = { attempts: 60, work: 1_200_000 };
+const QUICK: Effort = { attempts: 16, work: 150_000 };
 
 /** How far a plan may exceed the least load that has to move. */
 const MOVED_SLACK = 1.018;
@@ -29,7 +29,7 @@ export interface Outcome {
   level: number;
   /** Promises missed, weighted by their order of importance. */
   faults: number;
-  /** The cost moved, plus a little for ranges and for an unfair spread of empty slots. */
+  /** The cost moved over the least for this level, plus a little for ranges and for an unfair spread of empty slots. */
   price: number;
 }
 
@@ -93,7 +93,7 @@ export class Search {
       if (lower) [found, high] = [lower, Math.min(middle, lower.level)];
       else low = middle;
     }
-    return better(found, this.#best([found.level], THOROUGH));
+    return this.#picker.work > 3 * THOROUGH.work ? found : better(found, this.#best([found.level], THOROUGH));
   }
 
   /** From the level that leaves no receiving node far short, up to the target, which moves least. */
@@ -115,7 +115,8 @@ export class Search {
     const workLimit = this.#picker.work + effort.work;
     let best: Outcome | undefined;
     for (let tried = 0; tried < effort.attempts; tried++) {
-      if (tried >= Math.min(2, levels.length) && this.#picker.work > workLimit) break;
+      const targetTried = tried > levels.indexOf(Math.max(...levels));
+      if (targetTried && this.#picker.work > workLimit) break;
       const level = levels[tried % levels.length];
       const caps = capsAt(board.problem, board.shares, level);
       const tactics = chooseTactics(board, caps, this.#picker, this.#random, levels.indexOf(level) === tried);
@@ -129,23 +130,31 @@ export class Search {
     return best;
   }
 
+  /** What exceeds the caps, plus what has to make way for the oversized slots that move. */
+  #leastToMove(level: number): number {
+    const { problem, shares, nodes, owners } = this.#board;
+    const caps = capsAt(problem, shares, level);
+    for (const [slot, host] of shares.hosts) if (owners[slot] !== host) caps[host] -= problem.load[slot];
+    return excessOver(caps, nodes.load);
+  }
+
   #judge(packing: Packing, tactics: Tactics, aboveAim: number): Outcome | undefined {
     const board = this.#board;
-    const { problem, shares, nodes, owners } = board;
+    const { problem, shares, owners } = board;
     if (packing.moved > problem.budget) {
       this.overBudget = true;
       return undefined;
     }
-    for (const node of this.#newcomers) {
-      const starved = packing.load[node] < (shares.even * problem.weights[node]) / 2;
-      if (starved) topUp(packing, node, this.#lightestLevel, tactics);
-    }
+    const starved = this.#newcomers.filter(
+      (node) => packing.load[node] < (shares.even * problem.weights[node]) / 2,
+    );
+    if (starved.length > 0) topUp(packing, starved, this.#lightestLevel, tactics);
     const after = dealEmptySlots(board, packing.owner);
     this.#picker.work += 20_000;
     if (problem.memoryRoom.some(Number.isFinite) && !orderSteps(owners, after, problem)) return undefined;
 
     const level = levelOf(problem, shares, packing.load);
-    const least = excessOver(capsAt(problem, shares, level), nodes.load);
+    const least = Math.max(1, this.#leastToMove(level));
     const wasteful = movedTotal(problem.load, owners, after) > least * MOVED_SLACK;
     const ranges = countRanges(owners, after) / board.rangeLimit;
     const unfairness = Math.max(0, 0.75 - leastEmptiesPart(board, after));
@@ -153,7 +162,7 @@ export class Search {
       after,
       level,
       faults: (wasteful ? 8 : unfairness * 4 + Math.min(1, aboveAim) / 2) + (ranges > 1 ? 4 : 0),
-      price: packing.moved * (1 + 0.1 * unfairness + 0.02 * ranges),
+      price: (packing.moved / least) * (1 + 0.1 * unfairness + 0.02 * ranges),
     };
   }
 }

@@ -8,37 +8,41 @@ export interface Shares {
   floors: Float64Array;
   /** 1 for a node whose floor is above the level of the others. */
   apart: Uint8Array;
+  /** The slots that are too heavy for any share that is left, heaviest first, with the nodes to hold them. */
+  hosts: Map<number, number>;
   /** The level at which the other nodes would be exactly even. */
   even: number;
   /** The highest level that counts as balanced. */
   target: number;
 }
 
+/** How many large slots are placed on trial, in search of one for which no room is left. */
+const TRIAL_PLACINGS = 32;
+
 /** Sets apart each node that is bound to exceed its share, then shares the rest among the others. */
 export function findShares(problem: Problem, owners: Owners, nodeLoads: Float64Array): Shares {
   const { load, pinned, weights, tolerance } = problem;
-  const pinnedLoad = load.map((value, slot) => value * pinned[slot]);
-  const floors = sumByNode(pinnedLoad, owners, weights.length);
+  const floors = sumByNode(
+    load.map((value, slot) => value * pinned[slot]),
+    owners,
+    weights.length,
+  );
   const apart = Uint8Array.from(weights, (weight) => (weight > 0 ? 0 : 1));
-  const movable = load.map((value, slot) => value - pinnedLoad[slot]);
-  const heaviestFirst = Int32Array.from(load.keys())
-    .filter((slot) => movable[slot] > 0)
-    .sort((a, b) => load[b] - load[a] || a - b);
+  const hosts = new Map<number, number>();
+  const candidates = heaviestSlots(problem, weights.length + TRIAL_PLACINGS);
 
   let restLoad = sum(load) - sum(floors.filter((_, node) => apart[node]));
   let restWeight = sum(weights);
-  const among = (score: (node: number) => number): number =>
-    highest(weights.length, (node) => (apart[node] ? -Infinity : score(node)));
-  for (let next = 0, left = weights.length - sum(apart); left > 1; left--) {
+  for (let left = weights.length - sum(apart); left > 1; left--) {
     const level = restLoad / restWeight;
-    let node = among((each) => floors[each] / weights[each]);
+    let node = highest(weights.length, (each) => (apart[each] ? -Infinity : floors[each] / weights[each]));
     if (floors[node] <= level * weights[node]) {
-      const slot = heaviestFirst.at(next++);
-      if (slot === undefined || load[slot] <= level * weights[among((each) => weights[each])]) break;
-      node = findHost(problem, slot, owners[slot], { floors, apart }, nodeLoads);
-      if (node < 0) break;
-      floors[node] += load[slot];
-      movable[slot] = 0;
+      const found = findOversized(problem, { floors, apart }, candidates, level, owners, nodeLoads);
+      if (!found) break;
+      node = found.host;
+      hosts.set(found.slot, node);
+      floors[node] += load[found.slot];
+      candidates.splice(candidates.indexOf(found.slot), 1);
     }
     apart[node] = 1;
     restLoad -= floors[node];
@@ -46,31 +50,61 @@ export function findShares(problem: Problem, owners: Owners, nodeLoads: Float64A
   }
 
   const even = restLoad / restWeight;
-  const rest = movable.map((value, slot) => (apart[owners[slot]] ? value : value + pinnedLoad[slot]));
+  const rest = load.map((value, slot) => (pinned[slot] && apart[owners[slot]] ? 0 : value));
+  for (const slot of hosts.keys()) rest[slot] = 0;
   const bound = heaviestBound(
     rest,
     weights.filter((_, node) => !apart[node]),
   );
   // The margin keeps a result within the tolerance however the division is rounded.
   const slack = Math.max(1, 1 + tolerance - 1e-9);
-  return { floors, apart, even, target: (bound > even * slack ? bound : even) * slack };
+  return { floors, apart, hosts, even, target: (bound > even * slack ? bound : even) * slack };
 }
 
-/** An oversized slot stays unless it would weigh less elsewhere; then the lightest such node takes it. */
-function findHost(
+function heaviestSlots({ load, pinned }: Problem, count: number): number[] {
+  const movable = load.map((value, slot) => (pinned[slot] ? 0 : value));
+  const least = Math.max(1, movable.toSorted().at(-count) ?? 0);
+  const slots: number[] = [];
+  movable.forEach((value, slot) => value >= least && slots.push(slot));
+  return slots.sort((a, b) => load[b] - load[a] || a - b).slice(0, count);
+}
+
+/**
+ * Puts each large slot where it weighs least, until one is alone too much for its node. That one
+ * stays at home unless it would weigh less elsewhere; then the lightest such node takes it.
+ */
+function findOversized(
   { load, memory, weights, memoryRoom, tolerance }: Problem,
-  slot: number,
-  home: number,
   { floors, apart }: Pick<Shares, 'floors' | 'apart'>,
+  heaviestFirst: number[],
+  level: number,
+  owners: Owners,
   nodeLoads: Float64Array,
-): number {
-  const levelOn = (node: number): number =>
-    apart[node] || memory[slot] > memoryRoom[node] ? Infinity : (floors[node] + load[slot]) / weights[node];
-  const best = highest(weights.length, (node) => -levelOn(node));
-  if (best < 0) return best;
-  const acceptable = levelOn(best) * (1 + tolerance / 2);
-  if (levelOn(home) <= acceptable) return home;
-  return highest(weights.length, (node) => (levelOn(node) <= acceptable ? -nodeLoads[node] : -Infinity));
+): { slot: number; host: number } | undefined {
+  const placed = floors.slice();
+  const leastShare =
+    level * weights[highest(weights.length, (node) => (apart[node] ? -Infinity : -weights[node]))];
+  for (const slot of heaviestFirst.slice(0, TRIAL_PLACINGS)) {
+    if (load[slot] <= leastShare) break;
+    const levelOn = (node: number): number =>
+      apart[node] || memory[slot] > memoryRoom[node] ? Infinity : (placed[node] + load[slot]) / weights[node];
+    const best = highest(weights.length, (node) => -levelOn(node));
+    if (best < 0) continue;
+    const acceptable = levelOn(best) * (1 + tolerance / 2);
+    const isHost = (node: number): boolean =>
+      load[slot] > level * weights[node] && placed[node] === floors[node] && levelOn(node) <= acceptable;
+    if (isHost(best)) {
+      const home = owners[slot];
+      return {
+        slot,
+        host: isHost(home)
+          ? home
+          : highest(weights.length, (node) => (isHost(node) ? -nodeLoads[node] : -Infinity)),
+      };
+    }
+    placed[best] += load[slot];
+  }
+  return undefined;
 }
 
 /** The most load that each node may carry at a level. */
@@ -94,7 +128,7 @@ export function excessOver(caps: Float64Array, loads: Float64Array): number {
 /** The level at which a quantity that rises with the level reaches `amount`. */
 export function solveLevel(quantity: (level: number) => number, amount: number, ceiling: number): number {
   let [low, high] = [0, ceiling];
-  for (let round = 0; round < 24; round++) {
+  for (let round = 0; round < 60 && high - low > high * 1e-5; round++) {
     const middle = (low + high) / 2;
     if (quantity(middle) < amount) low = middle;
     else high = middle;

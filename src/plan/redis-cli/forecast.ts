@@ -12,8 +12,8 @@ export interface Member {
   slots: number[];
 }
 
-interface Quirks {
-  /** valkey-cli does not stop at the number asked for, so rounding up can cost one more slot. */
+export interface Quirks {
+  /** Since 9.1, valkey-cli does not stop at the number asked for, so rounding up can cost one more slot. */
   overshoots: boolean;
 }
 

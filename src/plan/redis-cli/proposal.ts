@@ -1,5 +1,6 @@
 // From a pasted command and a topology to the moves that the command would make.
 import type { Warning } from '../../model/errors.js';
+import type { ServerVersion } from '../../model/profile.js';
 import { formatCount } from '../../model/quantities.js';
 import { slotsIn } from '../../model/slots.js';
 import type { ClusterNode, Topology } from '../../topology/topology.js';
@@ -7,7 +8,7 @@ import { findPrimary } from '../../topology/topology.js';
 import type { Proposal } from '../change.js';
 import type { PastedCommand } from './command.js';
 import { badCommand } from './command.js';
-import type { Member } from './forecast.js';
+import type { Member, Quirks } from './forecast.js';
 import { DEFAULT_THRESHOLD, forecastRebalance, forecastReshard } from './forecast.js';
 
 /** The primaries that the program can reach: the one it enters by, then the others as listed. */
@@ -18,10 +19,12 @@ export function membersOf({ primaries }: Pick<Topology, 'primaries'>, entryId: s
     .sort((a, b) => isEntry(b) - isEntry(a));
 }
 
-export function proposeCommand(topology: Topology, command: PastedCommand): Proposal {
+export function proposeCommand(topology: Topology, command: PastedCommand, server?: ServerVersion): Proposal {
+  const older = server?.family === 'valkey' && Number.parseFloat(server.version) < 9.1;
+  const quirks = { overshoots: command.program === 'valkey-cli' && !older };
   const entry = findEntry(topology, command.entry);
   const members = membersOf(topology, entry?.id ?? topology.myself);
-  const proposal = (command.action === 'rebalance' ? rebalance : reshard)(topology, members, command);
+  const proposal = (command.action === 'rebalance' ? rebalance : reshard)(topology, members, command, quirks);
   if (entry === undefined || entry.id !== topology.myself) {
     proposal.warnings.push({
       code: 'node-order',
@@ -61,7 +64,12 @@ function readNumber(text: string, option: string): number {
   throw badCommand(`${option} needs a number of 0 or more`);
 }
 
-function rebalance(topology: Topology, members: Member[], { program, options }: PastedCommand): Proposal {
+function rebalance(
+  topology: Topology,
+  members: Member[],
+  { program, options }: PastedCommand,
+  quirks: Quirks,
+): Proposal {
   const weights = topology.primaries.map(() => 1);
   for (const pair of options.get('weight') ?? []) {
     const [, reference, weight] = /^([^=]*)=([^]*)$/.exec(pair)!;
@@ -80,7 +88,7 @@ function rebalance(topology: Topology, members: Member[], { program, options }: 
   const [threshold = String(DEFAULT_THRESHOLD)] = options.get('threshold') ?? [];
   const steps = forecastRebalance(involved, {
     threshold: readNumber(threshold, '--cluster-threshold'),
-    overshoots: program === 'valkey-cli',
+    ...quirks,
   });
   const warnings: Warning[] = [];
   if (involved.length < members.length) {
@@ -90,7 +98,12 @@ function rebalance(topology: Topology, members: Member[], { program, options }: 
   return { steps, weights, warnings };
 }
 
-function reshard(topology: Topology, members: Member[], { program, options }: PastedCommand): Proposal {
+function reshard(
+  topology: Topology,
+  members: Member[],
+  { program, options }: PastedCommand,
+  quirks: Quirks,
+): Proposal {
   const [from, to, slots] = ['from', 'to', 'slots'].map((name) => {
     const [value] = options.get(name) ?? [];
     if (value === undefined)
@@ -108,7 +121,7 @@ function reshard(topology: Topology, members: Member[], { program, options }: Pa
     throw badCommand('--cluster-from names the target, or one node twice');
   }
 
-  const steps = forecastReshard(sources, target.node, count, { overshoots: program === 'valkey-cli' });
+  const steps = forecastReshard(sources, target.node, count, quirks);
   const moved = steps.reduce((total, step) => total + step.slots.length, 0);
   const message = `${program} would move ${formatCount(moved)} slots, not the ${formatCount(count)} asked for.`;
   return { steps, warnings: moved === count ? [] : [{ code: 'slot-count-differs', message }] };
