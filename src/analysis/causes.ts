@@ -13,6 +13,8 @@ const NAMELESS_LUMP_FACTOR = 4;
 /** How often uniform hashing may put some primary of a cluster beyond what is called chance. */
 const FALSE_ALARM = 0.01;
 const NEGLIGIBLE_PART = 0.01;
+/** Beside a lump ten times its size, one is not worth counting. */
+const NOTABLE_PART = 0.1;
 
 /** A slot that stands out, with its load above the ordinary. */
 interface Lump {
@@ -145,7 +147,12 @@ function toCauses(explained: Record<CauseKind, number>, own: readonly Lump[]): C
     kind,
     part: load / sum,
     ...(kind === 'hot-tag' || kind === 'big-key'
-      ? { slots: own.filter((lump) => lump.kind === kind).length }
+      ? { slots: countNotable(own.filter((lump) => lump.kind === kind)) }
       : {}),
   }));
+}
+
+function countNotable(lumps: readonly Lump[]): number {
+  const largest = Math.max(...lumps.map(({ load }) => load));
+  return lumps.filter(({ load }) => load >= largest * NOTABLE_PART).length;
 }
