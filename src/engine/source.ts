@@ -1,6 +1,5 @@
 // One input, whatever its format, to a profile of its own.
 import { createHash } from 'node:crypto';
-import { statSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import type { Input } from '../input/input.js';
 import type { FormatOptions } from '../input/options.js';
@@ -59,10 +58,8 @@ async function scanInput(input: Input, path: string, format: FormatOptions, job:
   }
   let part: Part;
   if (file && layout.kind === 'snapshot') part = await scanSnapshotFile(input, job);
-  else if (path !== '-' && statSync(path).isFile()) {
-    await input.close();
-    part = await pool.run('readWholeFile', { path, format, settings });
-  } else part = await pool.runHere((lane) => readStream(input, settings, lane));
+  else if (input.repeatable) part = await pool.run('readWholeFile', { path, format, settings });
+  else part = await pool.runHere((lane) => readStream(input, settings, lane));
   return { ...part, counts: unpackCounts(part.counts) };
 }
 

@@ -24,6 +24,7 @@ export async function openInput(name: string, formatOptions: FormatOptions): Pro
       name: opened.name,
       head: opened.head,
       file: opened.file,
+      repeatable: opened.repeatable,
       chunks: () => opened.chunks(),
       close: () => opened.close(),
     };

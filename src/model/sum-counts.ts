@@ -1,11 +1,12 @@
 // Adds up the counts of parts: the ranges of one file, or many files. The order of the parts is fixed by the
 // input, never by the threads, so the sum is the same on every run.
-import type { Counts, HeavyHitter, HeavyHitters, Load, RankedKey, SlotCounts } from './counts.js';
+import type { Counts, RankedKey, SlotCounts } from './counts.js';
 import { addLoad, emptyCounts, LEAST_RANKED_KEYS, noLoad } from './counts.js';
 import { KEY_TYPES } from './key-facts.js';
 import { MAX_TOP } from './limits.js';
 import { compareNames } from './name.js';
 import { SLOT_COUNT, sumOver } from './slots.js';
+import { HeavyHitterSum } from './sum-heavy-hitters.js';
 
 export class CountsSum {
   readonly #total = emptyCounts();
@@ -101,60 +102,4 @@ class RankingSum {
       .sort((a, b) => b[measure] - a[measure] || compareNames(a, b) || a.database - b.database)
       .slice(0, this.#length);
   }
-}
-
-const HELD_WHILE_ADDING = 8192;
-
-class HeavyHitterSum {
-  readonly #entries = new Map<string, HeavyHitter>();
-  readonly #missed = noLoad();
-
-  /** Given the keys in each slot, a tag is known to have missed nothing where its slot was empty. */
-  add(part: HeavyHitters, earlierSlots?: Float64Array, partSlots?: Float64Array): void {
-    const absent = new Set(part.missed.keys > 0 ? this.#entries.values() : []);
-    for (const entry of part.entries) {
-      const held = this.#entries.get(identity(entry));
-      if (held) {
-        addLoad(held, entry);
-        addLoad(held.missed, entry.missed);
-        absent.delete(held);
-      } else {
-        const missed = addLoad(
-          { ...entry.missed },
-          earlierSlots?.[entry.slot] === 0 ? noLoad() : this.#missed,
-        );
-        this.#entries.set(identity(entry), { ...entry, missed });
-      }
-    }
-    for (const entry of absent) if (partSlots?.[entry.slot] !== 0) addLoad(entry.missed, part.missed);
-    addLoad(this.#missed, part.missed);
-    if (this.#entries.size > 2 * HELD_WHILE_ADDING) this.#keepHeaviest(HELD_WHILE_ADDING / 2);
-  }
-
-  result(): HeavyHitters {
-    this.#keepHeaviest(MAX_TOP);
-    return { entries: [...this.#entries.values()], missed: this.#missed };
-  }
-
-  /** Keeps `count` by bytes and as many by keys. */
-  #keepHeaviest(count: number): void {
-    if (this.#entries.size <= count) return;
-    const entries = [...this.#entries.values()];
-    const heaviest = (first: keyof Load, second: keyof Load): HeavyHitter[] =>
-      entries
-        .sort((a, b) => b[first] - a[first] || b[second] - a[second] || compareNames(a, b))
-        .slice(0, count);
-    const kept = new Set([...heaviest('bytes', 'keys'), ...heaviest('keys', 'bytes')]);
-    for (const entry of entries) {
-      if (kept.has(entry)) continue;
-      this.#entries.delete(identity(entry));
-      this.#missed.keys = Math.max(this.#missed.keys, entry.keys + entry.missed.keys);
-      this.#missed.bytes = Math.max(this.#missed.bytes, entry.bytes + entry.missed.bytes);
-    }
-  }
-}
-
-/** A name that was cut is told from others that begin alike by its length and slot. */
-function identity({ name, nameLength, slot }: HeavyHitter): string {
-  return nameLength === name.length ? name : `${name}:${nameLength}:${slot}`;
 }
