@@ -3,7 +3,6 @@ import { createKernel } from '../../../src/engine/kernel.js';
 import { verifyChecksum } from '../../../src/engine/snapshot/checksum.js';
 import { walkSnapshot } from '../../../src/engine/snapshot/walk.js';
 import { unpackCounts } from '../../../src/engine/tally/packed.js';
-import { compareNames } from '../../../src/model/name.js';
 import { fixture } from '../../support/cli.js';
 
 /** One for all tests, so that whatever a snapshot leaves behind in it shows up in the next. */
@@ -28,8 +27,11 @@ export async function read(data, { piece = Infinity, seek = false } = {}) {
   if (!seek) verifyChecksum('dump.rdb', walked, walked.computed);
   const { source, warnings } = walked.part;
   const counts = unpackCounts(walked.part.counts);
-  const keys = Object.fromEntries(
-    counts.topKeys.sort(compareNames).map(({ name, ...facts }) => [name, facts]),
-  );
+  // The ranking comes in no order, and a damaged file may hold a name twice.
+  const ranked = counts.topKeys
+    .map((key) => JSON.stringify(key))
+    .sort((a, b) => (a < b ? -1 : 1))
+    .map((text) => JSON.parse(text));
+  const keys = Object.fromEntries(ranked.map(({ name, ...facts }) => [name, facts]));
   return { keys, source, warnings, expiry: counts.expiry, outsideDatabase0: counts.outsideDatabase0 };
 }
