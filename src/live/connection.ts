@@ -9,6 +9,7 @@ export type Command = [name: string, ...args: (string | number | Buffer)[]];
 export type Reply = Buffer | number | null | Reply[];
 
 const CONNECT_TIMEOUT_MS = 10_000;
+const NO_CLIENT_LOG = ',-ioredis:*';
 const HAS_SUBCOMMANDS = new Set(['CLIENT', 'CLUSTER', 'CONFIG', 'MEMORY']);
 
 /** An error reply. The connection is still good. */
@@ -37,8 +38,7 @@ export function commandName([name, subcommand]: Command): string {
 
 function explain(address: string, command: Command, reply: string): string {
   const name = commandName(command);
-  // Before it is authenticated, a client may send only short commands.
-  if (/^NOAUTH|unauthenticated/.test(reply)) {
+  if (reply.startsWith('NOAUTH')) {
     return `${address} wants a password. Put it in SLOTSCOPE_PASSWORD, and any ACL user in SLOTSCOPE_USER.`;
   }
   if (name === 'AUTH') return `${address} refused the user or password. Check both.`;
@@ -74,7 +74,7 @@ export class Connection {
 
   /** `hostname` is another name that the node's certificate may carry. */
   static async open({ host, port }: Endpoint, access: Access, hostname?: string): Promise<Connection> {
-    const { Valkey } = await import('iovalkey');
+    const { Valkey } = await loadClient();
     const client = new Valkey({
       host,
       port,
@@ -179,6 +179,12 @@ export class Connection {
       `No answer from ${this.address} (${cause}). Check that it is up, and that the URL has rediss:// if and only if it uses TLS.`,
     );
   }
+}
+
+async function loadClient(): Promise<{ Valkey: typeof Valkey }> {
+  // Under DEBUG=*, the client would log every command, and AUTH with them.
+  if (process.env.DEBUG && !process.env.DEBUG.includes(NO_CLIENT_LOG)) process.env.DEBUG += NO_CLIENT_LOG;
+  return import('iovalkey');
 }
 
 /** Nodes often announce bare addresses while their certificate names the cluster, so the URL's host counts too. */

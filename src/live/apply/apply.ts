@@ -4,12 +4,12 @@ import type { Cluster } from '../cluster.js';
 import { withCluster } from '../cluster.js';
 import type { ConnectOptions } from '../endpoint.js';
 import { readAccess } from '../endpoint.js';
+import { awaitAgreement } from './agreement.js';
 import type { Controls } from './execute.js';
 import { awaitEarlierTasks, Execution } from './execute.js';
 import type { Choices } from './preflight.js';
 import { locate, preflight } from './preflight.js';
 import type { Applied } from './result.js';
-import { verifyOwnership } from './verify.js';
 
 export interface ApplyOptions extends ConnectOptions, Choices, Controls {
   /** Without this, nothing is changed. */
@@ -55,7 +55,7 @@ async function applyTo(
       kind: 'apply',
       executed,
       ...findings,
-      verifiedNodes: done ? await verifyOwnership(cluster, position) : 0,
+      verifiedNodes: done ? (await awaitAgreement(cluster, position.finalOwners)).size : 0,
     };
   } catch (error) {
     if (!(error instanceof ClusterError)) throw error;

@@ -3,14 +3,14 @@ import { ClusterError } from '../../model/errors.js';
 import { counted, formatCount } from '../../model/quantities.js';
 import { countSlots } from '../../model/slots.js';
 import { pollUntil } from '../poll.js';
+import { awaitAgreement } from './agreement.js';
 import { awaitTask, groupIntoTasks, moveAtomically } from './atomic.js';
 import { moveSlot } from './legacy.js';
 import { readRoom, requireRoom, total, weigh } from './memory.js';
 import type { Position } from './preflight.js';
-import type { Step } from './remaining.js';
+import type { Owners, Step } from './remaining.js';
 import type { Method } from './result.js';
 import type { Member } from './survey.js';
-import { examine } from './survey.js';
 import type { Transfer } from './transfer.js';
 
 export interface ApplyProgress {
@@ -41,6 +41,7 @@ export class Execution {
   readonly #method: Method;
   readonly #settings: Settings;
   readonly #progress: ApplyProgress;
+  readonly #owners: Owners;
   readonly #openSlots: Set<number>;
   readonly #senders = new Set<string>();
 
@@ -52,6 +53,8 @@ export class Execution {
       movedSlots: totalSlots - steps.flatMap(({ remaining }) => remaining).length,
       totalSlots,
     };
+    this.#owners = [...position.finalOwners];
+    for (const { from, remaining } of steps) for (const slot of remaining) this.#owners[slot] = from.id;
     this.#openSlots = new Set(steps.flatMap(({ open }) => open));
   }
 
@@ -60,7 +63,7 @@ export class Execution {
     // Open slots come first: they slow clients down, and no atomic task starts while there is one.
     for (const step of steps) await this.#carryOut({ ...step, remaining: step.open }, 'legacy');
     for (const step of steps) {
-      const remaining = step.remaining.filter((slot) => !step.open.includes(slot));
+      const remaining = step.remaining.filter((slot) => this.#owners[slot] !== step.to.id);
       await this.#carryOut({ ...step, remaining }, this.#method);
     }
   }
@@ -84,44 +87,23 @@ export class Execution {
       if (this.#settings.signal?.aborted) throw new ClusterError('interrupted', 'Interrupted.');
       await this.#awaitRoom(transfer.target, total(group, 'memory'));
       const slots = group.map(({ slot }) => slot);
-      if (method === 'atomic') await moveAtomically(transfer, slots);
-      else {
-        this.#openSlots.add(slots[0]);
-        await moveSlot(transfer, slots[0]);
-        this.#openSlots.delete(slots[0]);
-      }
+      await (method === 'atomic' ? moveAtomically(transfer, slots) : this.#moveSlot(transfer, slots[0]));
+      for (const slot of slots) this.#owners[slot] = step.to.id;
       this.#progress.movedSlots += slots.length;
     }
     this.#senders.add(step.from.id);
     this.#settings.onProgress?.({ ...this.#progress });
   }
 
-  /**
-   * A target claims a slot with an epoch above all that it has heard of. If it has not heard the source's
-   * yet, as just after the source received slots itself, its claim loses and it deletes the keys it was sent.
-   */
-  async #prepare({ from, to, remaining, open }: Step): Promise<Transfer> {
-    const { cluster } = this.#settings;
-    const { members } = this.#position;
-    let [source, target] = [members.get(from.id)!, members.get(to.id)!];
-    const acquainted = await pollUntil(async () => {
-      [source, target] = await Promise.all([examine(cluster, source.node), examine(cluster, target.node)]);
-      if (remaining.every((slot) => target.owned.has(slot))) return true;
-      return (
-        knows(source, target) &&
-        knows(target, source) &&
-        target.epochs.current >= source.epochs.own &&
-        target.epochs.own !== source.epochs.own
-      );
-    }, cluster.access.timeoutMs);
-    const lost = remaining.find((slot) => !source.owned.has(slot) && !open.includes(slot));
-    if (acquainted && lost === undefined) return { ...this.#settings, source, target };
-    throw new ClusterError(
-      'cluster-changed',
-      lost === undefined
-        ? `${from.address} and ${to.address} do not see each other as up-to-date primaries. Check their roles and the cluster bus.`
-        : `${from.address} no longer owns slot ${lost}. Check for a failover or another reshard.`,
-    );
+  async #moveSlot(transfer: Transfer, slot: number): Promise<void> {
+    this.#openSlots.add(slot);
+    await moveSlot(transfer, slot);
+    this.#openSlots.delete(slot);
+  }
+
+  async #prepare({ from, to }: Step): Promise<Transfer> {
+    const members = await awaitAgreement(this.#settings.cluster, this.#owners, this.#openSlots);
+    return { ...this.#settings, source: members.get(from.id)!, target: members.get(to.id)! };
   }
 
   async #awaitRoom({ node, connection }: Member, needed: number): Promise<void> {
@@ -135,8 +117,4 @@ export class Execution {
     }
     requireRoom(node.address, room, needed);
   }
-}
-
-function knows({ view, serving }: Member, other: Member): boolean {
-  return serving && view.primaries.some(({ id, failed }) => id === other.node.id && !failed);
 }

@@ -6,7 +6,8 @@ import { toRanges } from '../../model/slots.js';
 import type { StoredPlan } from '../../plan/result.js';
 import type { Cluster } from '../cluster.js';
 import { nodesOf } from '../cluster.js';
-import { fieldsOf } from '../connection.js';
+import { fieldsOf, Refusal } from '../connection.js';
+import { keyspaceOf, readInfo } from '../info.js';
 import { matchNewNodes } from './match-nodes.js';
 import { readRoom, requireRoom, total, weigh } from './memory.js';
 import type { Course, Step } from './remaining.js';
@@ -42,6 +43,7 @@ export async function preflight(
   choices: Choices,
 ): Promise<Pick<Applied, 'method' | 'moves' | 'targets' | 'warnings'>> {
   await refuseRefilling(position);
+  await requireDatabases(position);
   const obstacle = await atomicObstacle(position, await checkStrays(position, choices));
   if (obstacle && choices.method === 'atomic') {
     throw new ClusterError(
@@ -80,6 +82,23 @@ async function refuseRefilling(position: Position): Promise<void> {
       'emptied-target',
       `${from.address} would lose its last slot and become a replica before it receives others. Set its cluster-allow-replica-migration to no.`,
     );
+  }
+}
+
+/** MIGRATE would leave a copy of each such key in the wrong database. */
+async function requireDatabases(position: Position): Promise<void> {
+  for (const { from, to } of unfinished(position)) {
+    const keyspace = keyspaceOf(await readInfo(position.members.get(from.id)!.connection, 'keyspace'));
+    const highest = Math.max(0, ...keyspace.keys());
+    try {
+      await position.members.get(to.id)!.connection.select(highest);
+    } catch (error) {
+      if (!(error instanceof Refusal && error.code === 'refused')) throw error;
+      throw new ClusterError(
+        'missing-database',
+        `${from.address} has keys in database ${highest}, which ${to.address} lacks. Raise its cluster-databases.`,
+      );
+    }
   }
 }
 

@@ -18,10 +18,12 @@ export interface Step {
   running: number[];
 }
 
+/** By slot, the id of its owner. */
+export type Owners = (string | undefined)[];
+
 export interface Course {
   steps: Step[];
-  /** By slot, the id of the owner once the plan is done. */
-  finalOwners: (string | undefined)[];
+  finalOwners: Owners;
 }
 
 /** Throws unless the cluster stands at the start of the plan, at its end, or between. */
@@ -67,11 +69,7 @@ function stepOf(move: Move, from: AppliedNode, to: AppliedNode, byId: Map<string
   };
 }
 
-function checkOwners(
-  members: Member[],
-  first: (AppliedNode | undefined)[],
-  final: Course['finalOwners'],
-): void {
+function checkOwners(members: Member[], first: (AppliedNode | undefined)[], final: Owners): void {
   const claimed = new Set(members.flatMap(({ tasks }) => tasks.flatMap(({ slots }) => slotsIn(slots))));
   for (const { node, owned } of members) {
     for (const slot of owned) {
@@ -87,11 +85,7 @@ function checkOwners(
   if (lost >= 0) throw stale(`no node owns slot ${lost}`);
 }
 
-function checkMigrations(
-  members: Member[],
-  first: (AppliedNode | undefined)[],
-  final: Course['finalOwners'],
-): void {
+function checkMigrations(members: Member[], first: (AppliedNode | undefined)[], final: Owners): void {
   for (const { node, open, tasks } of members) {
     const atomic = tasks.flatMap(({ from, to, slots }) => slotsIn(slots).map((slot) => ({ slot, from, to })));
     const foreign = [...open, ...atomic].find(

@@ -33,7 +33,7 @@ export async function survey(cluster: Cluster): Promise<Member[]> {
   return Promise.all(nodes.map((node) => examine(cluster, node)));
 }
 
-export async function examine(cluster: Cluster, node: ClusterNode): Promise<Member> {
+async function examine(cluster: Cluster, node: ClusterNode): Promise<Member> {
   const connection = await cluster.connect(node);
   const protocol = await detectProtocol(connection);
   // Tasks come first: one that ends between the two readings must not go unseen by both.
