@@ -94,12 +94,12 @@ export async function startCluster(
       await client.call('CLUSTER', 'SET-CONFIG-EPOCH', index + 1);
       if (index < owners) await client.call('CLUSTER', 'ADDSLOTS', ...equalShare(index, owners));
     }
-    for (const [index, { client }] of nodes.entries())
-      for (const { port } of nodes.slice(0, index)) await client.call('CLUSTER', 'MEET', HOST, port);
+    await introduce(nodes, nodes);
     await settled(nodes);
     for (const [index, { client }] of replicas.entries())
       await client.call('CLUSTER', 'REPLICATE', primaries[index % owners].id);
     for (const { client } of replicas) await replyHas(client, ['INFO', 'replication'], 'link_status:up');
+    await introduce(replicas, nodes);
     await settled(nodes);
     return { url: nodes[0].url, nodes, primaries, replicas, stop };
   } catch (error) {
@@ -116,6 +116,13 @@ export async function settled(nodes: Node[]) {
       throw new Error(`The nodes disagree:\n${views.join('\n\n')}`);
   });
   for (const { client } of nodes) await replyHas(client, ['CLUSTER', 'INFO'], 'cluster_state:ok');
+}
+
+/** A meeting carries a node's role and slots at once, where gossip takes seconds. */
+async function introduce(callers: Node[], nodes: Node[]) {
+  for (const caller of callers)
+    for (const { port } of nodes)
+      if (port !== caller.port) await caller.client.call('CLUSTER', 'MEET', HOST, port);
 }
 
 async function viewOf({ client }: Node) {

@@ -1,0 +1,258 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { apply } from '../../src/index.js';
+import { BIN, scratchFolder, slotscope } from '../support/cli.js';
+import { eventually, lacks, settled, startCluster } from '../support/servers.js';
+import {
+  contents,
+  expectOwner,
+  expectSameContents,
+  faultyLink,
+  mixedKeys,
+  ownCluster,
+  ownersSeenBy,
+  planFor,
+  range,
+  run,
+  tagFor,
+  write,
+} from './support.js';
+
+const scratch = scratchFolder();
+const execute = { execute: true };
+
+function start(args) {
+  const child = spawn(process.execPath, [BIN, ...args]);
+  let stderr = '';
+  child.stderr.on('data', (text) => (stderr += text));
+  return { child, stderr: () => stderr, ended: once(child, 'close').then(([status]) => status) };
+}
+
+describe.for(['system', 'redis-8.8', 'valkey-9.1'])('%s', (build) => {
+  describe.skipIf(lacks(build))('a legacy migration', () => {
+    let cluster, a, b;
+    beforeAll(async () => {
+      cluster = await startCluster(build, { primaries: 2 });
+      [a, b] = cluster.primaries;
+    });
+    afterAll(() => cluster?.stop());
+    const legacy = { execute: true, method: 'legacy' };
+
+    test.for([
+      ['source', 100],
+      ['target', 200],
+    ])('resumes after the link to the %s is lost at each of its writes', async ([end, firstSlot]) => {
+      let cuts = 0;
+      for (let slot = firstSlot, finished = false; !finished; slot++) {
+        await write(cluster, mixedKeys([slot]));
+        const [before, plan] = [
+          await contents(cluster, [slot]),
+          await planFor(cluster, [[a, b, slot, slot]]),
+        ];
+        let writes = 0;
+        const url = await faultyLink(
+          end === 'source' ? a : b,
+          (sent) => /SETSLOT|\nMIGRATE\r/.test(sent) && writes++ === cuts,
+        );
+        const error = await apply(plan, url, legacy).then(
+          () => undefined,
+          (error) => error,
+        );
+        finished = error === undefined;
+        if (error) cuts++;
+        expect(error?.message ?? 'No answer, Moved so far').toMatch(/No answer.*Moved so far/);
+        // By the default method, which on the newer servers has to close the open slot first.
+        await apply(plan, cluster.url, execute);
+        await expectOwner(cluster, [slot], b);
+        expectSameContents(await contents(cluster, [slot]), before);
+      }
+      expect(cuts).toBe(end === 'source' ? 4 : 2);
+    });
+
+    test('resumes after a MIGRATE that timed out', async () => {
+      await write(cluster, mixedKeys([299]));
+      const [before, plan] = [await contents(cluster, [299]), await planFor(cluster, [[a, b, 299, 299]])];
+      // The target answers everything but the RESTORE of the source.
+      const url = await faultyLink(a, (sent) => {
+        if (sent.includes('MIGRATING')) b.client.call('CLIENT', 'PAUSE', 100_000, 'WRITE').catch(() => {});
+        return false;
+      });
+      await expect(apply(plan, url, { ...legacy, timeout: 3 })).rejects.toThrow(
+        /IOERR.*Slot 299 may be open/,
+      );
+      await b.client.call('CLIENT', 'UNPAUSE');
+      await apply(plan, cluster.url, execute);
+      expectSameContents(await contents(cluster, [299]), before);
+    });
+
+    async function leaveOnBothSides(slot) {
+      await write(cluster, mixedKeys([slot]));
+      const plan = await planFor(cluster, [[a, b, slot, slot]]);
+      await b.client.call('CLUSTER', 'SETSLOT', slot, 'IMPORTING', a.id);
+      await a.client.call('CLUSTER', 'SETSLOT', slot, 'MIGRATING', b.id);
+      const key = `${tagFor(slot)}plain`;
+      await a.client.call('MIGRATE', b.host, b.port, key, 0, 60_000, 'COPY');
+      return { plan, key };
+    }
+
+    test('goes on when a key is on both sides with one value', async () => {
+      const { plan, key } = await leaveOnBothSides(300);
+      await apply(plan, cluster.url, execute);
+      expect(await b.client.get(key)).toBe('value 300');
+      expect(await b.client.call('CLUSTER', 'COUNTKEYSINSLOT', 300)).toBe(4);
+    });
+
+    test('overwrites a differing copy only when asked', async () => {
+      const { plan, key } = await leaveOnBothSides(301);
+      await a.client.set(key, 'newer');
+      await expect(apply(plan, cluster.url, execute)).rejects.toMatchObject({
+        code: 'key-conflict',
+        message: expect.stringMatching(/--replace.*Slot 301 may be open/),
+      });
+      expect(await a.client.get(key)).toBe('newer');
+      expect(String((await run(b.client, [['ASKING'], ['GET', key]]))[1])).toBe('value 301');
+      await apply(plan, cluster.url, { execute: true, replace: true });
+      expect(await b.client.get(key)).toBe('newer');
+    });
+
+    test('neither deletes nor revives what an abandoned migration left on the target', async () => {
+      const { plan, key } = await leaveOnBothSides(302);
+      for (const { client } of [a, b]) await client.call('CLUSTER', 'SETSLOT', 302, 'STABLE');
+      await a.client.del(key);
+      await expect(apply(plan, cluster.url, execute)).rejects.toMatchObject({ code: 'stray-keys' });
+      await expectOwner(cluster, [302], a);
+      await apply(plan, cluster.url, { execute: true, replace: true });
+      expect(await b.client.get(key)).toBe('value 302');
+    });
+  });
+});
+
+describe.skipIf(lacks('system'))('a drained primary', () => {
+  test('may have become a replica between the two SETSLOT NODE calls', async () => {
+    const cluster = await ownCluster('system', { primaries: 2, empty: 1 });
+    const [a, b, c] = cluster.primaries;
+    await write(cluster, mixedKeys([0, 9000]));
+    const before = await contents(cluster, [0, 9000]);
+    await apply(await planFor(cluster, [[a, c, 0, 0]]), cluster.url, execute);
+    const plan = await planFor(cluster, [
+      [c, a, 0, 0],
+      [b, a, 9000, 9000],
+    ]);
+    const url = await faultyLink(c, (sent) => sent.includes('\nNODE\r'));
+    await expect(apply(plan, url, execute)).rejects.toMatchObject({ code: 'unreachable' });
+    await eventually(async () => expect((await c.client.call('ROLE'))[0]).toBe('slave'));
+    const { moves } = await apply(plan, c.url, execute);
+    expect(moves.map(({ remaining }) => remaining)).toEqual([[], [[9000, 9000]]]);
+    expectSameContents(await contents(cluster, [0, 9000]), before);
+  });
+});
+
+describe.skipIf(lacks('system'))('the command', () => {
+  test('finishes its slot on Ctrl-C, and resumes after that and after a kill', async () => {
+    const cluster = await ownCluster('system', { primaries: 1, empty: 2 });
+    const [a, ...joined] = cluster.primaries;
+    const slots = range(0, 59);
+    await write(cluster, mixedKeys(slots));
+    const before = await contents(cluster, slots);
+    const plan = await planFor(
+      cluster,
+      [
+        [a, 'new-1', 0, 29],
+        [a, 'new-2', 30, 59],
+      ],
+      { without: joined },
+    );
+    // Against the order of addresses, so that only the slots it owns can identify new-1 later.
+    const [second, first] = joined.toSorted((x, y) => (x.address < y.address ? -1 : 1));
+    const args = [
+      'apply',
+      scratch.write('plan.json', JSON.stringify(plan)),
+      '--cluster',
+      cluster.url,
+      '--execute',
+    ];
+    // Pausing the source's writes holds the run at its next MIGRATE.
+    const holdAtMigrate = async (extra) => {
+      await a.client.call('CLIENT', 'PAUSE', 100_000, 'WRITE');
+      const running = start([...args, ...extra]);
+      await eventually(async () => expect(await a.client.info('clients')).toContain('blocked_clients:1'));
+      return running;
+    };
+
+    const interrupted = await holdAtMigrate(['--node', `new-1=${first.address}`]);
+    interrupted.child.kill('SIGINT');
+    await eventually(() => expect(interrupted.stderr()).toContain('Stopping'));
+    await a.client.call('CLIENT', 'UNPAUSE');
+    expect(await interrupted.ended).toBe(3);
+    expect(interrupted.stderr()).toContain('Moved so far: 1 of 60 slots. The same command resumes');
+    await settled(cluster.nodes);
+    await expectOwner(cluster, [0], first);
+
+    const killed = await holdAtMigrate([]);
+    killed.child.kill('SIGKILL');
+    await killed.ended;
+    await a.client.call('CLIENT', 'UNPAUSE');
+    expect(await a.client.call('CLUSTER', 'NODES')).toContain(`[1->-${first.id}]`);
+
+    const { status, stdout, stderr } = await slotscope(args);
+    expect(status, stderr).toBe(0);
+    expect(stdout).toContain('Moved the last 59 of 60 slots');
+    await expectOwner(cluster, range(0, 29), first);
+    await expectOwner(cluster, range(30, 59), second);
+    expectSameContents(await contents(cluster, slots), before);
+  });
+});
+
+describe.for(['redis-8.8', 'valkey-9.1'])('an atomic migration on %s', (build) => {
+  const list = build === 'redis-8.8' ? ['MIGRATION', 'STATUS', 'ALL'] : ['GETSLOTMIGRATIONS'];
+
+  test.skipIf(lacks(build))('ends, with the source intact, when the target fills meanwhile', async () => {
+    const cluster = await ownCluster(build, { primaries: 2, config: { 'rdb-key-save-delay': 100_000 } });
+    const [a, b] = cluster.primaries;
+    await write(cluster, mixedKeys(range(0, 49)));
+    const [before, plan] = [await contents(cluster, range(0, 49)), await planFor(cluster, [[a, b, 0, 49]])];
+    const outcome = apply(plan, cluster.url, execute).catch((error) => error);
+    await eventually(async () => expect(await a.client.call('CLUSTER', ...list)).toHaveLength(1));
+    await b.client.config('SET', 'maxmemory', 1);
+    expect((await outcome).message).toMatch(/(?:lacks memory|OOM).*Moved so far: 0 of 50/);
+    await eventually(async () =>
+      expect(String(await a.client.call('CLUSTER', ...list))).toMatch(/cancel|failed/),
+    );
+    await expectOwner(cluster, range(0, 49), a);
+
+    await a.client.config('SET', 'rdb-key-save-delay', 0);
+    await b.client.config('SET', 'maxmemory', 0);
+    await apply(plan, cluster.url, execute);
+    expectSameContents(await contents(cluster, range(0, 49)), before);
+  });
+
+  test.skipIf(lacks(build))('is taken up after a kill', async () => {
+    const cluster = await ownCluster(build, {
+      primaries: 1,
+      empty: 1,
+      config: { 'rdb-key-save-delay': 20_000 },
+    });
+    const [a, joined] = cluster.primaries;
+    await write(cluster, mixedKeys([...range(0, 49), 1500]));
+    const before = await contents(cluster, range(0, 1500));
+    const plan = await planFor(cluster, [[a, 'new-1', 0, 1500]], { without: [joined] });
+    const killed = start([
+      'apply',
+      scratch.write(`${build}.json`, JSON.stringify(plan)),
+      '--cluster',
+      cluster.url,
+      '--execute',
+    ]);
+    await eventually(async () => expect(await a.client.call('CLUSTER', ...list)).toHaveLength(1));
+    killed.child.kill('SIGKILL');
+    await killed.ended;
+    expect((await ownersSeenBy(joined))[0]).toBe(a.id);
+
+    expect((await apply(plan, cluster.url)).warnings).toMatchObject([{ code: 'migration-running' }]);
+    const result = await apply(plan, cluster.url, execute);
+    expect(result.moves[0].remaining).toEqual([[1024, 1500]]);
+    await expectOwner(cluster, range(0, 1500), joined);
+    expectSameContents(await contents(cluster, range(0, 1500)), before);
+  });
+});
