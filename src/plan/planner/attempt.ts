@@ -38,6 +38,7 @@ export function chooseTactics(
     costPerRange: loadPerRange * costPerLoad,
     usualRoom: 0,
     trust: first ? 1 : 2 ** (1 - 3 * random()),
+    singles: first ? 24 : Math.floor(24 ** random()),
     emptiesPrice: 8 * spread(4),
   };
 }

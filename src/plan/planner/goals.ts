@@ -14,6 +14,8 @@ export interface Tactics {
   usualRoom: number;
   /** `usualRoom` as a part of the largest room that is left. */
   trust: number;
+  /** How many scattered pieces a node may give up for being cheap. */
+  singles: number;
   /** The price of missing a node's fair part of the empty slots entirely. */
   emptiesPrice: number;
 }
@@ -58,7 +60,27 @@ export function chooseToShed(
     if (!best || choice.price < best.price) best = choice;
     if (best.price <= goal.goodEnough) break;
   }
-  return best;
+  const dense = densest(packing, held, goal, tactics.singles);
+  const cheap = dense && tactics.picker.pick(dense, goal);
+  return cheap && (!best || cheap.price < best.price) ? cheap : best;
+}
+
+/** Where load and cost differ, a few scattered pieces may hold the load at a small part of the cost. */
+function densest(
+  { board }: Packing,
+  held: readonly number[],
+  goal: Goal,
+  count: number,
+): number[] | undefined {
+  if (board.problem.cost === board.problem.load) return undefined;
+  const { load, cost } = board.pieces;
+  const top = new Set(
+    held
+      .filter((piece) => load[piece] * count * 4 >= goal.aimLoad)
+      .sort((a, b) => load[b] * (cost[a] + 1) - load[a] * (cost[b] + 1))
+      .slice(0, count),
+  );
+  return held.filter((piece) => top.has(piece) || goal.required(piece));
 }
 
 function sheddingGoal(packing: Packing, node: number, tactics: Tactics, arriving?: number): Goal {

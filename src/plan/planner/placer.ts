@@ -3,13 +3,15 @@ import { chooseToShed, fillingGoal } from './goals.js';
 import type { Packing } from './packing.js';
 import { POOL } from './packing.js';
 import type { Choice } from './picker.js';
-import { highest } from './problem.js';
+import { highest, sum } from './problem.js';
 import { solveLevel } from './shares.js';
 
 /** How many pooled pieces on each side of the largest a node looks at, at the least. */
 const HORIZON = 24;
 /** When quotas are used up, a node is filled to this part of its room: exactly full costs ranges. */
 const LAST_FILL = 0.9;
+/** In the picker's steps, plus more for many nodes: placing that takes longer is going in circles. */
+const MAX_WORK = 600_000;
 const HOSTS_TRIED = 6;
 /** A piece below this part of what a node takes in is easy to place later. */
 const SMALL_PART = 0.05;
@@ -37,21 +39,27 @@ export class Placer {
     packing.owner.forEach((node, piece) => node === POOL && this.#pool.push(piece));
   }
 
-  /** May leave nodes over their caps. Gives false if some piece is too large for every node. */
+  /** May leave nodes over their caps. Gives false if the pieces clearly do not fit. */
   placeAll(): boolean {
     const packing = this.#packing;
+    const { picker } = this.#tactics;
+    const workLimit = picker.work + MAX_WORK + 2 * packing.caps.length ** 2;
     // A piece displaces only smaller ones, so one pass reaches them all.
     for (const piece of packing.board.pieces.largestFirst) {
       while (packing.owner[piece] === POOL) {
-        this.#tactics.picker.work += packing.caps.length / 4;
+        picker.work += packing.caps.length / 4 + this.#pool.length / 16;
+        if (picker.work > workLimit || (--this.#turnsAtLevel <= 0 && !this.#setShares())) return false;
         if (!this.#serveNext(piece) && !this.#displace(piece) && !this.#force(piece)) return false;
       }
     }
     return true;
   }
 
-  /** Raises the nodes that have yet to be served, like water, until they would hold the whole pool. */
-  #setShares(): void {
+  /**
+   * Raises the nodes that have yet to be served, like water, until they would hold the whole pool.
+   * Gives false if all the room that is left could not.
+   */
+  #setShares(): boolean {
     const packing = this.#packing;
     const { load, board } = packing;
     const { weights } = board.problem;
@@ -62,6 +70,8 @@ export class Placer {
     const caps = packing.caps.map((cap, node) =>
       Math.min(cap, load[node] + packing.memoryRoom(node) * loadPerMemory),
     );
+    const hopeful = (node: number): number => Math.min(packing.loadRoom(node), 2 * (caps[node] - load[node]));
+    if (sum(caps.map((_, node) => Math.max(0, hopeful(node)))) < pooled) return false;
     const open = [...caps.keys()].filter((node) => !this.#served[node] && load[node] < caps[node]);
     const ceiling = open.reduce((most, node) => Math.max(most, caps[node] / weights[node]), 0);
     const taken = (level: number): number => {
@@ -72,7 +82,8 @@ export class Placer {
     const level = solveLevel(taken, pooled, ceiling);
     this.#shares.fill(0);
     for (const node of open) this.#shares[node] = Math.min(caps[node], level * weights[node]);
-    this.#turnsAtLevel = Math.ceil(open.length / 8);
+    this.#turnsAtLevel = Math.max(Math.ceil(open.length / 8), caps.length >> 5);
+    return true;
   }
 
   /** The tightest quota that holds the piece, which saves large ones for large pieces; else the most room. */
@@ -95,7 +106,6 @@ export class Placer {
   #serveNext(piece: number): boolean {
     const packing = this.#packing;
     const { pieces } = packing.board;
-    if (--this.#turnsAtLevel <= 0) this.#setShares();
     const load = pieces.load[piece];
     const node = this.#receiverOf(piece);
     if (node < 0) return false;

@@ -4,6 +4,7 @@ import { orderSteps } from '../steps.js';
 import { attempt, chooseTactics, topUp } from './attempt.js';
 import type { Board } from './board.js';
 import { dealEmptySlots, leastEmptiesPart } from './empty-slots.js';
+import { exhaust, FEW_PIECES } from './exhaust.js';
 import type { Tactics } from './goals.js';
 import type { Packing } from './packing.js';
 import { Picker } from './picker.js';
@@ -31,6 +32,7 @@ export interface Outcome {
   faults: number;
   /** The cost moved over the least for this level, plus a little for ranges and for an unfair spread of empty slots. */
   price: number;
+  flawless: boolean;
 }
 
 export class Search {
@@ -113,19 +115,23 @@ export class Search {
   #best(levels: number[], effort: Effort, anyWillDo = false): Outcome | undefined {
     const board = this.#board;
     const workLimit = this.#picker.work + effort.work;
+    const settled = new Set<number>();
     let best: Outcome | undefined;
     for (let tried = 0; tried < effort.attempts; tried++) {
-      const targetTried = tried > levels.indexOf(Math.max(...levels));
-      if (targetTried && this.#picker.work > workLimit) break;
+      const highestTried = tried > levels.indexOf(Math.max(...levels));
+      if (highestTried && this.#picker.work > workLimit) break;
       const level = levels[tried % levels.length];
+      if (settled.has(level)) continue;
+      const first = levels.indexOf(level) === tried;
       const caps = capsAt(board.problem, board.shares, level);
-      const tactics = chooseTactics(board, caps, this.#picker, this.#random, levels.indexOf(level) === tried);
-      const packing = attempt(board, caps, tactics);
-      const outcome =
-        packing &&
-        this.#judge(packing, tactics, (level - levels[0]) / (levels[0] * board.problem.tolerance) || 0);
+      const tactics = chooseTactics(board, caps, this.#picker, this.#random, first);
+      const exact = first && board.pieces.slot.length <= FEW_PIECES ? exhaust(board, caps) : undefined;
+      const packing = exact?.packing ?? (exact?.complete ? undefined : attempt(board, caps, tactics));
+      const aboveAim = level > levels[0] ? (level / levels[0] - 1) / board.problem.tolerance : 0;
+      const outcome = packing && this.#judge(packing, tactics, aboveAim);
+      if (exact?.complete && (outcome || !packing)) settled.add(level);
       if (outcome) best = better(outcome, best);
-      if (best && (anyWillDo || best.faults === 0)) break;
+      if (best && (anyWillDo || best.flawless)) break;
     }
     return best;
   }
@@ -158,11 +164,16 @@ export class Search {
     const wasteful = movedTotal(problem.load, owners, after) > least * MOVED_SLACK;
     const ranges = countRanges(owners, after) / board.rangeLimit;
     const unfairness = Math.max(0, 0.75 - leastEmptiesPart(board, after));
+    const rangeFault = ranges > 1 ? 4 : 0;
+    const lesserFaults = unfairness * 4 + Math.min(1, aboveAim) / 2;
+    // Where the load is not the cost, moving too much of it may well be the cheap way.
+    const costly = wasteful && problem.cost === problem.load;
     return {
       after,
       level,
-      faults: (wasteful ? 8 : unfairness * 4 + Math.min(1, aboveAim) / 2) + (ranges > 1 ? 4 : 0),
-      price: (packing.moved / least) * (1 + 0.1 * unfairness + 0.02 * ranges),
+      faults: rangeFault + (costly ? 8 : lesserFaults),
+      price: (packing.moved / least) * (1 + 0.1 * unfairness + 0.02 * ranges) * (wasteful ? 1.25 : 1),
+      flawless: !wasteful && rangeFault + lesserFaults === 0,
     };
   }
 }
