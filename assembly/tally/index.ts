@@ -6,7 +6,7 @@ import { countWithoutTags, droppedTagsLength } from './drop-tags';
 import { countExpiry, resetExpiry } from './expiry';
 import { applyFilter, filtering } from './filter';
 import { HeavyHitters, TAGS } from './heavy-hitters';
-import { Largest, resetLargest } from './largest';
+import { findLargest, resetLargest } from './largest';
 import { Load } from './load';
 import { countPrefixes, resetPrefixes } from './prefixes';
 import { LONGEST_KEYS, TOP_KEYS } from './ranking';
@@ -74,8 +74,8 @@ export function tallyBatch(rowCount: u32): void {
   countTags(tagCount);
   countPrefixes(rows);
   if (facts & Fact.Bytes) findLargest(rows);
-  if (facts & Fact.Bytes) rankByBytes(rows);
-  if (facts & Fact.Elements) rankByElements(rows);
+  if (facts & Fact.Bytes) TOP_KEYS.rank(BYTES, rows);
+  if (facts & Fact.Elements) LONGEST_KEYS.rank(ELEMENTS, rows);
   if (facts & Fact.SerializedBytes) countSerializedBytes(rows);
   if (facts & Fact.Expiry) countExpiry(rows);
   if (facts & Fact.Database) countOutsideDatabase0(rows);
@@ -111,33 +111,6 @@ function countTags(tagCount: u32): void {
     const start = Slots.tagStart(tag);
     const length = <u32>(Slots.tagEnd(tag) - start);
     tags.add(start, length, load<u32>(tag << 2, TAG_HASHES), Slots.of(row), Load.ofKey(Batch.bytes(row)));
-  }
-}
-
-// The next three go backwards, so that a dump sorted by size does not make every key the largest so far.
-
-function findLargest(rows: u32): void {
-  let listEnd = ROW_LIST;
-  for (let row: u32 = 0; row < rows; row += 4) {
-    const left = i64x2.gt_s(Largest.bytesOfPair(row), v128.load(row << 3, BYTES));
-    const right = i64x2.gt_s(Largest.bytesOfPair(row + 2), v128.load(row << 3, BYTES + 16));
-    listEnd = Rows.append(listEnd, row, i32x4.bitmask(i32x4.shuffle(left, right, 0, 2, 4, 6)) ^ 15);
-  }
-  for (let list = Rows.trim(listEnd, rows); list > ROW_LIST;) Largest.offer(load<u32>((list -= 4)));
-}
-
-function rankByBytes(rows: u32): void {
-  for (let list = Rows.above(BYTES, rows, TOP_KEYS.bar - 1); list > ROW_LIST;) {
-    const row = load<u32>((list -= 4));
-    TOP_KEYS.offer(row, Batch.bytes(row));
-  }
-}
-
-function rankByElements(rows: u32): void {
-  for (let list = Rows.above(ELEMENTS, rows, max<i64>(LONGEST_KEYS.bar - 1, 0)); list > ROW_LIST;) {
-    const row = load<u32>((list -= 4));
-    // Some exporters give a string's length as its number of elements.
-    if (Batch.type(row) !== KeyType.String) LONGEST_KEYS.offer(row, Batch.elements(row));
   }
 }
 

@@ -1,7 +1,8 @@
 // The largest key of each slot; among equals, the first by name.
 import { Bytes } from '../bytes';
+import { ROW_LIST, Rows } from '../rows';
 import { SLOT_COUNT, Slots } from '../slot';
-import { Batch } from './batch';
+import { Batch, BYTES } from './batch';
 import { KEPT_NAME_BYTES, Names } from './names';
 
 /** The host may raise these to the sizes it already knows, so that smaller keys are passed over at once. */
@@ -13,6 +14,7 @@ export const LARGEST_NAME_LENGTHS = memory.data(SLOT_COUNT * 4, 64);
 // Where each slot's name lies. A place is taken when first needed and traded for a wider one only if a name
 // does not fit, so that short names and small inputs touch few pages.
 const PLACES = memory.data(SLOT_COUNT * 4, 64);
+const LEADS = memory.data(SLOT_COUNT * 16, 64);
 const NARROW: u32 = 64;
 const NARROW_NAMES = memory.data(SLOT_COUNT * NARROW, 64);
 const WIDE_NAMES = memory.data(SLOT_COUNT * KEPT_NAME_BYTES + 64, 64);
@@ -32,10 +34,31 @@ export function largestBytesToDoubles(): void {
 export function resetLargest(): void {
   memory.fill(LARGEST_BYTES, 0, SLOT_COUNT * 8);
   memory.fill(LARGEST_NAME_LENGTHS, 0xff, SLOT_COUNT * 4);
+  memory.fill(LEADS, 0xff, SLOT_COUNT * 16);
   nextNarrow = NARROW_NAMES;
 }
 
-export class Largest {
+export function findLargest(rows: u32): void {
+  let listEnd = ROW_LIST;
+  for (let row: u32 = 0; row < rows; row += 4) {
+    const left = i64x2.gt_s(Largest.bytesOfPair(row), v128.load(row << 3, BYTES));
+    const right = i64x2.gt_s(Largest.bytesOfPair(row + 2), v128.load(row << 3, BYTES + 16));
+    listEnd = Rows.append(listEnd, row, i32x4.bitmask(i32x4.shuffle(left, right, 0, 2, 4, 6)) ^ 15);
+  }
+  listEnd = Rows.trim(listEnd, rows);
+  let keptEnd = ROW_LIST;
+  for (let list = ROW_LIST; list < listEnd; list += 4) {
+    const row = load<u32>(list);
+    const slot = Slots.of(row);
+    const isLarger = Batch.bytes(row) > load<u64>(slot << 3, LARGEST_BYTES);
+    store<u32>(keptEnd, row);
+    keptEnd += (<u32>isLarger | <u32>!Names.leadsLater(Names.leadOf(row), v128.load(slot << 4, LEADS))) << 2;
+  }
+  // Backwards, so that a dump sorted by size does not make every key the largest so far.
+  while (keptEnd > ROW_LIST) Largest.offer(load<u32>((keptEnd -= 4)));
+}
+
+class Largest {
   /** The sizes to reach in the slots of two rows. */
   @inline static bytesOfPair(row: u32): v128 {
     return v128.load64_lane(
@@ -62,6 +85,7 @@ export class Largest {
       return;
     if (length > NARROW) place = WIDE_NAMES + slot * KEPT_NAME_BYTES;
     Bytes.copy(place, name, min(length, KEPT_NAME_BYTES));
+    v128.store(slot << 4, Names.lead(name, length), LEADS);
     store<u32>(slot << 2, place, PLACES);
     store<u32>(slot << 2, length, LARGEST_NAME_LENGTHS);
     store<u64>(slot << 3, bytes, LARGEST_BYTES);

@@ -36,9 +36,13 @@ export function countPrefixes(rows: u32): void {
 
   if (exactRows === rows) return;
 
-  const bar = largeBytes;
+  let bar = largeBytes - (largeBytes >> 5);
+  let listEnd = Rows.above(BYTES, rows, bar);
+  // By one step only, so that a run of really large keys is still counted.
+  if (((listEnd - ROW_LIST) >> 2) * PREFIX_SAMPLE_ONE_IN > rows / 2)
+    listEnd = Rows.above(BYTES, rows, (bar += (bar >> 3) + 1));
+  largeBytes = bar;
   largestSampledBytes = max(largestSampledBytes, <f64>bar);
-  const listEnd = Rows.above(BYTES, rows, bar);
   for (let list = ROW_LIST; list < listEnd; list += 4) {
     if (load<u32>(list) >= exactRows) countPrefix(load<u32>(list), 1);
   }
@@ -47,9 +51,6 @@ export function countPrefixes(rows: u32): void {
     if (Batch.bytes(row) <= bar) countPrefix(row, PREFIX_SAMPLE_ONE_IN);
   }
   untilSample = row - rows;
-
-  const tooManyLarge = ((listEnd - ROW_LIST) >> 2) * PREFIX_SAMPLE_ONE_IN > rows / 2;
-  largeBytes = tooManyLarge ? bar + (bar >> 3) + 1 : bar - (bar >> 4);
 }
 
 function nextGap(): u32 {

@@ -1,7 +1,8 @@
 // The keys with the most of something, in a heap with the weakest on top.
 import { Bytes } from '../bytes';
+import { ROW_LIST, Rows } from '../rows';
 import { Slots } from '../slot';
-import { Batch } from './batch';
+import { Batch, ELEMENTS, KeyType } from './batch';
 import { Names } from './names';
 
 const MAX_RANKED: u32 = 1000;
@@ -40,7 +41,7 @@ const HEAP_BYTES: u32 = MAX_RANKED * 4;
 @unmanaged
 export class Ranking {
   /** A key with less than this cannot enter. */
-  bar: i64;
+  private bar: i64;
   count: u32;
   private capacity: u32;
 
@@ -55,8 +56,27 @@ export class Ranking {
     return changetype<RankedKey>(load<u32>(changetype<usize>(this) + (index << 2), offsetof<Ranking>()));
   }
 
-  @inline offer(row: u32, amount: i64): void {
-    const weight = <f64>amount;
+  /** Offers each row, by its figure in a column of the batch. */
+  rank(column: usize, rows: u32): void {
+    // Some exporters give a string's length as its number of elements.
+    const collectionsOnly = column === ELEMENTS;
+    const bar = max<i64>(this.bar, <i64>collectionsOnly);
+    const weakest =
+      this.count === this.capacity
+        ? Names.lead(this.at(0).name(), <i32>this.at(0).nameLength)
+        : i8x16.splat(-1);
+    let list = Rows.above(column, rows, bar - 1);
+    if (collectionsOnly) list = withoutStrings(list);
+    // Backwards, so that a dump sorted by size does not put every key at the top.
+    while (list > ROW_LIST) {
+      const row = load<u32>((list -= 4));
+      const amount = load<i64>(column + (row << 3));
+      if (amount === bar && Names.leadsLater(Names.leadOf(row), weakest)) continue;
+      this.offer(row, <f64>amount);
+    }
+  }
+
+  private offer(row: u32, weight: f64): void {
     const name = Batch.keyStart(row);
     const length = <u32>(Batch.keyEnd(row) - name);
     if (this.count < this.capacity || this.at(0).isWeakerThan(weight, name, length, Batch.database(row))) {
@@ -103,6 +123,16 @@ export class Ranking {
     }
     return index;
   }
+}
+
+function withoutStrings(listEnd: usize): usize {
+  let keptEnd = ROW_LIST;
+  for (let list = ROW_LIST; list < listEnd; list += 4) {
+    const row = load<u32>(list);
+    store<u32>(keptEnd, row);
+    keptEnd += (<u32>(Batch.type(row) !== KeyType.String)) << 2;
+  }
+  return keptEnd;
 }
 
 const RANKING_BYTES: u32 = offsetof<Ranking>() + HEAP_BYTES + MAX_RANKED * KEY_STRIDE + 64;
