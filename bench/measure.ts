@@ -9,7 +9,7 @@ export interface Measured {
   megabytes: number;
 }
 
-export const SLOTSCOPE = [process.execPath, 'dist/cli/main.js'];
+export const SLOTSCOPE = [process.execPath, 'dist/cli.cjs'];
 
 /** Once this much is spent on a command, it is not run again. */
 const PATIENCE_SECONDS = 12;

@@ -3,8 +3,7 @@ import { BACKSLASH, Bytes, LOWER_CASE, QUOTE, ZERO } from '../bytes';
 import { Batch, PADDING } from '../tally/batch';
 import { WINDOW_CAPACITY } from '../window';
 
-// Twice the window: a key may be unquoted and then unescaped.
-const DECODED: usize = memory.data(2 * (WINDOW_CAPACITY + PADDING), 64) + PADDING;
+const DECODED: usize = memory.data(WINDOW_CAPACITY + 2 * PADDING, 64) + PADDING;
 let next: usize = DECODED;
 
 /** Call once the keys decoded so far have been tallied. */
@@ -34,7 +33,9 @@ export function unescapeKey(row: u32): void {
   const end = Batch.keyEnd(row);
   let at = Batch.keyStart(row);
   if (Bytes.find(at, end, BACKSLASH) === end) return;
-  let out = next;
+  // A key that was unquoted is already aside, and can only shrink.
+  const start = at - DECODED < next - DECODED ? at : next;
+  let out = start;
   while (at < end) {
     let byte = <i32>load<u8>(at++);
     if (byte === BACKSLASH && at < end) {
@@ -49,8 +50,8 @@ export function unescapeKey(row: u32): void {
     }
     store<u8>(out++, byte);
   }
-  Batch.setKey(row, next, out);
-  next = out;
+  Batch.setKey(row, start, out);
+  next = max(next, out);
 }
 
 const ESCAPE_LETTERS = '\\"nrtab';

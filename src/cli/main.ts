@@ -28,8 +28,6 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
 });
 process.stderr.on('error', () => {});
 
-try {
-  await createProgram().parseAsync();
-} catch (error) {
-  process.exitCode = fail(error);
-}
+createProgram()
+  .parseAsync()
+  .catch((error: unknown) => (process.exitCode = fail(error)));

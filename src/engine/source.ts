@@ -5,7 +5,7 @@ import type { Input } from '../input/input.js';
 import type { FormatOptions } from '../input/options.js';
 import { refuseTotalRow } from '../input/total-row.js';
 import type { Counts } from '../model/counts.js';
-import { addLoad, noLoad } from '../model/counts.js';
+import { addLoad, noLoad, totalLoad } from '../model/counts.js';
 import type { Warning } from '../model/errors.js';
 import { InputError } from '../model/errors.js';
 import type { Profile, Scope, Source } from '../model/profile.js';
@@ -37,7 +37,7 @@ export async function profileInput(
     name: input.name,
     format: input.format,
     ...(input.columns && { columns: input.columns }),
-    ...counts.bySize.reduce(addLoad, noLoad()),
+    ...totalLoad(counts),
     ...source,
     fingerprint: source.fingerprint ?? fingerprint(input, counts),
   };

@@ -102,6 +102,10 @@ export function addLoad(total: Load, { keys, bytes }: Load): Load {
   return total;
 }
 
+export function totalLoad({ byType }: Pick<Counts, 'byType'>): Load {
+  return Object.values(byType).reduce(addLoad, noLoad());
+}
+
 export function emptyCounts(): Counts {
   return {
     slots: {

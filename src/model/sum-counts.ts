@@ -1,11 +1,11 @@
 // Adds up the counts of parts: the ranges of one file, or many files. The order of the parts is fixed by the
 // input, never by the threads, so the sum is the same on every run.
 import type { Counts, RankedKey, SlotCounts } from './counts.js';
-import { addLoad, emptyCounts, LEAST_RANKED_KEYS, noLoad } from './counts.js';
+import { addLoad, emptyCounts, LEAST_RANKED_KEYS, noLoad, totalLoad } from './counts.js';
 import { KEY_TYPES } from './key-facts.js';
 import { MAX_TOP } from './limits.js';
 import { compareNames } from './name.js';
-import { SLOT_COUNT, sumOver } from './slots.js';
+import { SLOT_COUNT } from './slots.js';
 import { HeavyHitterSum } from './sum-heavy-hitters.js';
 
 export class CountsSum {
@@ -14,6 +14,7 @@ export class CountsSum {
   readonly #longestKeys = new RankingSum('elements');
   readonly #tags = new HeavyHitterSum();
   readonly #prefixes = new HeavyHitterSum();
+  #parts = 0;
 
   /** The size that a key must reach to become its slot's largest. */
   get largestBytes(): Float64Array {
@@ -22,12 +23,13 @@ export class CountsSum {
 
   add(part: Counts): void {
     const total = this.#total;
-    const keys = sumOver(part.slots.keys);
+    const { keys } = totalLoad(part);
     this.#topKeys.add(part.topKeys, keys);
     this.#longestKeys.add(part.longestKeys, keys);
     this.#tags.add(part.tags, total.slots.keys, part.slots.keys);
     this.#prefixes.add(part.prefixes);
-    addSlots(total.slots, part.slots);
+    if (this.#parts++ === 0) copySlots(total.slots, part.slots);
+    else addSlots(total.slots, part.slots);
 
     total.prefixSampling.oneIn = Math.max(total.prefixSampling.oneIn, part.prefixSampling.oneIn);
     total.prefixSampling.largestBytes = Math.max(
@@ -63,6 +65,12 @@ export class CountsSum {
 
 export function addPerSlot(total: Float64Array, part: Float64Array): void {
   for (let slot = 0; slot < SLOT_COUNT; slot++) total[slot] += part[slot];
+}
+
+/** Most inputs are one part, and a loop over all slots would be the longest step of a small one. */
+function copySlots(total: SlotCounts, { largestKeys, ...figures }: SlotCounts): void {
+  for (const [name, perSlot] of Object.entries(figures)) total[name as keyof typeof figures].set(perSlot);
+  total.largestKeys = largestKeys.slice();
 }
 
 function addSlots(total: SlotCounts, part: SlotCounts): void {

@@ -9,7 +9,7 @@ import type {
   RankedKey,
   SlotCounts,
 } from '../../model/counts.js';
-import { addLoad, EXPIRY_HORIZONS, noLoad, SIZE_CLASSES } from '../../model/counts.js';
+import { addLoad, EXPIRY_HORIZONS, noLoad, SIZE_CLASSES, totalLoad } from '../../model/counts.js';
 import type { Fact } from '../../model/key-facts.js';
 import { KEY_TYPES } from '../../model/key-facts.js';
 import type { ByteString, Name } from '../../model/name.js';
@@ -67,7 +67,7 @@ export function packCounts(kernel: Kernel, facts: readonly Fact[], ranked: numbe
     },
     byType,
     bySize,
-    expiry: readExpiry(kernel, facts.includes('expiry') ? bySize.reduce(addLoad, noLoad()) : undefined),
+    expiry: readExpiry(kernel, facts.includes('expiry') ? totalLoad({ byType }) : undefined),
     outsideDatabase0: loadAt(kernel, kernel.OUTSIDE_DATABASE_0),
     filteredOut: loadAt(kernel, kernel.FILTERED_OUT),
   };

@@ -44,10 +44,12 @@ export function plainName(name: string): string {
   return name.toLowerCase().replace(/[\s_()[\]-]/g, '');
 }
 
+const patterns: RegExp[] = [];
+
 export function meaningOf(name: string): Meaning | undefined {
   const plain = plainName(name);
   for (const [rank, [role, pattern]] of NAMES.entries()) {
-    const match = new RegExp(`^(?:${pattern})$`).exec(plain);
+    const match = (patterns[rank] ??= new RegExp(`^(?:${pattern})$`)).exec(plain);
     if (match) return { role, rank, unit: match.groups?.unit };
   }
   return undefined;
