@@ -63,6 +63,8 @@ export async function startServer(build: Build, { config = {}, password, tls }: 
   const secure = tls && { rejectUnauthorized: false };
   const client = new Valkey({ host: HOST, port, password, tls: secure, retryStrategy: () => null });
   client.on('error', () => {});
+  // The log goes to a pipe, and a server that fills it during a synchronous spawn would stop answering.
+  await client.config('SET', 'loglevel', 'warning');
   const address = `${HOST}:${port}`;
   const stop = async () => {
     client.disconnect();
