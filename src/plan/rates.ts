@@ -18,11 +18,11 @@ export interface MigrationRates {
 }
 
 const DEFAULT_RATES: MigrationRates = {
-  legacy: { slotsPerSecond: [20, 500], keysPerSecond: [25_000, 130_000], bytesPerSecond: [50e6, 125e6] },
+  legacy: { slotsPerSecond: [45, 360], keysPerSecond: [20_000, 42_000], bytesPerSecond: [50e6, 100e6] },
   atomic: {
-    slotsPerSecond: [2_000, 20_000],
-    keysPerSecond: [200_000, 830_000],
-    bytesPerSecond: [100e6, 625e6],
+    slotsPerSecond: [600, 9_000],
+    keysPerSecond: [100_000, 300_000],
+    bytesPerSecond: [100e6, 310e6],
   },
 };
 
