@@ -3,7 +3,7 @@ import { CheckError } from '../model/errors.js';
 import { counted, formatBytes, formatCount } from '../model/quantities.js';
 import { SLOT_COUNT } from '../model/slots.js';
 import type { Problem } from './planner/problem.js';
-import { highest, sum, sumByNode } from './planner/problem.js';
+import { highest, MAX_PRIMARIES, sum, sumByNode } from './planner/problem.js';
 import { fitsInMemory } from './planner/solve.js';
 import type { Request } from './request.js';
 import { movesBytes } from './request.js';
@@ -64,7 +64,7 @@ function overBudget({ scene, problem }: Request): string {
 
 /** Doubles the step from `least` until the slots fit, then bisects. */
 function fewestMore({ scene, problem }: Request, room: number, least: number): number | undefined {
-  const most = SLOT_COUNT - problem.weights.length;
+  const most = MAX_PRIMARIES - problem.weights.length;
   const fits = (count: number): boolean => fitsInMemory(withMoreNodes(problem, count, room), scene.before);
   if (room <= 0 || least > most) return undefined;
   let [tooFew, enough] = [least - 1, least];

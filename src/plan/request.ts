@@ -6,6 +6,7 @@ import { parseRanges, SLOT_COUNT, sumOver } from '../model/slots.js';
 import type { Primary, Topology } from '../topology/topology.js';
 import { findPrimary } from '../topology/topology.js';
 import type { Problem } from './planner/problem.js';
+import { MAX_PRIMARIES } from './planner/problem.js';
 import type { ChangeOptions, Scene } from './scene.js';
 import { NEW_NODE, newPrimary, NO_SIZES, setScene } from './scene.js';
 
@@ -71,12 +72,10 @@ export function movesBytes({ sized, profile }: Scene): boolean {
 }
 
 function addedPrimaries({ primaries }: Topology, count: number): Primary[] {
-  const most = Math.max(0, SLOT_COUNT - primaries.length);
-  if (!Number.isInteger(count) || count < 0 || count > most) {
-    throw new InputError(
-      'bad-add',
-      `--add must be a whole number from 0 to ${formatCount(most)}: each primary needs a slot.`,
-    );
+  if (!Number.isInteger(count) || count < 0) throw new InputError('bad-add', '--add must be a whole number.');
+  if (primaries.length + count > MAX_PRIMARIES) {
+    const cause = `A plan can have at most ${formatCount(MAX_PRIMARIES)} primaries`;
+    throw new InputError('too-many-primaries', `${cause}. Use fewer, larger nodes.`);
   }
   // The topology may be the result of an earlier plan.
   const last = Math.max(0, ...primaries.map(({ id }) => Number(NEW_NODE.exec(id)?.[1] ?? 0)));

@@ -126,7 +126,7 @@ describe('refusals', () => {
     [{ remove: ['n0'], pin: '5' }, /Slot 5 is pinned/],
     [{ weights: { n0: -1 } }, /give 0, or a number/],
     [{ pin: '0-16384' }, /not a list of slots/],
-    [{ add: 16382 }, /each primary needs a slot/],
+    [{ add: 4094 }, /at most 4,096 primaries/],
     [{ by: 'cpu' as const }, /SLOT-STATS/],
     [{ tolerance: NaN }, /--tolerance/],
   ])('refuses %j', (options, message) => {

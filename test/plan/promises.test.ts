@@ -89,6 +89,13 @@ it('gives an oversized slot a node to itself and balances the others', () => {
   expect(result.bounds.moved.gap).toBeLessThan(0.02);
 });
 
+it('puts two oversized slots on a node whose weight bears them best', () => {
+  const { oversizedSlots } = plan(profileOf(withSlots({ 100: 9e7, 9000: 6e7 }, 2000)), clusterOf(8), {
+    weights: { n0: 4 },
+  });
+  expect(oversizedSlots.map(({ node }) => node)).toEqual(['n0', 'n0']);
+});
+
 it('deals out slots evenly when there are no keys at all', () => {
   const { nodes } = plan(profileOf(withSlots({})), clusterOf(3), { add: 2, remove: ['n0'] });
   expect(nodes[0].after.slots).toBe(0);

@@ -23,6 +23,8 @@ export interface Problem {
 export type Owners = Int32Array;
 
 export const RANGES_PER_NODE = 4;
+/** Four times the largest cluster that Redis recommends. Planning time grows with the square of this. */
+export const MAX_PRIMARIES = 4096;
 
 export function sum(values: ArrayLike<number>): number {
   let total = 0;

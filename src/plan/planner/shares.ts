@@ -4,7 +4,7 @@ import type { Owners, Problem } from './problem.js';
 import { highest, sum, sumByNode } from './problem.js';
 
 export interface Shares {
-  /** For each node, the load that it has to carry: its pinned slots and at most one oversized slot. */
+  /** For each node, the load that it has to carry: its pinned slots and the oversized slots that it holds. */
   floors: Float64Array;
   /** 1 for a node whose floor is above the level of the others. */
   apart: Uint8Array;
@@ -33,7 +33,7 @@ export function findShares(problem: Problem, owners: Owners, nodeLoads: Float64A
 
   let restLoad = sum(load) - sum(floors.filter((_, node) => apart[node]));
   let restWeight = sum(weights);
-  for (let left = weights.length - sum(apart); left > 1; left--) {
+  for (let left = weights.length - sum(apart); left > 1;) {
     const level = restLoad / restWeight;
     let node = highest(weights.length, (each) => (apart[each] ? -Infinity : floors[each] / weights[each]));
     if (floors[node] <= level * weights[node]) {
@@ -43,7 +43,12 @@ export function findShares(problem: Problem, owners: Owners, nodeLoads: Float64A
       hosts.set(found.slot, node);
       floors[node] += load[found.slot];
       candidates.splice(candidates.indexOf(found.slot), 1);
+      if (apart[node]) {
+        restLoad -= load[found.slot];
+        continue;
+      }
     }
+    left--;
     apart[node] = 1;
     restLoad -= floors[node];
     restWeight -= weights[node];
@@ -94,6 +99,12 @@ function findOversized(
     const isHost = (node: number): boolean =>
       load[slot] > level * weights[node] && placed[node] === floors[node] && levelOn(node) <= acceptable;
     if (isHost(best)) {
+      // A node of great weight may bear a second such slot better than any other would bear one.
+      const stacked = (node: number): number => (floors[node] + load[slot]) / weights[node];
+      const sturdy = highest(weights.length, (node) =>
+        apart[node] && 2 * memory[slot] <= memoryRoom[node] ? -stacked(node) : -Infinity,
+      );
+      if (sturdy >= 0 && stacked(sturdy) * (1 + tolerance) < levelOn(best)) return { slot, host: sturdy };
       const home = owners[slot];
       return {
         slot,
