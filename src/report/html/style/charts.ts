@@ -66,7 +66,7 @@ text.middle { text-anchor: middle; }
 .hint { margin: 8px 0 0; }
 .controls { display: grid; gap: 8px; font-size: 14px; }
 .switch { display: flex; padding: 3px; border: 1px solid var(--rule); border-radius: 8px; background: var(--well); }
-.switch label { flex: 1; padding: 3px 10px; border-radius: 6px; text-align: center; color: var(--muted); cursor: pointer; }
+.switch label { flex: 1; padding: 3px 10px; border-radius: 6px; text-align: center; white-space: nowrap; color: var(--muted); cursor: pointer; }
 .switch input { position: absolute; opacity: 0; }
 .switch label:has(:checked) { background: var(--accent); color: var(--card); font-weight: 600; }
 select, #map-slot { min-width: 0; padding: 5px 8px; border: 1px solid var(--rule); border-radius: 8px; background: var(--card); }
