@@ -52,8 +52,29 @@ describe('the month of filling', () => {
 
   it("is dated from the snapshot's time", async () => {
     const dated = profileOf(() => MIB, { source: { takenAt: Date.UTC(2025, 9, 31) } });
-    const text = await render(capacity(dated, four, { maxmemory: '8gb', growth: 0.05 }), { width: 200 });
-    expect(text).toContain('runs out of headroom in month 9 (Jul 2026) and fills in month 15 (Jan 2027)');
+    const text = await render(capacity(dated, four, { maxmemory: '8gb', growth: 0.05 }), {
+      format: 'markdown',
+    });
+    expect(text).toContain(
+      'runs out of headroom in month 9 (from Jun 2026) and fills in month 15 (from Dec 2026)',
+    );
+  });
+});
+
+describe('advice', () => {
+  const advice = (profile, options) => render(capacity(profile, four, options), { format: 'markdown' });
+
+  it('does not call the cluster short when some limits are unknown', async () => {
+    const text = await advice(even, { maxmemory: ['node-1=4gb'] });
+    expect(text).toContain('No limit is known for 3 primaries.');
+    expect(text).not.toContain('Together');
+  });
+
+  it('gives the cure for today beside a slot that will outgrow any node', async () => {
+    const skewed = profileOf((slot) => (slot < 2 ? 4 * GIB : 1024));
+    const text = await advice(skewed, { maxmemory: '8gb', growth: 0.1 });
+    expect(text).toContain('No new node is needed for now if the load is evened out.');
+    expect(text).toContain('cannot fix this for long');
   });
 });
 
@@ -112,6 +133,11 @@ describe("a server's own figure", () => {
     expect(reporting(32 * GIB).nodes[0]).toMatchObject({ usedMemory: modelled, reportedMemory: 32 * GIB });
     expect(codes(reporting(32 * GIB))).toEqual(['unexplained-memory']);
     expect(reporting(MIB).nodes[0].usedMemory).toBe(modelled);
+  });
+
+  it('qualifies a verdict that it contradicts', async () => {
+    const text = await render(reporting(31 * GIB, { maxmemory: '32gb' }), { format: 'markdown' });
+    expect(text).toContain('But a:7001 itself reported 31.0 GiB of 32.0 GiB');
   });
 
   it('is not applied to another server, to a standalone one, or to other keys', () => {

@@ -24,14 +24,19 @@ function remedies(capacity: Capacity): Text[] {
       `A limit of ${formatBytes(row.maxmemory)} leaves no room for keys: the server itself takes ${formatBytes(base)}. Check the unit.`,
     ];
   }
+  const unlimited = working.filter(({ maxmemory }) => maxmemory === null);
+  if (unlimited.length > 0) {
+    const which = `No limit is known for ${primaries(unlimited.length)}. `;
+    return [
+      [which, 'To see whether moving slots would help, give one, as in ', code('--maxmemory 8gb'), '.'],
+    ];
+  }
   if (working.some(({ maxmemory }) => maxmemory !== row.maxmemory))
     return [forUnequalNodes(capacity, working)];
   if (!row.now) return [indivisible(capacity, row)];
   if (row.atHorizon) return [resize(capacity, row, working.length)];
-  return [
-    ...(row.now.primaries > working.length ? [resize(capacity, row, working.length)] : []),
-    indivisible(capacity, row),
-  ];
+  const pressed = working.some(({ headroomMonth }) => headroomMonth === 0);
+  return [...(pressed ? [resize(capacity, row, working.length)] : []), indivisible(capacity, row)];
 }
 
 function planCommand(flags = ''): Span[] {
@@ -59,30 +64,29 @@ function resize(capacity: Capacity, row: SizingRow, present: number): Text {
       ...planCommand(` --add ${later - present}`),
     ];
   }
-  const until = hasGrowth(capacity) ? ` for ${horizon(capacity)}` : '';
+  const until = hasGrowth(capacity) ? ` for ${row.atHorizon ? horizon(capacity) : 'now'}` : '';
   return [`No new node is needed${until} if the load is evened out.`, ...planCommand()];
 }
 
 /** The sizing table is for nodes of one size, so it cannot say how many to add to these. */
 function forUnequalNodes(capacity: Capacity, nodes: readonly NodeCapacity[]): Text {
   const usable = ({ maxmemory }: NodeCapacity): number => (maxmemory ?? 0) * (1 - capacity.headroom);
-  const limited = nodes.filter(({ maxmemory }) => maxmemory !== null);
   const when = hasGrowth(capacity) ? ` in ${horizon(capacity)}` : '';
   const largest = capacity.sizing.largestSlot.atHorizon;
-  if (limited.every(({ maxmemory }) => (maxmemory ?? 0) < largest.leastMaxmemory)) {
+  if (nodes.every(({ maxmemory }) => (maxmemory ?? 0) < largest.leastMaxmemory)) {
     return [
       ...slotName(largest),
       ` is too big for any primary${when}: spread its keys, or give it a node of ${formatBytes(largest.leastMaxmemory)}.`,
     ];
   }
-  const shortfall = limited.reduce(
+  const shortfall = nodes.reduce(
     (sum, node) => sum + node.forecast[node.forecast.length - 1] - usable(node),
     0,
   );
   return shortfall > 0
     ? `Together the primaries are ${formatBytes(shortfall)} short${when}: raise their limits, or add nodes.`
     : [
-        `Together the primaries have room${when}: weight each by its limit.`,
+        `Together the primaries have room${when && ` even${when}`}: weight each by its limit.`,
         ...planCommand(' --weight NODE=W'),
       ];
 }

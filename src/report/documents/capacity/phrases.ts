@@ -26,12 +26,12 @@ export function share(fraction: number): string {
   return formatPercent(fraction).replace('.0%', '%');
 }
 
-/** `month 7`, with the calendar month where the input has a date. */
+/** `month 7`, with the calendar month in which it begins where the input has a date: the event is no earlier. */
 export function monthText({ takenOn }: Capacity, month: number): string {
   if (takenOn === null) return `month ${month}`;
   const date = new Date(takenOn);
-  const index = date.getUTCMonth() + month;
-  return `month ${month} (${MONTH_NAMES[index % 12]} ${date.getUTCFullYear() + Math.floor(index / 12)})`;
+  const index = date.getUTCMonth() + month - 1;
+  return `month ${month} (from ${MONTH_NAMES[index % 12]} ${date.getUTCFullYear() + Math.floor(index / 12)})`;
 }
 
 /** By the month of filling, then by utilisation, then by size. */

@@ -10,16 +10,30 @@ import { hasGrowth, monthText, mostPressedFirst, primaries, share } from './phra
 const INCOMPLETE = new Set(['partial-dump', 'filtered', 'uncovered-slots']);
 
 export function verdictOf(capacity: Capacity): Pick<Document, 'verdict' | 'advice'> {
-  const verdict = judge(capacity);
-  const advice = adviceOf(capacity);
-  if (!capacity.warnings.some((warning) => INCOMPLETE.has(warning.code))) return { verdict, advice };
+  const { tone, text } = judge(capacity);
+  const doubts = doubtsAbout(capacity);
   return {
     verdict: {
-      tone: verdict.tone === 'bad' ? 'bad' : 'warning',
-      text: `${verdict.text} These figures may cover only part of the data.`,
+      tone: doubts.length > 0 && tone !== 'bad' ? 'warning' : tone,
+      text: [text, ...doubts].join(' '),
     },
-    advice,
+    advice: adviceOf(capacity),
   };
+}
+
+function doubtsAbout({ nodes, warnings }: Capacity): string[] {
+  const doubts: string[] = [];
+  if (warnings.some(({ code }) => code === 'unexplained-memory')) {
+    const excess = (node: NodeCapacity): number => (node.reportedMemory ?? 0) - node.usedMemory;
+    const [worst] = nodes.toSorted((a, b) => excess(b) - excess(a));
+    const limit = worst.maxmemory === null ? '' : ` of ${formatBytes(worst.maxmemory)}`;
+    doubts.push(
+      `But ${nodeLabel(worst)} itself reported ${formatBytes(worst.reportedMemory ?? 0)}${limit}, more than its keys explain.`,
+    );
+  }
+  if (warnings.some(({ code }) => INCOMPLETE.has(code)))
+    doubts.push('These figures may cover only part of the data.');
+  return doubts;
 }
 
 function judge(capacity: Capacity): Document['verdict'] & { text: string } {
