@@ -135,6 +135,8 @@ it.each([
   ['database,prefix,size,size_readable,key_count\n0,a,1,1B,1\n', /prefix has no slot/],
   [`${WARNING}(error) NOPERM this user has no permissions\n`, /line 2.*NOPERM/],
   ['a\nb\nError: Server closed the connection\n', /line 3.*Server closed/],
+  ['>>> Calling keys *\n127.0.0.1:7000: a\nb\n', /--cluster call/],
+  ['\x1b[29;1m>>> Calling\x1b[0m keys *\n127.0.0.1:7000: a\nb\n', /--cluster call/],
   ['ERROR,"LOADING Redis is loading"\n', /LOADING/],
   [`h:7000> cluster nodes\n${ID} h:7000@17000 myself,master - 0 0 1 connected 0-16383\n`, /--topology/],
   [`0\n16383\n10.0.0.1\n7000\n${ID}\n`, /--topology/],
@@ -194,4 +196,14 @@ it('reads standard input and refuses from the command line', async () => {
   });
   expect(slots).toMatchObject(expectedHistogram([{ key: 'café', bytes: 7 }]));
   await expectRefusal(['analyze', '-'], /standard input.*gzip/, { input: input.subarray(0, -3) });
+});
+
+it.each([
+  ['a file', (text) => text],
+  ['gzip', gzipSync],
+])('refuses a long scan that ends in an error, as %s', async (_, pack) => {
+  const keys = (count) => lines(count, (index) => `user:${index}`);
+  const path = save(pack(`${keys(20_000)}\nI/O error\n${keys(300)}`));
+  await expect(scan(path)).rejects.toThrow(/end in an error.*I\/O error/);
+  expect((await scan(path, { inputFormat: 'list' })).sources[0].keys).toBe(20_301);
 });

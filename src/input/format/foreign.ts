@@ -77,6 +77,11 @@ const TEXT_SIGNS: Sign[] = [
     'a summary from redis-cli --bigkeys, --memkeys or --hotkeys, which names only a few keys',
     USE_DUMP,
   ],
+  [
+    /^(.\[[\d;]+m)?>>> Calling\b/,
+    "the output of redis-cli --cluster call, which joins each node's address to a key",
+    'Run redis-cli --no-raw --scan on each primary.',
+  ],
   [/^# (Server|Memory|Keyspace)\r?\n(redis_version|used_memory|db\d+):/, 'the output of INFO', USE_DUMP],
   [
     /^[\W\d]*(integer\) \d+[\W\d]+)?key-count[\W\d]+(integer\) \d+|\d)/,

@@ -1,5 +1,5 @@
 // What redis-cli and the shell print around the keys.
-import type { Warning } from '../../model/errors.js';
+import { InputError, type Warning } from '../../model/errors.js';
 import type { TextStart } from '../layout.js';
 import { AS_LIST } from './foreign.js';
 import { excerpt, type Head, type Line, readable } from './head.js';
@@ -68,5 +68,15 @@ export function refuseServerError(head: Head, lines: Line[]): void {
     'server-error',
     `there is an error in place of the keys: "${excerpt(readable(line.text))}". Mend its cause and dump again. ${AS_LIST}`,
     line,
+  );
+}
+
+/** `tail` is the end of a long list, from somewhere inside a line. */
+export function refuseLateError(name: string, tail: Buffer): void {
+  const error = KNOWN_ERROR.exec(tail.toString('latin1', tail.indexOf('\n') + 1))?.[0];
+  if (!error) return;
+  throw new InputError(
+    'server-error',
+    `${name}: the keys end in an error, so some are missing: "${excerpt(readable(error))}". Mend its cause and dump again. ${AS_LIST}`,
   );
 }
