@@ -12,7 +12,7 @@ import type { Analysis, AnalyzedInput } from './result.js';
 import { heaviestSlots, slotAmounts, slotDetails, slotDistribution } from './slot-load.js';
 import type { Study } from './study.js';
 import { createStudy } from './study.js';
-import { databaseWarnings, topologyWarnings } from './warnings.js';
+import { databaseWarnings, repeatWarnings, topologyWarnings } from './warnings.js';
 
 const DEFAULT_TOP = 20;
 
@@ -62,6 +62,7 @@ export function analyze(profile: Profile, topology?: Topology, options: AnalyzeO
     inputs: profile.sources.map(analyzedInput),
     warnings: [
       ...profile.warnings,
+      ...repeatWarnings(profile),
       ...partialDumpWarnings(missing),
       ...topologyWarnings(study.topology, uncovered, uncoveredLoad),
       ...databaseWarnings(profile),

@@ -58,3 +58,14 @@ export function databaseWarnings({ outsideDatabase0: { keys }, sources }: Profil
     'such keys; a Valkey 9 cluster can, with cluster-databases. Use --db 0 to leave them out.';
   return [{ code: 'outside-database-0', message }];
 }
+
+/** Two dumps of one server, taken apart in time or by different tools, bear no mark but the keys they share. */
+export function repeatWarnings({ topKeys }: Profile): Warning[] {
+  const whole = topKeys.filter(({ name, nameLength }) => name.length === nameLength);
+  const distinct = new Set(whole.map(({ database, name }) => `${database} ${name}`));
+  if (distinct.size === whole.length) return [];
+  const message =
+    `Of the ${formatCount(topKeys.length)} largest keys, ${counted(whole.length - distinct.size, 'repeats', 'repeat')} ` +
+    'the name of another, and every copy is counted. If the input holds two dumps of one server, give only one.';
+  return [{ code: 'repeated-keys', message }];
+}

@@ -24,7 +24,7 @@ it('sums up 1,000 inputs in a sentence, and lists them on request', async () => 
 it('gives no byte total if one input has no sizes', async () => {
   const analysis = analyze({ ...profile, sources: [source, { ...source, facts: [] }] });
   expect(analysis).toMatchObject({ measure: 'keys', totals: { bytes: null }, topKeys: [] });
-  expect(await prose(analysis)).toContain('only key counts are compared');
+  expect(await prose(analysis)).toContain('Only key counts are compared, since');
 });
 
 it('states the error bound of tags that the scan could not all keep', async () => {

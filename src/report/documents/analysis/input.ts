@@ -26,7 +26,7 @@ export function summarySection({ totals, inputs, filter }: View): Section {
     source,
     `, read as ${[...formats.slice(0, NAMED_FORMATS), ...more].join('; ')}.`,
   ];
-  if (totals.bytes === null && totals.keys > 0) text.push(' Without sizes, only key counts are compared.');
+  if (totals.bytes === null && totals.keys > 0) text.push(...missingSizes(inputs));
   if (totals.bytes && totals.roughBytes) {
     const part = formatPercent(totals.roughBytes / totals.bytes);
     text.push(` ${part} of the bytes are a rough estimate.`);
@@ -34,6 +34,14 @@ export function summarySection({ totals, inputs, filter }: View): Section {
   if (filter)
     text.push(' Filter: ', code(filterFlags(filter)), `, which left out ${formatAmount(filter.leftOut)}.`);
   return { id: 'summary', title: '', blocks: [{ kind: 'paragraph', text }] };
+}
+
+function missingSizes(inputs: readonly AnalyzedInput[]): Span[] {
+  const unsized = inputs.filter(({ bytes, keys }) => bytes === null && keys > 0);
+  if (!inputs.some(({ bytes }) => bytes) || unsized.length === 0)
+    return [' Without sizes, only key counts are compared.'];
+  const others = unsized.length > 1 ? ` and ${counted(unsized.length - 1, 'more input')} have` : ' has';
+  return [' Only key counts are compared, since ', code(unsized[0].name), `${others} no sizes.`];
 }
 
 function describeFormat({ format, server, columns = {} }: AnalyzedInput): string {

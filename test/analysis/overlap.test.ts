@@ -1,0 +1,24 @@
+import { expect, it } from 'vitest';
+import { analyze, render, scan } from '../../src/index.js';
+import { scratchFolder } from '../support/cli.js';
+
+const scratch = scratchFolder();
+const table = (name, rows) => scratch.write(name, `db,key,size\n${rows.join('\n')}\n`);
+const warningCodes = async (paths) => analyze(await scan(paths)).warnings.map(({ code }) => code);
+
+it('warns of two dumps of one server that differ a little', async () => {
+  const monday = table('monday.csv', ['0,a,10', '0,b,20']);
+  const tuesday = table('tuesday.csv', ['0,b,25', '0,a,10', '0,c,5']);
+  expect(await warningCodes([monday, tuesday])).toEqual(['repeated-keys']);
+});
+
+it('takes one name in two databases for two keys', async () => {
+  expect(await warningCodes(table('databases.csv', ['0,a,10', '1,a,10']))).not.toContain('repeated-keys');
+});
+
+it('names the input that keeps sizes from being compared', async () => {
+  const profile = await scan([table('sized.csv', ['0,a,10']), scratch.write('bare.txt', 'b\nc\n')]);
+  expect(await render(analyze(profile), { format: 'text' })).toMatch(
+    /since\s+\S*bare\.txt\s+has\s+no\s+sizes/,
+  );
+});
