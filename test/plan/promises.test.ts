@@ -1,6 +1,6 @@
 // Where slots are fine enough, the figures that docs/plan.md promises.
 import { describe, expect, it } from 'vitest';
-import { plan, topologyAfter } from '../../src/index.js';
+import { keySlot, plan, topologyAfter } from '../../src/index.js';
 import { clusterOf, profileOf, replay, SLOTS, total, withSlots, workload } from './support.js';
 
 const REQUESTS = {
@@ -49,6 +49,15 @@ describe.each([
     expect(ranges).toBeLessThanOrEqual(4);
     expect(leastEmptyPart).toBeGreaterThan(0.7);
   });
+});
+
+it('fills a node added to a hundred, where each of them gives up only a slot or two', () => {
+  const bytes = new Float64Array(SLOTS);
+  for (let key = 0; key < 600_000; key++) bytes[keySlot(`u:${key}`)] += 100 + ((key * 7919) % 200);
+  const { nodes, bounds } = plan(profileOf(bytes), clusterOf(100), { add: 1 });
+  const { after, fairLoad } = nodes.find(({ added }) => added)!;
+  expect(after.load / fairLoad).toBeGreaterThan(0.9);
+  expect(bounds.moved.gap).toBeLessThanOrEqual(0.02);
 });
 
 it('balances ownership that is in fragments', () => {

@@ -3,6 +3,7 @@ import { seededRandom } from '../../model/random.js';
 import { orderSteps } from '../steps.js';
 import { attempt, chooseTactics, topUp } from './attempt.js';
 import type { Board } from './board.js';
+import { movedBound } from './bounds.js';
 import { dealEmptySlots, leastEmptiesPart } from './empty-slots.js';
 import { exhaust, FEW_PIECES } from './exhaust.js';
 import type { Tactics } from './goals.js';
@@ -24,6 +25,8 @@ const QUICK: Effort = { attempts: 16, work: 150_000 };
 const MOVED_SLACK = 1.018;
 /** Nodes that receive should end within this many tolerances of their share. */
 const SHORTFALL = 5;
+/** Moving more than divisible slots would need is worse than any level above the aim, but not than a starved node. */
+const ROUNDING_FAULT = 0.6;
 
 export interface Outcome {
   after: Owners;
@@ -128,7 +131,8 @@ export class Search {
       const exact = first && board.pieces.slot.length <= FEW_PIECES ? exhaust(board, caps) : undefined;
       const packing = exact?.packing ?? (exact?.complete ? undefined : attempt(board, caps, tactics));
       const aboveAim = level > levels[0] ? (level / levels[0] - 1) / board.problem.tolerance : 0;
-      const outcome = packing && this.#judge(packing, tactics, aboveAim);
+      const filling = level === levels[0] && level < board.shares.target && this.#newcomers.length > 0;
+      const outcome = packing && this.#judge(packing, tactics, aboveAim, filling);
       if (exact?.complete && (outcome || !packing)) settled.add(level);
       if (outcome) best = better(outcome, best);
       if (best && (anyWillDo || best.flawless)) break;
@@ -144,7 +148,24 @@ export class Search {
     return excessOver(caps, nodes.load);
   }
 
-  #judge(packing: Packing, tactics: Tactics, aboveAim: number): Outcome | undefined {
+  /** Grows as the lightest new node falls clearly short of what it should receive. */
+  #starvation({ load }: Packing): number {
+    const { weights } = this.#board.problem;
+    const lacks = this.#newcomers.map(
+      (node) => 0.95 - load[node] / (this.#lightestLevel * weights[node] || 1),
+    );
+    return Math.min(2, 8 * Math.max(0, ...lacks));
+  }
+
+  /** Whether whole slots leave no cheaper way to this level, as when each of many nodes gives up one or two. */
+  #cannotMoveLess({ moved }: Packing, level: number): boolean {
+    const { problem, shares, owners } = this.#board;
+    this.#picker.work += 50_000;
+    return moved <= MOVED_SLACK * movedBound(problem, owners, capsAt(problem, shares, level), new Set());
+  }
+
+  /** `filling`: the level was set below the target for the sake of new nodes. */
+  #judge(packing: Packing, tactics: Tactics, aboveAim: number, filling: boolean): Outcome | undefined {
     const board = this.#board;
     const { problem, shares, owners } = board;
     if (packing.moved > problem.budget) {
@@ -165,13 +186,14 @@ export class Search {
     const ranges = countRanges(owners, after) / board.rangeLimit;
     const unfairness = Math.max(0, 0.75 - leastEmptiesPart(board, after));
     const rangeFault = ranges > 1 ? 4 : 0;
-    const lesserFaults = unfairness * 4 + Math.min(1, aboveAim) / 2;
+    const lesserFaults = unfairness * 4 + Math.min(1, aboveAim) / 2 + this.#starvation(packing);
     // Where the load is not the cost, moving too much of it may well be the cheap way.
     const costly = wasteful && problem.cost === problem.load;
+    const excused = costly && filling && this.#cannotMoveLess(packing, level);
     return {
       after,
       level,
-      faults: rangeFault + (costly ? 8 : lesserFaults),
+      faults: rangeFault + (excused ? ROUNDING_FAULT + lesserFaults : costly ? 8 : lesserFaults),
       price: (packing.moved / least) * (1 + 0.1 * unfairness + 0.02 * ranges) * (wasteful ? 1.25 : 1),
       flawless: !wasteful && rangeFault + lesserFaults === 0,
     };
