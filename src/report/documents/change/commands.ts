@@ -58,8 +58,8 @@ function moveLines(
     ];
   };
   return [
-    '# A node reports statistics only for the slots that it owns.',
-    `await_slot() { until ${program} -h "$1" -p "$2" CLUSTER SLOT-STATS SLOTSRANGE "$3" "$3" | grep -q key-count; do sleep 1; done; }`,
+    '# A node reports statistics only for the slots that it owns. The last pause lets the others hear of it.',
+    `await_slot() { until ${program} -h "$1" -p "$2" CLUSTER SLOT-STATS SLOTSRANGE "$3" "$3" | grep -q key-count; do sleep 1; done; sleep 1; }`,
     ...change.moves.flatMap(linesFor),
   ];
 }
@@ -129,7 +129,7 @@ export function commandsSection(change: Change): Section[] {
   if (blocks.length === 0) return [];
   const text =
     'slotscope apply carries out the moves on any version, with checks. By hand, run each block below as a script, in ' +
-    'order. Set the variables that it names, and REDISCLI_AUTH if there is a password.';
+    'order; these do not check memory. Set the variables that it names, and REDISCLI_AUTH if there is a password.';
   return [
     { id: 'commands', title: 'Commands', detail: true, blocks: [{ kind: 'paragraph', text }, ...blocks] },
   ];
