@@ -2,9 +2,10 @@ import type { Applied, AppliedMove, AppliedNode, TargetMemory } from '../../live
 import { counted, formatBytes, formatCount } from '../../model/quantities.js';
 import { countSlots, formatRanges } from '../../model/slots.js';
 import type { Cell, Document, Section, Sheet, Text } from '../document.js';
-import { bytesCell, code, countCell, muted, nodeLabel, percentCell } from './cells.js';
+import { bytesCell, code, countCell, figures, firstRanges, muted, nodeLabel, percentCell } from './cells.js';
 
 const METHOD_WORDS = { atomic: 'by atomic migration', legacy: 'one slot at a time with MIGRATE' };
+const RANGES_SHOWN = 2;
 
 export function applyDocument(result: Applied): Document {
   const { executed, moves, targets, warnings } = result;
@@ -73,11 +74,15 @@ function movesSection({ executed, moves }: Applied): Section {
     countCell(keys),
     bytesCell(memory),
     remaining.length > 0
-      ? formatRanges(remaining)
+      ? firstRanges(remaining, RANGES_SHOWN)
       : muted(`${counted(countSlots(slots), 'slot')} done earlier`),
   ]);
-  const figures = ['Slots', 'Keys', 'Memory'].map((title) => ({ title, align: 'right' as const }));
-  const columns = [{ title: 'From' }, { title: 'To' }, ...figures, { title: 'Ranges', shrink: true }];
+  const columns = [
+    { title: 'From' },
+    { title: 'To' },
+    ...figures('Slots', 'Keys', 'Memory'),
+    { title: 'Ranges', shrink: true },
+  ];
   return {
     id: 'moves',
     title: executed ? 'Moves' : 'Moves, in order',
@@ -94,6 +99,6 @@ function memorySection({ executed, targets }: Applied): Section {
     percentCell(target.limit && target.peakMemory / target.limit),
   ];
   const titles = [executed ? 'Before' : 'Now', 'Estimated peak', 'Limit', 'Of limit'];
-  const columns = [{ title: 'Target' }, ...titles.map((title) => ({ title, align: 'right' as const }))];
+  const columns = [{ title: 'Target' }, ...figures(...titles)];
   return { id: 'memory', title: 'Memory', blocks: [{ kind: 'table', columns, rows: targets.map(row) }] };
 }

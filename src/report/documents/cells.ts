@@ -1,10 +1,14 @@
 // The pieces that every document is written with.
 import { isUtf8 } from 'node:buffer';
+import type { SlotFiller } from '../../analysis/result.js';
 import type { NameFields } from '../../model/name.js';
 import { formatBytes, formatCount, formatPercent } from '../../model/quantities.js';
-import type { NumberCell, Span, Tone } from '../document.js';
+import type { SlotRange } from '../../model/slots.js';
+import { formatRanges } from '../../model/slots.js';
+import type { Column, NumberCell, Span, Tone } from '../document.js';
 import { hexEscape, printableLine } from '../escape.js';
 
+const NAME_IN_PROSE = 70;
 const UNKNOWN: NumberCell = { value: -1, text: '-', tone: 'muted' };
 // A backslash that would read as an escape, a space at either end, and blanks that pass for a space.
 const MISLEADING = /\\(?=x[\da-f]{2})|^ | $|[\xa0\u1680\u2000-\u200a\u202f\u205f\u2800\u3000]/gi;
@@ -62,6 +66,13 @@ export const bytesCell = cellOf(formatBytes);
 export const percentCell = cellOf(formatPercent);
 export const slotCell = cellOf(String);
 
+/** `0-99,200 and 3 more`: a list cut inside a number would read as other slots. */
+export function firstRanges(ranges: readonly SlotRange[], count: number): string {
+  return (
+    formatRanges(ranges.slice(0, count)) + (ranges.length > count ? ` and ${ranges.length - count} more` : '')
+  );
+}
+
 /** A node's address, or the start of its id where it has no host. */
 export function nodeLabel({ id, address }: { id: string; address: string }): string {
   return /^(:\d+)?$/.test(address) ? id.slice(0, 8) + address.replace(/^:0$/, '') : address;
@@ -74,4 +85,27 @@ export function abridgeName(text: string, length: number): string {
   const start = text.slice(0, length - tail).replace(/\\(x[\da-f]?)?$|[\ud800-\udbff]$/, '');
   const end = text.slice(-tail - 3).replace(/^.{0,2}\\x[\da-f]{2}|^.{3}[\udc00-\udfff]?/, '');
   return `${start}…${end}`;
+}
+
+export function figures(...titles: string[]): Column[] {
+  return titles.map((title) => ({ title, align: 'right' }));
+}
+
+export function formatRatio(ratio: number): string {
+  return `${ratio < 99.95 ? ratio.toFixed(ratio < 1.995 ? 2 : 1) : formatCount(ratio)}x`;
+}
+
+export function ratioCell(ratio: number | null, tone?: Tone): NumberCell {
+  return ratio === null ? countCell(null) : { value: ratio, text: formatRatio(ratio), tone };
+}
+
+export function fillerSpan(filler: SlotFiller): Span {
+  return filler.kind === 'tag' ? nameSpan('tag', filler) : nameSpan('key', filler);
+}
+
+/** `hash tag {acme}` or `key cart:7`, short enough for a sentence. */
+export function fillerName(filler: SlotFiller): Span[] {
+  const name = fillerSpan(filler);
+  const short = typeof name === 'string' ? name : { ...name, text: abridgeName(name.text, NAME_IN_PROSE) };
+  return [filler.kind === 'tag' ? 'hash tag ' : 'key ', short];
 }

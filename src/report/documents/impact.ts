@@ -1,6 +1,6 @@
 import type { Impact } from '../../plan/result.js';
 import type { Document } from '../document.js';
-import { formatRatio } from './analysis/view.js';
+import { formatRatio } from './cells.js';
 import { hazards } from './change/migration.js';
 import { changeSections } from './change/sections.js';
 import type { View } from './change/view.js';

@@ -1,8 +1,17 @@
 import { counted, formatBytes, formatCount } from '../../model/quantities.js';
 import type { Amount, Bounds, NodeState, Plan } from '../../plan/result.js';
 import type { Cell, Document, Section, Text } from '../document.js';
-import { figures, fillerName, formatRatio, ratioCell } from './analysis/view.js';
-import { bytesCell, countCell, muted, percentCell, slotCell } from './cells.js';
+import {
+  bytesCell,
+  countCell,
+  figures,
+  fillerName,
+  formatRatio,
+  muted,
+  percentCell,
+  ratioCell,
+  slotCell,
+} from './cells.js';
 import { hazards } from './change/migration.js';
 import { changeSections } from './change/sections.js';
 import type { View } from './change/view.js';

@@ -2,9 +2,9 @@
 import type { Balance, SlotFiller } from '../../../analysis/result.js';
 import { counted } from '../../../model/quantities.js';
 import type { Text } from '../../document.js';
-import { code } from '../cells.js';
+import { code, fillerName, formatRatio } from '../cells.js';
 import type { View } from './view.js';
-import { culpritOf, fillerName, formatRatio } from './view.js';
+import { culpritOf } from './view.js';
 
 /** Redis advises against more primaries than this, so a ceiling above it is no news. */
 const MOST_PRIMARIES = 1000;

@@ -2,9 +2,9 @@
 import type { Amount, Analysis, AnalyzedInput, ExpiryClass } from '../../../analysis/result.js';
 import { counted, formatBytes, formatPercent } from '../../../model/quantities.js';
 import type { Section, Span, Text } from '../../document.js';
-import { bytesCell, code, countCell } from '../cells.js';
+import { bytesCell, code, countCell, figures } from '../cells.js';
 import type { View } from './view.js';
-import { figures, formatAmount } from './view.js';
+import { formatAmount } from './view.js';
 
 const NAMED_FORMATS = 3;
 

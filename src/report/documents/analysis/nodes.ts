@@ -9,9 +9,20 @@ import type {
 import { counted, formatCount, formatPercent } from '../../../model/quantities.js';
 import { countSlots } from '../../../model/slots.js';
 import type { Block, Cell, Section, Text, Tone } from '../../document.js';
-import { countCell, muted, nameSpan, nodeLabel, slotCell, strong } from '../cells.js';
+import {
+  countCell,
+  figures,
+  fillerName,
+  formatRatio,
+  muted,
+  nameSpan,
+  nodeLabel,
+  ratioCell,
+  slotCell,
+  strong,
+} from '../cells.js';
 import type { View } from './view.js';
-import { figures, fillerName, formatAmount, formatRatio, ratioCell, SEVERE_RATIO } from './view.js';
+import { formatAmount, SEVERE_RATIO } from './view.js';
 
 /** Up to this many primaries are all shown in a terminal, and in the order of the topology. */
 const FEW_NODES = 12;

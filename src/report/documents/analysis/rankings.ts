@@ -3,9 +3,9 @@ import type { Amount, TopKey } from '../../../analysis/result.js';
 import { formatBytes, formatCount } from '../../../model/quantities.js';
 import { SLOT_COUNT, sumOver } from '../../../model/slots.js';
 import type { Block, Cell, Column, Section } from '../../document.js';
-import { bytesCell, countCell, muted, nameSpan, slotCell } from '../cells.js';
+import { bytesCell, countCell, figures, fillerSpan, muted, nameSpan, slotCell } from '../cells.js';
 import type { View } from './view.js';
-import { figures, fillerSpan, formatAmount } from './view.js';
+import { formatAmount } from './view.js';
 
 const HISTOGRAM_BARS = 64;
 const SLOTS_PER_BAR = SLOT_COUNT / HISTOGRAM_BARS;

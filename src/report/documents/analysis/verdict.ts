@@ -4,7 +4,8 @@ import { counted, formatCount, formatPercent } from '../../../model/quantities.j
 import { countSlots, SLOT_COUNT } from '../../../model/slots.js';
 import type { Document, Span } from '../../document.js';
 import type { View } from './view.js';
-import { culpritOf, fillerName, formatRatio, SEVERE_RATIO } from './view.js';
+import { fillerName, formatRatio } from '../cells.js';
+import { culpritOf, SEVERE_RATIO } from './view.js';
 
 type Verdict = Document['verdict'];
 

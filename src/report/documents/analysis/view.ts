@@ -1,13 +1,11 @@
 // An analysis, with the look-ups and the phrases that all its sections share.
 import type { Amount, Analysis, HeavyNode, NodeLoad, SlotFiller } from '../../../analysis/result.js';
-import { counted, formatBytes, formatCount } from '../../../model/quantities.js';
-import type { Cell, Column, NumberCell, Span, Tone } from '../../document.js';
-import { abridgeName, bytesCell, countCell, muted, nameSpan, nodeLabel, percentCell } from '../cells.js';
+import { counted, formatBytes } from '../../../model/quantities.js';
+import type { Cell, Column } from '../../document.js';
+import { bytesCell, countCell, figures, muted, nodeLabel, percentCell } from '../cells.js';
 
 /** From this multiple of its share, a heavy primary is shown as a fault rather than a blemish. */
 export const SEVERE_RATIO = 1.25;
-
-const NAME_IN_PROSE = 70;
 
 export interface View extends Analysis {
   node: (id: string) => NodeLoad;
@@ -48,32 +46,9 @@ export function createView(analysis: Analysis): View {
   };
 }
 
-export function figures(...titles: string[]): Column[] {
-  return titles.map((title) => ({ title, align: 'right' }));
-}
-
-export function formatRatio(ratio: number): string {
-  return `${ratio < 99.95 ? ratio.toFixed(ratio < 1.995 ? 2 : 1) : formatCount(ratio)}x`;
-}
-
-export function ratioCell(ratio: number | null, tone?: Tone): NumberCell {
-  return ratio === null ? countCell(null) : { value: ratio, text: formatRatio(ratio), tone };
-}
-
 /** `300 keys, 12.0 MiB`. */
 export function formatAmount({ keys, bytes }: Amount): string {
   return counted(keys, 'key') + (bytes === null ? '' : `, ${formatBytes(bytes)}`);
-}
-
-export function fillerSpan(filler: SlotFiller): Span {
-  return filler.kind === 'tag' ? nameSpan('tag', filler) : nameSpan('key', filler);
-}
-
-/** `hash tag {acme}` or `key cart:7`, short enough for a sentence. */
-export function fillerName(filler: SlotFiller): Span[] {
-  const name = fillerSpan(filler);
-  const short = typeof name === 'string' ? name : { ...name, text: abridgeName(name.text, NAME_IN_PROSE) };
-  return [filler.kind === 'tag' ? 'hash tag ' : 'key ', short];
 }
 
 /** The heaviest tag or key behind a node's leading cause. */

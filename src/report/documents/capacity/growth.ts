@@ -2,8 +2,7 @@
 import type { Capacity, MeasuredGrowth, Trend } from '../../../analysis/capacity/result.js';
 import { counted, formatBytes, formatCount } from '../../../model/quantities.js';
 import type { Block, Cell, NumberCell, Section, Tone } from '../../document.js';
-import { figures } from '../../documents/analysis/view.js';
-import { bytesCell, countCell, nameSpan, nodeLabel, percentCell } from '../cells.js';
+import { bytesCell, countCell, figures, nameSpan, nodeLabel, percentCell } from '../cells.js';
 import { BRIEF_ROWS, listedNodes, monthText, share } from './phrases.js';
 
 const BRIEF_PREFIXES = 5;

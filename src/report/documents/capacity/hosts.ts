@@ -2,8 +2,7 @@
 import type { Capacity, HostLoss } from '../../../analysis/capacity/result.js';
 import { formatBytes } from '../../../model/quantities.js';
 import type { Block, Cell, Section, Span, Text } from '../../document.js';
-import { figures } from '../../documents/analysis/view.js';
-import { bytesCell, countCell, muted } from '../cells.js';
+import { bytesCell, countCell, figures, muted } from '../cells.js';
 import { nameNodes, primaries } from './phrases.js';
 
 const BRIEF_HOSTS = 6;

@@ -2,8 +2,7 @@
 import type { Capacity, MemoryParts } from '../../../analysis/capacity/result.js';
 import { formatBytes } from '../../../model/quantities.js';
 import type { Cell, Section } from '../../document.js';
-import { figures } from '../../documents/analysis/view.js';
-import { bytesCell, countCell, nodeLabel, percentCell } from '../cells.js';
+import { bytesCell, countCell, figures, nodeLabel, percentCell } from '../cells.js';
 import { BRIEF_ROWS, listedNodes, share, STATUS_TONES } from './phrases.js';
 
 const PART_NAMES: Record<keyof MemoryParts, string> = {

@@ -2,8 +2,7 @@
 import type { Capacity, LargestSlot, Need, Sizing } from '../../../analysis/capacity/result.js';
 import { counted, formatBytes } from '../../../model/quantities.js';
 import type { Block, Cell, Section, Span } from '../../document.js';
-import { figures, fillerName } from '../../documents/analysis/view.js';
-import { bytesCell, countCell, muted } from '../cells.js';
+import { bytesCell, countCell, figures, fillerName, muted } from '../cells.js';
 import { hasGrowth, share } from './phrases.js';
 
 export function sizingSection(capacity: Capacity): Section {

@@ -2,8 +2,7 @@
 import { counted, formatBytes, formatCount, formatPercent } from '../../../model/quantities.js';
 import type { Change } from '../../../plan/result.js';
 import type { Section, Text } from '../../document.js';
-import { figures } from '../../documents/analysis/view.js';
-import { bytesCell, countCell, nameSpan, slotCell } from '../cells.js';
+import { bytesCell, countCell, figures, nameSpan, slotCell } from '../cells.js';
 import { peakUse, TIGHT_MEMORY } from './ownership.js';
 import type { View } from './view.js';
 import { formatSpan } from './view.js';

@@ -1,9 +1,8 @@
 // Who gives what to whom, and what each node holds on the way.
-import { formatRanges, countSlots } from '../../../model/slots.js';
+import { countSlots } from '../../../model/slots.js';
 import type { Amount, Change, NodeChange } from '../../../plan/result.js';
 import type { Cell, Section, Sheet, Tone } from '../../document.js';
-import { figures, ratioCell } from '../../documents/analysis/view.js';
-import { bytesCell, countCell, muted, percentCell } from '../cells.js';
+import { bytesCell, countCell, figures, firstRanges, muted, percentCell, ratioCell } from '../cells.js';
 import type { View } from './view.js';
 import { BRIEF_ROWS } from './view.js';
 
@@ -92,8 +91,7 @@ export function movesSections(change: Change, view: View): Section[] {
     view.label(move.from),
     view.label(move.to),
     ...cells({ ...move, slots: countSlots(move.slots) }),
-    formatRanges(move.slots.slice(0, RANGES_SHOWN)) +
-      (move.slots.length > RANGES_SHOWN ? ` and ${move.slots.length - RANGES_SHOWN} more` : ''),
+    firstRanges(move.slots, RANGES_SHOWN),
   ]);
   const totals = (['sent', 'received'] as const).flatMap((way) =>
     change.nodes
