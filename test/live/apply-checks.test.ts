@@ -210,6 +210,7 @@ describe.skipIf(lacks('system'))('from collect to a finished reshard', () => {
     const applied = await slotscopeJson(['apply', plan, '--cluster', cluster.url, '--execute']);
     expect(applied).toMatchObject({
       kind: 'apply',
+      emptied: [],
       executed: true,
       verifiedNodes: 2,
       moves: [{ keys: planned.moved.keys }],

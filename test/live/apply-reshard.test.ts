@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { apply } from '../../src/index.js';
+import { apply, render } from '../../src/index.js';
 import { eventually, lacks, settled } from '../support/servers.js';
 import {
   commandsDuring,
@@ -64,7 +64,8 @@ describe.for([
       ],
       { without: cluster.replicas },
     );
-    await apply(drain, joined.url, options);
+    const drained = await apply(drain, joined.url, options);
+    expect(await render(drained)).toContain(`Left without slots: ${joined.address}.`);
     await expectOwner(cluster, range(0, 39), b);
     await expectOwner(cluster, range(9000, 9039), a);
     await verifyWrites();

@@ -9,6 +9,7 @@ import type { Controls } from './execute.js';
 import { awaitEarlierTasks, Execution } from './execute.js';
 import type { Choices } from './preflight.js';
 import { locate, preflight } from './preflight.js';
+import { emptiedNodes } from './remaining.js';
 import type { Applied } from './result.js';
 
 export interface ApplyOptions extends ConnectOptions, Choices, Controls {
@@ -55,6 +56,7 @@ async function applyTo(
       kind: 'apply',
       executed,
       ...findings,
+      emptied: emptiedNodes(position),
       verifiedNodes: done ? (await awaitAgreement(cluster, position.finalOwners)).size : 0,
     };
   } catch (error) {

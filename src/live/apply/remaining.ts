@@ -49,6 +49,12 @@ export function chartCourse(plan: StoredPlan, members: Member[], matches: Map<st
   return { steps, finalOwners };
 }
 
+export function emptiedNodes({ steps, finalOwners }: Course): AppliedNode[] {
+  const owners = new Set(finalOwners);
+  const sources = new Map(steps.map(({ from }) => [from.id, from]));
+  return [...sources.values()].filter(({ id }) => !owners.has(id));
+}
+
 function stepOf(move: Move, from: AppliedNode, to: AppliedNode, byId: Map<string, Member>): Step {
   const [source, target] = [byId.get(from.id), byId.get(to.id)];
   if (!target?.isPrimary)

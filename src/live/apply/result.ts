@@ -40,6 +40,8 @@ export interface Applied {
   moves: AppliedMove[];
   /** The targets of the moves that remained. */
   targets: TargetMemory[];
+  /** The sources that end without slots. */
+  emptied: AppliedNode[];
   /** Nodes, replicas included, that confirmed the plan's final ownership; 0 while moves remain. */
   verifiedNodes: number;
   warnings: Warning[];

@@ -56,10 +56,18 @@ function verdictOf({ executed, method, moves, verifiedNodes }: Applied): string 
   return executed ? `Moved ${work}. ${confirmed}` : `Every check passes. This would move ${work}.`;
 }
 
-function adviceOf({ executed, targets }: Applied): Text[] {
-  return executed || targets.length === 0
-    ? []
-    : [['To carry it out, run the same command with ', code('--execute'), '.']];
+function adviceOf({ executed, targets, emptied }: Applied): Text[] {
+  if (!executed && targets.length > 0)
+    return [['To carry it out, run the same command with ', code('--execute'), '.']];
+  if (emptied.length === 0) return [];
+  return [
+    [
+      `Left without slots: ${emptied.map(nodeLabel).join(', ')}. Such a node and its replicas stay in the cluster, as a rule `,
+      'as replicas of its last target, until removed with ',
+      code('redis-cli --cluster del-node'),
+      '.',
+    ],
+  ];
 }
 
 function label(node: AppliedNode): Text {
