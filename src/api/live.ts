@@ -3,6 +3,7 @@ import type { ApplyOptions } from '../live/apply/apply.js';
 import type { Applied } from '../live/apply/result.js';
 import type { Collected, CollectOptions } from '../live/collect/collect.js';
 import type { ConnectOptions } from '../live/endpoint.js';
+import { InputError } from '../model/errors.js';
 import { parsePlan } from '../plan/parse-plan.js';
 import type { StoredPlan } from '../plan/result.js';
 import { readSavedOutput } from '../topology/read.js';
@@ -31,7 +32,14 @@ export async function collect(url: string, options: CollectOptions = {}): Promis
 
 /** Reads the JSON of `plan` or `impact` from a file, or from standard input for `-`. */
 export async function readPlan(path: string): Promise<StoredPlan> {
-  const { text, name } = await readSavedOutput(path);
+  const { text, name } = await readSavedOutput(path).catch((error: unknown) => {
+    // The reader's one complaint about a file's contents is its size, in words that are about topologies.
+    if (!(error instanceof InputError && error.code === 'bad-topology')) throw error;
+    throw new InputError(
+      'bad-plan',
+      `${path}: this is too large for a plan. Give the JSON of plan or impact.`,
+    );
+  });
   return parsePlan(text, name);
 }
 
