@@ -1,5 +1,5 @@
 import { missingPrimaries, partialDumpWarnings } from '../analysis/partial-dump.js';
-import { listAddresses } from '../analysis/warnings.js';
+import { listAddresses, repeatWarnings } from '../analysis/warnings.js';
 import type { Warning } from '../model/errors.js';
 import type { Profile } from '../model/profile.js';
 import { isFiltered } from '../model/profile.js';
@@ -37,7 +37,7 @@ export function findDoubts(profile: Profile, topology: Topology, complete = fals
 
 /** What the reader should know, though the result stands. */
 export function findCautions(profile: Profile, { primaries }: Topology): Warning[] {
-  const cautions = [...profile.warnings];
+  const cautions = [...profile.warnings, ...repeatWarnings(profile)];
   if (isFiltered(profile.scope)) {
     cautions.push({
       code: 'filtered',

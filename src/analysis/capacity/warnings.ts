@@ -7,7 +7,7 @@ import type { Topology } from '../../topology/topology.js';
 import { uncoveredSlots } from '../../topology/topology.js';
 import { loadOver } from '../loads.js';
 import { missingPrimaries, partialDumpWarnings } from '../partial-dump.js';
-import { databaseWarnings, topologyWarnings } from '../warnings.js';
+import { databaseWarnings, repeatWarnings, topologyWarnings } from '../warnings.js';
 import type { Capacity, NodeCapacity } from './result.js';
 
 const RECOMMENDED_NODES = 1000;
@@ -29,6 +29,7 @@ export function capacityWarnings(profile: Profile, topology: Topology, findings:
       ({ code }) => code !== 'empty-primary',
     ),
     ...databaseWarnings(profile),
+    ...repeatWarnings(profile),
     ...gapWarnings(findings.nodes),
     ...intervalWarnings(findings),
     ...nodeCountWarnings(findings),

@@ -152,7 +152,7 @@ export class Search {
   #starvation({ load }: Packing): number {
     const { weights } = this.#board.problem;
     const lacks = this.#newcomers.map(
-      (node) => 0.95 - load[node] / (this.#lightestLevel * weights[node] || 1),
+      (node) => 0.95 - load[node] / (this.#lightestLevel * weights[node]) || 0,
     );
     return Math.min(2, 8 * Math.max(0, ...lacks));
   }

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { capacity, evenTopology, render } from '../../../src/index.js';
+import { capacity, evenTopology, plan, render } from '../../../src/index.js';
 import { clusterOn, GIB, MIB, profileOf } from './clusters.js';
 
 const four = evenTopology(4);
@@ -94,6 +94,15 @@ describe('warnings', () => {
     expect(codes(capacity({ ...even, scope: { match: 'a*' } }, four))).toEqual(['filtered']);
     expect(codes(capacity(even, { ...four, primaries: four.primaries.slice(1) }))).toEqual([
       'uncovered-slots',
+    ]);
+  });
+
+  it('notes two dumps of one server, as a plan does', () => {
+    const key = { name: 'big', nameLength: 3, database: 0, slot: 0, bytes: 9, type: 'string', elements: 1 };
+    const twice = { ...even, topKeys: [key, key] };
+    expect([capacity(twice, four), plan(twice, four)].map(codes)).toEqual([
+      ['repeated-keys'],
+      ['repeated-keys'],
     ]);
   });
 
