@@ -19,6 +19,9 @@ export const CLOSE_BRACE: u8 = 0x7d;
 /** ORed into an ASCII letter, it gives the lower case. */
 export const LOWER_CASE: u8 = 0x20;
 
+/** A mask loaded from KEEP_FIRST - n keeps the first n bytes, up to 16. */
+export const KEEP_FIRST: usize = memory.data<i64>([-1, -1, 0, 0], 32) + 16;
+
 const EVERY_BYTE = memory.data(256, 64);
 for (let byte: u32 = 0; byte < 256; byte++) store<u8>(byte, byte, EVERY_BYTE);
 

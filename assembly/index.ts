@@ -3,15 +3,7 @@ export * from './rdb';
 
 export { WINDOW, WINDOW_CAPACITY } from './window';
 
-export {
-  beginTally,
-  tallyBatch,
-  CLASS_LOADS,
-  OUTSIDE_DATABASE_0,
-  SLOT_LOADS,
-  SLOT_SERIALIZED_BYTES,
-  TYPE_STRIDE,
-} from './tally';
+export { beginTally, tallyBatch, OUTSIDE_DATABASE_0 } from './tally';
 export { BATCH_CAPACITY } from './tally/batch';
 export { setDroppedTags, DROPPED_TAGS, DROPPED_TAGS_CAPACITY, LOAD_CHANGES } from './tally/drop-tags';
 export {
@@ -19,7 +11,6 @@ export {
   BY_DAY,
   BY_TIME_LEFT,
   endDay,
-  EXPIRING_KEYS,
   EXPIRY_HORIZONS,
   firstDay,
   UNKNOWN_EXPIRY_LOAD,
@@ -27,15 +18,11 @@ export {
 export { setFilter, FILTER_CAPACITY, FILTER_DATABASES, FILTER_GLOB, FILTERED_OUT } from './tally/filter';
 export { setPatternShape } from './tally/fold-ids';
 export { packHeavyHitters, ENTRY_BYTES, PREFIXES, TAGS } from './tally/heavy-hitters';
+export { CLASS_LOADS, TYPE_STRIDE } from './tally/histograms';
 export { setRow } from './tally/host-keys';
-export {
-  largestBytesToDoubles,
-  largestBytesToIntegers,
-  packLargestNames,
-  LARGEST_BYTES,
-  LARGEST_NAME_LENGTHS,
-} from './tally/largest';
+export { packLargestNames, LARGEST_NAME_LENGTHS } from './tally/largest';
 export { KEPT_NAME_BYTES } from './tally/names';
+export { adoptLargestBytes, packSlotFigures, LARGEST_BYTES, SLOT_FIGURES } from './tally/slot-cells';
 export { largestSampledBytes, PREFIX_SAMPLE_ONE_IN } from './tally/prefixes';
 export { rankedCount, rankedKey, LONGEST_KEYS, RANKED_NAME_BYTES, TOP_KEYS } from './tally/ranking';
 

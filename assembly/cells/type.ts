@@ -28,9 +28,8 @@ const MEMO = memory.data(16 << (<i32>MEMO_BITS), 64);
 /** A column holds few names, and comparing them in turn would mispredict on most rows. */
 export class TypeMemo {
   @inline static read(start: usize, end: usize): KeyType {
-    // The first eight bytes, or as many as there are, and the length: no two names share these.
-    const length = <u32>(end - start);
-    const mark = (load<u64>(start) << (<u64>(64 - 8 * min<u32>(length, 8)))) + length;
+    // The first four bytes, the last four and the length: no two names share these.
+    const mark = (((<u64>load<u32>(start)) << 32) | load<u32>(end - 4)) + <u64>(end - start);
     const cell = (<usize>((mark * 0x9e3779b97f4a7c15) >> (64 - MEMO_BITS))) << 4;
     if (load<u64>(cell, MEMO) !== mark) {
       store<u64>(cell, mark, MEMO);

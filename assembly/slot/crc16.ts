@@ -11,6 +11,8 @@ export const BLOCK: u32 = 32;
 // that this leaves in front of a key change nothing.
 const KEEP_LAST = memory.data<i64>([0, 0, 0, 0, -1, -1, -1, -1], 64);
 
+const REVERSED_HALVES = memory.data<u8>([7, 6, 5, 4, 3, 2, 1, 0, 15, 14, 13, 12, 11, 10, 9, 8], 16);
+
 export class Crc16 {
   /** The first half of the block that ends at `end`, with all but its last `length` bytes cleared. */
   @inline static firstHalf(end: usize, length: u32): v128 {
@@ -93,7 +95,7 @@ export class Crc16 {
   }
 
   @inline private static bigEndian(bytes: v128): v128 {
-    return i8x16.shuffle(bytes, bytes, 7, 6, 5, 4, 3, 2, 1, 0, 15, 14, 13, 12, 11, 10, 9, 8);
+    return i8x16.swizzle(bytes, v128.load(REVERSED_HALVES));
   }
 
   @inline private static to64(pair: usize): v128 {
@@ -108,7 +110,11 @@ export class Crc16 {
   }
 
   @inline private static to16(left: v128, right: v128): v128 {
-    const high = i16x8.shuffle(left, right, 1, 3, 5, 7, 9, 11, 13, 15);
-    return v128.xor(Crc16.carry<u16>(high), i16x8.shuffle(left, right, 0, 2, 4, 6, 8, 10, 12, 14));
+    const high = i16x8.narrow_i32x4_s(i32x4.shr_s(left, 16), i32x4.shr_s(right, 16));
+    const low = i16x8.narrow_i32x4_s(
+      i32x4.shr_s(i32x4.shl(left, 16), 16),
+      i32x4.shr_s(i32x4.shl(right, 16), 16),
+    );
+    return v128.xor(Crc16.carry<u16>(high), low);
   }
 }

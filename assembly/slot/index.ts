@@ -96,20 +96,28 @@ function foldTags(rows: u32): u32 {
     listEnd = Rows.append(listEnd, row, i32x4.bitmask(i32x4.neg(v128.load(row << 2, HAS_BRACE))));
   }
   listEnd = Rows.trim(listEnd, rows);
-  let tagCount: u32 = 0;
+  const openBrace = Bytes.splat(OPEN_BRACE);
+  const closeBrace = Bytes.splat(CLOSE_BRACE);
+  let tags = TAGS;
   for (let list = ROW_LIST; list < listEnd; list += 4) {
     const row = load<u32>(list);
+    const start = Batch.keyStart(row);
     const end = Batch.keyEnd(row);
-    const tagStart = Bytes.find(Batch.keyStart(row), end, OPEN_BRACE) + 1;
-    const tagEnd = Bytes.find(tagStart, end, CLOSE_BRACE);
-    if (!inline.always(isTag(tagStart, tagEnd, end))) continue;
-    store<u32>(tagCount << 4, row, TAGS);
-    store<u32>(tagCount << 4, tagStart, TAGS + 4);
-    store<u32>(tagCount << 4, tagEnd, TAGS + 8);
-    tagCount++;
+    // Most tags lie in the first 32 bytes and are under 16 long.
+    let tagStart = start + ctz(Bytes.matches32(start, openBrace)) + 1;
+    let tagEnd = tagStart + ctz(Bytes.matches16(tagStart, closeBrace));
+    if (tagStart - start <= 32 && tagEnd - tagStart - 1 < 15 && tagEnd < end) {
+      v128.store(row << 4, Crc16.secondHalf(tagEnd, <u32>(tagEnd - tagStart)), RESIDUES);
+    } else {
+      tagStart = Bytes.find(start, end, OPEN_BRACE) + 1;
+      tagEnd = Bytes.find(tagStart, end, CLOSE_BRACE);
+      if (!inline.always(isTag(tagStart, tagEnd, end))) continue;
+      v128.store(row << 4, Crc16.residue(tagStart, tagEnd), RESIDUES);
+    }
+    store<u32>(tags, row);
+    store<u32>(tags, tagStart, 4);
+    store<u32>(tags, tagEnd, 8);
+    tags += 16;
   }
-  for (let tag: u32 = 0; tag < tagCount; tag++) {
-    v128.store(Slots.taggedRow(tag) << 4, Crc16.residue(Slots.tagStart(tag), Slots.tagEnd(tag)), RESIDUES);
-  }
-  return tagCount;
+  return <u32>(tags - TAGS) >> 4;
 }

@@ -1,8 +1,8 @@
 // Keys by time to expiry or, where the time of the dump is not known, by day of expiry.
 import { ROW_LIST, Rows } from '../rows';
-import { SLOT_COUNT, Slots } from '../slot';
 import { Batch, EXPIRES_AT, NO_EXPIRY, UNKNOWN_EXPIRY } from './batch';
 import { Load } from './load';
+import { SlotCell } from './slot-cells';
 
 const HORIZON_COUNT: u32 = 5;
 const DAY_MS: i64 = 86_400_000;
@@ -11,7 +11,6 @@ const DAY_COUNT: i64 = 65536;
 
 /** The host writes the upper ends of the classes here, as 64-bit milliseconds from now. */
 export const EXPIRY_HORIZONS = memory.data(HORIZON_COUNT * 8, 64);
-export const EXPIRING_KEYS = memory.data(SLOT_COUNT * 8, 64);
 export const BY_TIME_LEFT = memory.data((HORIZON_COUNT + 1) * Load.SIZE, 64);
 export const BY_DAY = memory.data(<i32>DAY_COUNT * Load.SIZE, 64);
 export const UNKNOWN_EXPIRY_LOAD = memory.data(Load.SIZE, 16);
@@ -23,7 +22,6 @@ export let firstDay: i32;
 export let endDay: i32;
 
 export function resetExpiry(): void {
-  memory.fill(EXPIRING_KEYS, 0, SLOT_COUNT * 8);
   memory.fill(BY_TIME_LEFT, 0, (HORIZON_COUNT + 1) * Load.SIZE);
   memory.fill(UNKNOWN_EXPIRY_LOAD, 0, Load.SIZE);
   if (firstDay < endDay) memory.fill(BY_DAY + firstDay * Load.SIZE, 0, (endDay - firstDay) * Load.SIZE);
@@ -43,9 +41,8 @@ export function countExpiry(rows: u32): void {
   for (let list = ROW_LIST; list < listEnd; list += 4) {
     const row = load<u32>(list);
     const expiresAt = Batch.expiresAt(row);
-    const slot = Slots.of(row);
     // Whatever stood in the cell, the key had an expiry.
-    store<f64>(slot << 3, load<f64>(slot << 3, EXPIRING_KEYS) + 1, EXPIRING_KEYS);
+    SlotCell.addExpiringKey(SlotCell.ofRow(row));
     Load.add(inline.always(totalFor(expiresAt)), Load.ofKey(Batch.bytes(row)));
   }
 }

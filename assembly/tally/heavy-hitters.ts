@@ -2,13 +2,14 @@
 // then the light ones are dropped. A name that enters later may have been dropped before, so it records the
 // most that any dropped name had: that is its error bound.
 import { Bytes } from '../bytes';
+import { SLOT_COUNT } from '../slot';
 import { Load } from './load';
 import { KEPT_NAME_BYTES } from './names';
 import { nthLargest } from './select';
 
 const CAPACITY: u32 = 16384;
 /** How many stay when the table fills, for each of keys and bytes. */
-const SURVIVORS: u32 = 1024;
+const SURVIVORS: u32 = 512;
 /** A sample of this many entries sets the bar for staying. */
 const SAMPLE: u32 = 1024;
 
@@ -25,8 +26,13 @@ class Entry {
   nameLength: u32;
   slot: u32;
   name: u32;
-  hash: u32;
-  shortName: v128;
+  /** Of a name up to 16 bytes long, it is the name itself, after zeros. */
+  residue: v128;
+
+  @inline isNamed(name: usize, length: u32, residue: v128): bool {
+    if (v128.any_true(v128.xor(this.residue, residue)) || this.nameLength !== length) return false;
+    return length <= SHORT_NAME_BYTES || Bytes.equal(this.name, name, min(length, KEPT_NAME_BYTES));
+  }
 
   @inline most(): v128 {
     return f64x2.add(this.load, this.missed);
@@ -36,7 +42,9 @@ class Entry {
 export const ENTRY_BYTES: u32 = offsetof<Entry>();
 const SHORT_NAME_BYTES: u32 = 16;
 const HEADER_BYTES: u32 = 64;
-const ENTRIES_OFFSET: u32 = HEADER_BYTES + INDEX_CELLS * 4;
+/** For each slot, the 16-bit number of its first entry, or 0. A hot tag is found there without hashing. */
+const SLOTS_OFFSET: u32 = HEADER_BYTES + INDEX_CELLS * 4;
+const ENTRIES_OFFSET: u32 = SLOTS_OFFSET + SLOT_COUNT * 2;
 const NAMES_OFFSET: u32 = ENTRIES_OFFSET + CAPACITY * ENTRY_BYTES;
 const TABLE_BYTES: u32 = NAMES_OFFSET + CAPACITY * KEPT_NAME_BYTES + 64;
 
@@ -58,24 +66,28 @@ export class HeavyHitters {
     return changetype<Entry>(changetype<usize>(this) + ENTRIES_OFFSET + index * ENTRY_BYTES);
   }
 
-  /** From a name's residue, which a tag has anyway. */
-  @inline static hash(residue: v128): u32 {
-    const mixed =
-      <u64>i64x2.extract_lane(residue, 0) * 0x9e3779b97f4a7c15 + <u64>i64x2.extract_lane(residue, 1);
-    return <u32>(((mixed ^ (mixed >> 32)) * 0xd6e8feb86659fd93) >> 32);
+  @inline firstIn(slot: u32): u32 {
+    return load<u16>(changetype<usize>(this) + (slot << 1), SLOTS_OFFSET);
   }
 
-  @inline add(name: usize, length: u32, hash: u32, slot: u32, added: v128): void {
+  @inline add(name: usize, length: u32, residue: v128, slot: u32, added: v128): void {
+    const first = this.firstIn(slot);
+    const entry = this.at(first - 1);
+    if (first !== 0 && entry.isNamed(name, length, residue)) entry.load = f64x2.add(entry.load, added);
+    else this.lookUp(name, length, residue, slot, added);
+  }
+
+  private lookUp(name: usize, length: u32, residue: v128, slot: u32, added: v128): void {
+    const hash = hashOf(residue);
     let cell = this.firstCell(hash);
     for (let held = load<u32>(cell); held !== 0; held = load<u32>((cell = this.nextCell(cell)))) {
       if ((held ^ hash) > NUMBER_MASK) continue;
       const entry = this.at((held & NUMBER_MASK) - 1);
-      if (entry.hash !== hash || entry.nameLength !== length) continue;
-      if (!Bytes.equal(entry.name, name, min(length, KEPT_NAME_BYTES))) continue;
+      if (!entry.isNamed(name, length, residue)) continue;
       entry.load = f64x2.add(entry.load, added);
       return;
     }
-    this.append(cell, name, length, hash, slot, added, this.missed);
+    this.append(cell, name, length, residue, slot, added, this.missed);
     if (this.count === CAPACITY) this.keepHeaviest(SURVIVORS, SAMPLE, 0);
   }
 
@@ -117,25 +129,24 @@ export class HeavyHitters {
   }
 
   private reenter(entry: Entry): void {
-    let cell = this.firstCell(entry.hash);
+    let cell = this.firstCell(hashOf(entry.residue));
     while (load<u32>(cell) !== 0) cell = this.nextCell(cell);
-    this.append(cell, entry.name, entry.nameLength, entry.hash, entry.slot, entry.load, entry.missed);
+    this.append(cell, entry.name, entry.nameLength, entry.residue, entry.slot, entry.load, entry.missed);
   }
 
   @inline private append(
     cell: usize,
     name: usize,
     length: u32,
-    hash: u32,
+    residue: v128,
     slot: u32,
     counted: v128,
     missed: v128,
   ): void {
     const entry = this.at(this.count);
-    store<u32>(cell, (hash & ~NUMBER_MASK) | ++this.count);
+    store<u32>(cell, (hashOf(residue) & ~NUMBER_MASK) | ++this.count);
     if (length <= SHORT_NAME_BYTES) {
-      entry.shortName = v128.load(name);
-      entry.name = changetype<u32>(entry) + offsetof<Entry>('shortName');
+      entry.name = changetype<u32>(entry) + ENTRY_BYTES - length;
     } else {
       const kept = min(length, KEPT_NAME_BYTES);
       Bytes.copy(this.nextName, name, kept);
@@ -146,11 +157,12 @@ export class HeavyHitters {
     entry.missed = missed;
     entry.nameLength = length;
     entry.slot = slot;
-    entry.hash = hash;
+    if (this.firstIn(slot) === 0) store<u16>(changetype<usize>(this) + (slot << 1), this.count, SLOTS_OFFSET);
+    entry.residue = residue;
   }
 
   private clear(): void {
-    memory.fill(changetype<usize>(this) + HEADER_BYTES, 0, INDEX_CELLS * 4);
+    memory.fill(changetype<usize>(this) + HEADER_BYTES, 0, ENTRIES_OFFSET - HEADER_BYTES);
     this.count = 0;
     this.nextName = changetype<usize>(this) + NAMES_OFFSET;
   }
@@ -162,6 +174,12 @@ export class HeavyHitters {
   @inline private nextCell(cell: usize): usize {
     return this.firstCell(<u32>((cell - changetype<usize>(this) - HEADER_BYTES) >> 2) + 1);
   }
+}
+
+function hashOf(residue: v128): u32 {
+  const mixed =
+    <u64>i64x2.extract_lane(residue, 0) * 0x9e3779b97f4a7c15 + <u64>i64x2.extract_lane(residue, 1);
+  return <u32>(((mixed ^ (mixed >> 32)) * 0xd6e8feb86659fd93) >> 32);
 }
 
 export const TAGS = changetype<HeavyHitters>(memory.data(TABLE_BYTES, 64));

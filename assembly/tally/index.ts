@@ -1,25 +1,20 @@
 // The one tally. Every reader hands it batches of keys, and it goes through each in a few tight passes.
 import { ROW_LIST, Rows } from '../rows';
-import { assignSlots, SLOT_COUNT, Slots } from '../slot';
+import { assignSlots } from '../slot';
 import { Batch, BATCH_CAPACITY, BYTES, DATABASE, ELEMENTS, Fact, KeyType, NO_EXPIRY } from './batch';
 import { countWithoutTags, droppedTagsLength } from './drop-tags';
 import { countExpiry, resetExpiry } from './expiry';
 import { applyFilter, filtering } from './filter';
-import { HeavyHitters, TAGS } from './heavy-hitters';
+import { TAGS } from './heavy-hitters';
+import { countKeys, countLoads, resetHistograms } from './histograms';
 import { findLargest, resetLargest } from './largest';
 import { Load } from './load';
 import { countPrefixes, resetPrefixes } from './prefixes';
 import { LONGEST_KEYS, TOP_KEYS } from './ranking';
+import { SlotCell } from './slot-cells';
+import { countTags } from './tags';
 
-export const TYPE_STRIDE: u32 = 16;
-const CLASS_CELLS: u32 = 65 * TYPE_STRIDE;
-
-export const SLOT_LOADS = memory.data(SLOT_COUNT * Load.SIZE, 64);
-export const SLOT_SERIALIZED_BYTES = memory.data(SLOT_COUNT * 8, 64);
-/** A row for each size class, and in it a load for each type. */
-export const CLASS_LOADS = memory.data(CLASS_CELLS * Load.SIZE, 64);
 export const OUTSIDE_DATABASE_0 = memory.data(Load.SIZE, 16);
-const TAG_HASHES = memory.data(BATCH_CAPACITY * 4, 64);
 
 let facts: u32;
 /** Off, only the slot histogram is kept: that is what the benchmark compares with TypeScript. */
@@ -34,9 +29,7 @@ export function beginTally(
 ): void {
   facts = knownFacts;
   explaining = explain;
-  memory.fill(SLOT_LOADS, 0, SLOT_COUNT * Load.SIZE);
-  memory.fill(SLOT_SERIALIZED_BYTES, 0, SLOT_COUNT * 8);
-  memory.fill(CLASS_LOADS, 0, CLASS_CELLS * Load.SIZE);
+  resetHistograms();
   memory.fill(OUTSIDE_DATABASE_0, 0, Load.SIZE);
   resetLargest();
   resetExpiry();
@@ -67,13 +60,14 @@ export function setFacts(
 export function tallyBatch(rowCount: u32): void {
   const rows = filtering ? applyFilter(rowCount) : rowCount;
   const tagCount = assignSlots(rows);
+  // First, since its short loop lets the cache misses on the slots overlap.
+  if (facts & Fact.Bytes) findLargest(rows);
   if (facts & (Fact.Bytes | Fact.Type)) countLoads(rows);
   else countKeys(rows);
   if (!explaining) return;
 
   countTags(tagCount);
   countPrefixes(rows);
-  if (facts & Fact.Bytes) findLargest(rows);
   if (facts & Fact.Bytes) TOP_KEYS.rank(BYTES, rows);
   if (facts & Fact.Elements) LONGEST_KEYS.rank(ELEMENTS, rows);
   if (facts & Fact.SerializedBytes) countSerializedBytes(rows);
@@ -82,44 +76,9 @@ export function tallyBatch(rowCount: u32): void {
   if (droppedTagsLength > 0) countWithoutTags(tagCount);
 }
 
-function countKeys(rows: u32): void {
-  for (let row: u32 = 0; row < rows; row++) {
-    const cell = Slots.of(row) * Load.SIZE;
-    store<f64>(cell, load<f64>(cell, SLOT_LOADS) + 1, SLOT_LOADS);
-  }
-  store<f64>(CLASS_LOADS, load<f64>(CLASS_LOADS) + rows);
-}
-
-function countLoads(rows: u32): void {
-  for (let row: u32 = 0; row < rows; row++) {
-    const bytes = Batch.bytes(row);
-    const added = Load.ofKey(bytes);
-    const sizeClass = 64 - <u32>clz(bytes);
-    Load.add(SLOT_LOADS + Slots.of(row) * Load.SIZE, added);
-    Load.add(CLASS_LOADS + (sizeClass * TYPE_STRIDE + Batch.type(row)) * Load.SIZE, added);
-  }
-}
-
-/** Hashing comes first, so that a mispredicted look-up does not hold up the next hash. */
-function countTags(tagCount: u32): void {
-  for (let tag: u32 = 0; tag < tagCount; tag++) {
-    store<u32>(tag << 2, HeavyHitters.hash(Slots.residue(Slots.taggedRow(tag))), TAG_HASHES);
-  }
-  const tags = TAGS;
-  for (let tag: u32 = 0; tag < tagCount; tag++) {
-    const row = Slots.taggedRow(tag);
-    const start = Slots.tagStart(tag);
-    const length = <u32>(Slots.tagEnd(tag) - start);
-    tags.add(start, length, load<u32>(tag << 2, TAG_HASHES), Slots.of(row), Load.ofKey(Batch.bytes(row)));
-  }
-}
-
 function countSerializedBytes(rows: u32): void {
-  for (let row: u32 = 0; row < rows; row++) {
-    const cell = Slots.of(row) << 3;
-    const total = load<f64>(cell, SLOT_SERIALIZED_BYTES) + <f64>(<i64>Batch.serializedBytes(row));
-    store<f64>(cell, total, SLOT_SERIALIZED_BYTES);
-  }
+  for (let row: u32 = 0; row < rows; row++)
+    SlotCell.addSerializedBytes(SlotCell.ofRow(row), Batch.serializedBytes(row));
 }
 
 function countOutsideDatabase0(rows: u32): void {

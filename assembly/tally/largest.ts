@@ -4,9 +4,7 @@ import { ROW_LIST, Rows } from '../rows';
 import { SLOT_COUNT, Slots } from '../slot';
 import { Batch, BYTES } from './batch';
 import { KEPT_NAME_BYTES, Names } from './names';
-
-/** The host may raise these to the sizes it already knows, so that smaller keys are passed over at once. */
-export const LARGEST_BYTES = memory.data(SLOT_COUNT * 8, 64);
+import { LARGEST_BYTES, SlotCell } from './slot-cells';
 
 /** -1 where no key is held. */
 export const LARGEST_NAME_LENGTHS = memory.data(SLOT_COUNT * 4, 64);
@@ -20,19 +18,7 @@ const NARROW_NAMES = memory.data(SLOT_COUNT * NARROW, 64);
 const WIDE_NAMES = memory.data(SLOT_COUNT * KEPT_NAME_BYTES + 64, 64);
 let nextNarrow: usize;
 
-/** The host reads and writes LARGEST_BYTES as doubles. */
-export function largestBytesToIntegers(): void {
-  for (let at: u32 = 0; at < SLOT_COUNT * 8; at += 8)
-    store<i64>(at, <i64>load<f64>(at, LARGEST_BYTES), LARGEST_BYTES);
-}
-
-export function largestBytesToDoubles(): void {
-  for (let at: u32 = 0; at < SLOT_COUNT * 8; at += 8)
-    store<f64>(at, <f64>load<i64>(at, LARGEST_BYTES), LARGEST_BYTES);
-}
-
 export function resetLargest(): void {
-  memory.fill(LARGEST_BYTES, 0, SLOT_COUNT * 8);
   memory.fill(LARGEST_NAME_LENGTHS, 0xff, SLOT_COUNT * 4);
   memory.fill(LEADS, 0xff, SLOT_COUNT * 16);
   nextNarrow = NARROW_NAMES;
@@ -50,7 +36,7 @@ export function findLargest(rows: u32): void {
   for (let list = ROW_LIST; list < listEnd; list += 4) {
     const row = load<u32>(list);
     const slot = Slots.of(row);
-    const isLarger = Batch.bytes(row) > load<u64>(slot << 3, LARGEST_BYTES);
+    const isLarger = Batch.bytes(row) >= min<u64>(SlotCell.bar(SlotCell.of(slot)) + 1, u32.MAX_VALUE);
     store<u32>(keptEnd, row);
     keptEnd += (<u32>isLarger | <u32>!Names.leadsLater(Names.leadOf(row), v128.load(slot << 4, LEADS))) << 2;
   }
@@ -61,18 +47,13 @@ export function findLargest(rows: u32): void {
 class Largest {
   /** The sizes to reach in the slots of two rows. */
   @inline static bytesOfPair(row: u32): v128 {
-    return v128.load64_lane(
-      Slots.of(row + 1) << 3,
-      v128.load64_zero(Slots.of(row) << 3, LARGEST_BYTES),
-      1,
-      LARGEST_BYTES,
-    );
+    return i64x2(SlotCell.bar(SlotCell.ofRow(row)), SlotCell.bar(SlotCell.ofRow(row + 1)));
   }
 
   @inline static offer(row: u32): void {
     const slot = Slots.of(row);
     const bytes = Batch.bytes(row);
-    const heldBytes = load<u64>(slot << 3, LARGEST_BYTES);
+    const heldBytes = <u64>(<i64>load<f64>(slot << 3, LARGEST_BYTES));
     if (bytes < heldBytes) return;
     const name = Batch.keyStart(row);
     const length = <u32>(Batch.keyEnd(row) - name);
@@ -88,7 +69,8 @@ class Largest {
     v128.store(slot << 4, Names.lead(name, length), LEADS);
     store<u32>(slot << 2, place, PLACES);
     store<u32>(slot << 2, length, LARGEST_NAME_LENGTHS);
-    store<u64>(slot << 3, bytes, LARGEST_BYTES);
+    store<f64>(slot << 3, <f64>(<i64>bytes), LARGEST_BYTES);
+    SlotCell.setBar(SlotCell.of(slot), bytes);
   }
 }
 

@@ -1,11 +1,8 @@
-import { Bytes } from '../bytes';
+import { Bytes, KEEP_FIRST } from '../bytes';
 import { Batch } from './batch';
 
 /** Only this much of a slot's largest key, a hash tag or a prefix is kept. */
 export const KEPT_NAME_BYTES: u32 = 256;
-
-// A vector loaded from KEEP_FIRST - n keeps the first n bytes.
-const KEEP_FIRST: usize = memory.data<i64>([-1, -1, 0, 0], 32) + 16;
 
 export class Names {
   /** The first 16 bytes, or all with zeros after them. Keys of one size are common, and this settles most ties. */

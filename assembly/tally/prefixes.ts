@@ -4,10 +4,10 @@ import { ROW_LIST, Rows } from '../rows';
 import { Crc16 } from '../slot/crc16';
 import { Batch, BYTES } from './batch';
 import { foldIds, PATTERN } from './fold-ids';
-import { HeavyHitters, PREFIXES } from './heavy-hitters';
+import { PREFIXES } from './heavy-hitters';
 import { Load } from './load';
 
-export const PREFIX_SAMPLE_ONE_IN: u32 = 64;
+export const PREFIX_SAMPLE_ONE_IN: u32 = 128;
 
 let exactKeysLeft: f64;
 let random: u32;
@@ -63,6 +63,6 @@ function nextGap(): u32 {
 
 function countPrefix(row: u32, weight: f64): void {
   const length = foldIds(Batch.keyStart(row), Batch.keyEnd(row));
-  const hash = length === 0 ? 0 : HeavyHitters.hash(Crc16.residue(PATTERN, PATTERN + length));
-  PREFIXES.add(PATTERN, length, hash, 0, f64x2.mul(Load.ofKey(Batch.bytes(row)), f64x2.splat(weight)));
+  const residue = length === 0 ? i64x2.splat(0) : Crc16.residue(PATTERN, PATTERN + length);
+  PREFIXES.add(PATTERN, length, residue, 0, f64x2.mul(Load.ofKey(Batch.bytes(row)), f64x2.splat(weight)));
 }

@@ -1,6 +1,6 @@
 // Cells, as places in the index of separators, and a batch's cells a column at a time.
 import { LINE_FEED, QUOTE, RETURN } from '../bytes';
-import { BATCH_CAPACITY } from '../tally/batch';
+import { SLICE_BYTES } from './positions';
 
 const CRLF: u16 = ((<u16>LINE_FEED) << 8) | RETURN;
 
@@ -25,18 +25,23 @@ export class Cell {
   }
 }
 
-const FIRST_CELLS = memory.data(BATCH_CAPACITY * 4 + 64, 64);
-const ROW_ENDS = memory.data(BATCH_CAPACITY * 4 + 64, 64);
+const FIRST_CELLS = memory.data(SLICE_BYTES * 4 + 1024, 64);
+const ROW_ENDS = memory.data(SLICE_BYTES * 4 + 1024, 64);
 
+/** The rows of a slice that hold a key. */
 export class TableRow {
+  /** The first of them in the batch. */
+  static batchStart: u32;
+
   /** `end` is that of the row's last cell. */
   @inline static set(row: u32, firstCell: usize, end: usize): void {
     store<u32>(row << 2, firstCell, FIRST_CELLS);
     store<u32>(row << 2, end, ROW_ENDS);
   }
 
+  /** Of a row in the batch. */
   @inline static cell(row: u32, column: u32): usize {
-    return load<usize>(row << 2, FIRST_CELLS) + (column << 2);
+    return load<usize>((TableRow.batchStart + row) << 2, FIRST_CELLS) + (column << 2);
   }
 
   /** Columns are read four rows at a time, so a row is repeated past the end. */
@@ -50,7 +55,11 @@ export class TableRow {
 export function gatherColumn(column: u32, isLast: bool, rows: u32, starts: usize, ends: usize): void {
   const offset = column << 2;
   const minusOne = i32x4.splat(-1);
-  for (let at: usize = 0; at < rows << 2; at += 16) {
+  const first: usize = TableRow.batchStart << 2;
+  const end = first + (rows << 2);
+  starts -= first;
+  ends -= first;
+  for (let at = first; at < end; at += 16) {
     let left = v128.load64_zero(load<usize>(at, FIRST_CELLS) + offset);
     let right = v128.load64_zero(load<usize>(at, FIRST_CELLS + 8) + offset);
     left = v128.load64_lane(load<usize>(at, FIRST_CELLS + 4) + offset, left, 1);

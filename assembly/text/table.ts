@@ -1,5 +1,5 @@
 // Delimited tables: RFC 4180, and the report of redis-rdb-tools, which quotes nothing.
-import { Bytes, LINE_FEED, QUOTE, RETURN } from '../bytes';
+import { Bytes, KEEP_FIRST, LINE_FEED, QUOTE, RETURN } from '../bytes';
 import { skipBlanks } from '../cells/digits';
 import { Batch, BATCH_CAPACITY, KEY_END, KEY_START, PADDING } from '../tally/batch';
 import { WINDOW } from '../window';
@@ -64,73 +64,64 @@ export function scanTable(length: u32, stop: u32): u32 {
       if (listEnd >= POSITIONS + MAX_POSITIONS * 4) refuse(Fault.TooManyCells, start, start);
       break;
     }
-    const taken = scanSlice(listEnd, limit);
-    lines += sliceHasQuotedLineFeed ? countLines(start, Cell.start(nextRow)) : taken;
+    scanSlice(start, listEnd, limit);
+    lines += sliceHasQuotedLineFeed ? countLines(start, Cell.start(nextRow)) : rowsTaken;
     start = Cell.start(nextRow);
   }
   setScannedLines(lines);
   return <u32>(start - WINDOW);
 }
 
-/** Tallies the slice's rows that start before `limit`, and returns their number. */
-function scanSlice(listEnd: usize, limit: usize): u32 {
-  let lastSeparator = listEnd - 4;
-  while (load<u8>(load<usize>(lastSeparator)) !== LINE_FEED) lastSeparator -= 4;
-  nextRow = POSITIONS - 4;
-  rowsTaken = 0;
-  const regular = load<usize>(lastSeparator) < limit && textAfterQuote === 0 && isRegular(lastSeparator);
-  while (rowsTaken < sliceRows && Cell.start(nextRow) < limit && fault === Fault.None) {
-    const start = Cell.start(nextRow);
-    const wanted = min(sliceRows - rowsTaken, BATCH_CAPACITY);
-    const rows = regular ? takeRegularRows(wanted) : takeEachRow(wanted, limit);
-    if (rows === 0) continue;
-    TableRow.pad(rows);
+/** Tallies the slice's rows that start before `limit`, and moves `nextRow` past them. */
+function scanSlice(start: usize, listEnd: usize, limit: usize): void {
+  let last = listEnd - 4;
+  while (load<u8>(load<usize>(last)) !== LINE_FEED) last -= 4;
+  const isPlain = load<usize>(last) < limit && textAfterQuote === 0 && takePlainRows(last);
+  const keyRows = isPlain ? sliceRows : takeEachRow(limit);
+  TableRow.pad(keyRows);
+  for (let first: u32 = 0; first < keyRows; first += BATCH_CAPACITY) {
+    const rows = min(keyRows - first, BATCH_CAPACITY);
+    TableRow.batchStart = first;
     gatherColumn(keyColumn, keyColumn === columnCount - 1, rows, KEY_START, KEY_END);
     if (sliceHasQuotes) unquoteKeys(rows);
     readFactColumns(rows, columnCount - 1);
     tallyKeys(rows, start, Cell.start(nextRow));
   }
-  return rowsTaken;
 }
 
-/** Whether every row of the slice is plain: of the right width, and neither blank nor a header. */
-function isRegular(lastSeparator: usize): bool {
+/** Takes every row, and returns whether that was right: none is of another width, blank, or a header. */
+function takePlainRows(last: usize): bool {
   const width = columnCount << 2;
-  if (lastSeparator - nextRow !== sliceRows * width) return false;
-  // With as many line feeds as rows, it is enough that each is in its place.
-  const headerMask = <u64>-1 >> <u64>(64 - 8 * min<u32>(headerLength, 8));
-  const header = load<u64>(HEADER) & headerMask;
-  const longestBlank: usize = columnCount * 3 + 1;
-  let start = Cell.start(nextRow);
-  for (let last = nextRow + width; last <= lastSeparator; last += width) {
-    const lineFeed = load<usize>(last);
+  let first = POSITIONS - 4;
+  // With as many line feeds as rows, it is then enough that each is in its place.
+  if (last - first !== sliceRows * width) return false;
+  const header = load<u64>(HEADER);
+  const compared: u32 = headerLength > 0 ? min<u32>(headerLength, 8) : 8;
+  const headerMask = load<u64>(KEEP_FIRST - compared);
+  const longestBlank: usize = sliceHasQuotes ? columnCount * 3 : columnCount;
+  let start = Cell.start(first);
+  for (let row: u32 = 0; first < last; row++, first += width) {
+    const lineFeed = load<usize>(first + width);
+    const ending = load<u16>(lineFeed - 1);
     const opening = load<u64>(start);
-    if (load<u8>(lineFeed) !== LINE_FEED) return false;
-    if (lineFeed - start < longestBlank && isBlank(last - width, last)) return false;
-    if ((opening & headerMask) === header) return false;
+    if (ending >> 8 !== LINE_FEED) return false;
+    if (lineFeed - start <= longestBlank) return false;
+    if (((opening ^ header) & headerMask) === 0) return false;
     if (<u16>opening === <u16>BYTE_ORDER_MARK) return false;
+    TableRow.set(row, first, lineFeed - <usize>(<u8>ending === RETURN));
     start = lineFeed + 1;
   }
+  nextRow = last;
+  rowsTaken = sliceRows;
   return true;
 }
 
-function takeRegularRows(rows: u32): u32 {
+/** Returns how many of the rows hold a key. */
+function takeEachRow(limit: usize): u32 {
   const width = columnCount << 2;
-  let first = nextRow;
-  for (let row: u32 = 0; row < rows; row++, first += width) {
-    const lineFeed = load<usize>(first + width);
-    TableRow.set(row, first, lineFeed - <usize>(load<u8>(lineFeed - 1) === RETURN));
-  }
-  nextRow = first;
-  rowsTaken += rows;
-  return rows;
-}
-
-/** Goes through `count` rows, and returns how many of them hold a key. */
-function takeEachRow(count: u32, limit: usize): u32 {
-  const width = columnCount << 2;
-  let rows: u32 = 0;
-  for (; count > 0 && Cell.start(nextRow) < limit; count--, rowsTaken++) {
+  let keyRows: u32 = 0;
+  nextRow = POSITIONS - 4;
+  for (rowsTaken = 0; rowsTaken < sliceRows && Cell.start(nextRow) < limit; rowsTaken++) {
     const first = nextRow;
     let last = first + 4;
     while (load<u8>(load<usize>(last)) !== LINE_FEED) last += 4;
@@ -141,9 +132,9 @@ function takeEachRow(count: u32, limit: usize): u32 {
     if (textAfterQuote >= start && textAfterQuote <= end) refuse(Fault.TextAfterQuote, start, end);
     if (isBlank(first, last) || isHeader(start, end)) continue;
     if (last - first === width || regularize(first, last))
-      TableRow.set(rows++, first, Cell.end(first + width - 4));
+      TableRow.set(keyRows++, first, Cell.end(first + width - 4));
   }
-  return rows;
+  return keyRows;
 }
 
 /** For a row with another number of cells than the table has: returns whether it still holds a key. */

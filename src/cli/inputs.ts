@@ -116,7 +116,7 @@ export async function loadInputs(inputs: string[], flags: InputFlags): Promise<L
       types: flags.type,
       dropTags: flags.dropTag,
       tls: tlsFiles(flags),
-      onProgress: (progress) => show(progressLine(progress)),
+      onProgress: process.stderr.isTTY ? (progress) => show(progressLine(progress)) : undefined,
     }),
   );
   refuseOverwriting(loaded.files, flags);

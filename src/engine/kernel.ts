@@ -30,8 +30,8 @@ interface TallyExports {
   ): void;
   tallyBatch(rows: number): void;
   packHeavyHitters(table: Address, least: number, to: Address): number;
-  largestBytesToDoubles(): void;
-  largestBytesToIntegers(): void;
+  adoptLargestBytes(): void;
+  packSlotFigures(): void;
   packLargestNames(to: Address): number;
   rankedCount(ranking: Address): number;
   rankedKey(ranking: Address, index: number): Address;
@@ -77,7 +77,6 @@ type Constant =
   | 'DROPPED_TAGS'
   | 'DROPPED_TAGS_CAPACITY'
   | 'ENTRY_BYTES'
-  | 'EXPIRING_KEYS'
   | 'EXPIRY_HORIZONS'
   | 'FILTER_CAPACITY'
   | 'FILTER_DATABASES'
@@ -95,8 +94,7 @@ type Constant =
   | 'PREFIXES'
   | 'PREVIOUS_LINE'
   | 'RANKED_NAME_BYTES'
-  | 'SLOT_LOADS'
-  | 'SLOT_SERIALIZED_BYTES'
+  | 'SLOT_FIGURES'
   | 'TAGS'
   | 'TOP_KEYS'
   | 'TYPE_STRIDE'
@@ -107,6 +105,8 @@ type Constant =
 export interface Kernel extends TallyExports, TextExports, SnapshotExports, Record<Constant, number> {
   /** All of the instance's memory. It never grows, so views of it stay valid. */
   heap: Buffer<ArrayBuffer>;
+  /** The same memory. */
+  doubles: Float64Array<ArrayBuffer>;
   /** Where input goes. */
   window: Buffer<ArrayBuffer>;
 }
@@ -129,6 +129,7 @@ export function createKernel(module = kernelModule()): Kernel {
   ]);
   const kernel = Object.fromEntries(unwrapped) as Kernel;
   kernel.heap = Buffer.from((memory as WebAssembly.Memory).buffer);
+  kernel.doubles = new Float64Array(kernel.heap.buffer);
   kernel.window = kernel.heap.subarray(kernel.WINDOW, kernel.WINDOW + kernel.WINDOW_CAPACITY);
   return kernel;
 }

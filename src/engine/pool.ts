@@ -20,6 +20,9 @@ interface Waiting {
   elsewhere?: (workers: Piscina) => Promise<void>;
 }
 
+/** Workers are given their next task only while the main thread pauses. */
+const READS_BETWEEN_PAUSES = 3;
+
 /** Kept between scans, since a fresh instance must fault its pages in again. */
 let spareLaneKernel: Lane['kernel'] | undefined;
 
@@ -121,16 +124,21 @@ export class Pool {
     return workers.on('error', () => {}) as Piscina;
   }
 
+  async #pause(): Promise<void> {
+    this.#onProgress?.(Number(Atomics.load(this.#bytesRead, 0)));
+    await setImmediate();
+    if (this.#closed) throw new Error('The scan was abandoned.');
+  }
+
   #mainLane(): Lane {
     const kernel = spareLaneKernel ?? createKernel();
     spareLaneKernel = undefined;
+    let reads = 0;
     return {
       kernel,
-      advance: async (bytes) => {
-        const before = Atomics.add(this.#bytesRead, 0, BigInt(bytes));
-        this.#onProgress?.(Number(before) + bytes);
-        await setImmediate();
-        if (this.#closed) throw new Error('The scan was abandoned.');
+      advance: (bytes) => {
+        Atomics.add(this.#bytesRead, 0, BigInt(bytes));
+        return ++reads % READS_BETWEEN_PAUSES === 1 ? this.#pause() : undefined;
       },
     };
   }

@@ -2,8 +2,8 @@
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
 import { fileError, InputError } from '../model/errors.js';
 
-/** One read. It fits the second-level cache, so the kernel finds there what the copy just wrote. */
-export const READ_BYTES = 1 << 18;
+/** One read. Smaller ones that fit the second-level cache gained less than their calls cost. */
+export const READ_BYTES = 1 << 20;
 
 export interface Reader {
   /** Fills `target`, unless the input ends first, and returns how many bytes it wrote. */

@@ -74,22 +74,16 @@ function copySlots(total: SlotCounts, { largestKeys, ...figures }: SlotCounts): 
 }
 
 function addSlots(total: SlotCounts, part: SlotCounts): void {
-  for (let slot = 0; slot < SLOT_COUNT; slot++) {
-    if (part.keys[slot] === 0) continue;
-    total.keys[slot] += part.keys[slot];
-    total.bytes[slot] += part.bytes[slot];
-    total.serializedBytes[slot] += part.serializedBytes[slot];
-    total.expiringKeys[slot] += part.expiringKeys[slot];
-    const rival = part.largestKeys[slot];
-    const held = total.largestKeys[slot];
-    if (
-      rival &&
-      (!held || (total.largestBytes[slot] - part.largestBytes[slot] || compareNames(rival, held)) < 0)
-    ) {
-      total.largestKeys[slot] = rival;
-      total.largestBytes[slot] = part.largestBytes[slot];
-    }
-  }
+  for (const figure of ['keys', 'bytes', 'serializedBytes', 'expiringKeys'] as const)
+    addPerSlot(total[figure], part[figure]);
+  const { largestKeys, largestBytes } = total;
+  part.largestKeys.forEach((rival, slot) => {
+    if (!rival) return;
+    const held = largestKeys[slot];
+    if (held && (largestBytes[slot] - part.largestBytes[slot] || compareNames(rival, held)) >= 0) return;
+    largestKeys[slot] = rival;
+    largestBytes[slot] = part.largestBytes[slot];
+  });
 }
 
 class RankingSum {

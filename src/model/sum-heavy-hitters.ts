@@ -50,7 +50,7 @@ export class HeavyHitterSum {
   result(): HeavyHitters {
     // Sorted first, so that the last places go to the same names in whatever order they came.
     const all = [...this.#held.values()];
-    if (all.length > MAX_TOP)
+    if (all.length > 2 * MAX_TOP)
       this.#keepHeaviest(
         all.sort((a, b) => compareNames(a.first, b.first)),
         MAX_TOP,

@@ -57,7 +57,7 @@ export class Tally implements KeySink {
     applyScope(kernel, scope);
     if (settings.largestBytes) {
       doublesAt(kernel, kernel.LARGEST_BYTES, SLOT_COUNT).set(settings.largestBytes);
-      kernel.largestBytesToIntegers();
+      kernel.adoptLargestBytes();
     }
     if (scope.asOf !== undefined) this.setClock(scope.asOf);
   }

@@ -39,17 +39,10 @@ const LEAST_HITTERS = 256;
 
 export function packCounts(kernel: Kernel, facts: readonly Fact[], ranked: number): PackedCounts {
   const sized = facts.includes('bytes');
-  const slots = perSlot(kernel, kernel.SLOT_LOADS);
   const { byType, bySize } = readClasses(kernel);
-  kernel.largestBytesToDoubles();
   const sampled = kernel.largestSampledBytes.value;
   return {
-    slots: {
-      ...slots,
-      serializedBytes: doublesAt(kernel, kernel.SLOT_SERIALIZED_BYTES, SLOT_COUNT).slice(),
-      expiringKeys: doublesAt(kernel, kernel.EXPIRING_KEYS, SLOT_COUNT).slice(),
-      largestBytes: doublesAt(kernel, kernel.LARGEST_BYTES, SLOT_COUNT).slice(),
-    },
+    slots: readSlots(kernel),
     largestKeys: sized
       ? {
           lengths: copyOut(kernel, kernel.LARGEST_NAME_LENGTHS, SLOT_COUNT * 4),
@@ -75,10 +68,10 @@ export function packCounts(kernel: Kernel, facts: readonly Fact[], ranked: numbe
 
 /** The histograms of the what-if: the real ones with the kernel's changes added. */
 export function readWithoutTags(kernel: Kernel, real: PackedCounts['slots']): Counts['withoutTags'] {
-  const changes = perSlot(kernel, kernel.LOAD_CHANGES);
+  const changes = doublesAt(kernel, kernel.LOAD_CHANGES, 2 * SLOT_COUNT);
   return {
-    keys: changes.keys.map((change, slot) => real.keys[slot] + change),
-    bytes: changes.bytes.map((change, slot) => real.bytes[slot] + change),
+    keys: real.keys.map((keys, slot) => keys + changes[2 * slot]),
+    bytes: real.bytes.map((bytes, slot) => bytes + changes[2 * slot + 1]),
   };
 }
 
@@ -101,22 +94,22 @@ export function unpackCounts({ largestKeys, keptNameBytes, ...packed }: PackedCo
 }
 
 function nameReader(names: Buffer, keptBytes: number): (length: number) => ByteString {
+  const text = names.toString('latin1');
   let at = 0;
-  return (length) => names.toString('latin1', at, (at += Math.min(length, keptBytes))) as ByteString;
+  return (length) => text.slice(at, (at += Math.min(length, keptBytes))) as ByteString;
 }
 
-function loadAt({ heap }: Kernel, address: number): Load {
-  return { keys: heap.readDoubleLE(address), bytes: heap.readDoubleLE(address + 8) };
+function loadAt({ doubles }: Kernel, address: number): Load {
+  return { keys: doubles[address / 8], bytes: doubles[address / 8 + 1] };
 }
 
-function perSlot(kernel: Kernel, address: number): { keys: Float64Array; bytes: Float64Array } {
-  const loads = doublesAt(kernel, address, 2 * SLOT_COUNT);
-  const [keys, bytes] = [new Float64Array(SLOT_COUNT), new Float64Array(SLOT_COUNT)];
-  for (let slot = 0; slot < SLOT_COUNT; slot++) {
-    keys[slot] = loads[2 * slot];
-    bytes[slot] = loads[2 * slot + 1];
-  }
-  return { keys, bytes };
+function readSlots(kernel: Kernel): PackedCounts['slots'] {
+  kernel.packSlotFigures();
+  const figures = doublesAt(kernel, kernel.SLOT_FIGURES, 5 * SLOT_COUNT).slice();
+  const [keys, bytes, serializedBytes, expiringKeys, largestBytes] = [0, 1, 2, 3, 4].map((run) =>
+    figures.subarray(run * SLOT_COUNT, (run + 1) * SLOT_COUNT),
+  );
+  return { keys, bytes, serializedBytes, expiringKeys, largestBytes };
 }
 
 function readClasses(kernel: Kernel): Pick<Counts, 'byType' | 'bySize'> {
@@ -124,7 +117,10 @@ function readClasses(kernel: Kernel): Pick<Counts, 'byType' | 'bySize'> {
   const bySize = Array.from({ length: SIZE_CLASSES }, noLoad);
   bySize.forEach((ofSize, sizeClass) =>
     KEY_TYPES.forEach((type, index) => {
-      const load = loadAt(kernel, kernel.CLASS_LOADS + (sizeClass * kernel.TYPE_STRIDE + index) * LOAD_BYTES);
+      const load = loadAt(
+        kernel,
+        kernel.CLASS_LOADS + ((64 - sizeClass) * kernel.TYPE_STRIDE + index) * LOAD_BYTES,
+      );
       addLoad(ofSize, load);
       addLoad(byType[type], load);
     }),

@@ -14,7 +14,8 @@ import { describeText, refuseFault } from './outcome.js';
 import type { Boundary, ScannedRange } from './range.js';
 import type { TextLayout } from './scan.js';
 
-const MEBIBYTE = 1 << 20;
+const LEAST_RANGE_BYTES = 12 << 20;
+const MOST_RANGE_BYTES = 128 << 20;
 
 export type ByteRange = [from: number, to: number];
 
@@ -23,12 +24,13 @@ export type ByteRange = [from: number, to: number];
  * each costs a merge, and shrink toward the end, so that all threads finish together.
  */
 export function splitIntoRanges(first: number, size: number): ByteRange[] {
-  const largest = Math.min(Math.max(size / 12, 16 * MEBIBYTE), 128 * MEBIBYTE);
-  const smallest = Math.max(largest / 6, 8 * MEBIBYTE);
   const ranges: ByteRange[] = [];
   let from = first;
-  while (size - from > 2 * smallest) {
-    ranges.push([from, (from += Math.ceil(Math.min(Math.max((size - from) / 4, smallest), largest)))]);
+  while (size - from > 2 * LEAST_RANGE_BYTES) {
+    ranges.push([
+      from,
+      (from += Math.ceil(Math.min(Math.max((size - from) / 4, LEAST_RANGE_BYTES), MOST_RANGE_BYTES))),
+    ]);
   }
   return [...ranges, [from, size]];
 }

@@ -1,0 +1,42 @@
+// Hash tags, counted exactly until there are too many. From then on the slot histogram serves as a filter:
+// a tag can weigh no more than its slot, so one in a slot of ordinary load need not be looked up at all.
+import { ROW_LIST } from '../rows';
+import { SLOT_COUNT, Slots } from '../slot';
+import { Batch } from './batch';
+import { TAGS } from './heavy-hitters';
+import { TOTAL_LOAD } from './histograms';
+import { Load } from './load';
+import { SlotCell } from './slot-cells';
+
+/** A slot is ordinary up to this many times the mean slot, and this many mean keys more. */
+const ORDINARY_SLOTS: f64 = 2;
+const ORDINARY_KEYS: f64 = 8;
+
+/** Call it once the batch is in the slot histogram. */
+export function countTags(tagCount: u32): void {
+  const tags = TAGS;
+  const hasOverflowed = v128.any_true(tags.missed);
+  const ordinary = hasOverflowed ? ordinaryLoad() : f64x2.splat(0);
+  let listEnd = ROW_LIST;
+  for (let tag: u32 = 0; tag < tagCount; tag++) {
+    const slot = Slots.of(Slots.taggedRow(tag));
+    const standsOut = i64x2.bitmask(f64x2.gt(SlotCell.load(SlotCell.of(slot)), ordinary));
+    store<u32>(listEnd, tag);
+    listEnd += (<u32>((standsOut | tags.firstIn(slot)) !== 0)) << 2;
+  }
+  if (listEnd - ROW_LIST < tagCount << 2) tags.missed = f64x2.pmax(tags.missed, ordinary);
+
+  for (let list = ROW_LIST; list < listEnd; list += 4) {
+    const tag = load<u32>(list);
+    const row = Slots.taggedRow(tag);
+    const start = Slots.tagStart(tag);
+    const length = <u32>(Slots.tagEnd(tag) - start);
+    tags.add(start, length, Slots.residue(row), Slots.of(row), Load.ofKey(Batch.bytes(row)));
+  }
+}
+
+function ordinaryLoad(): v128 {
+  const total = v128.load(TOTAL_LOAD);
+  const part = ORDINARY_SLOTS / <f64>SLOT_COUNT + ORDINARY_KEYS / Load.keys(total);
+  return f64x2.ceil(f64x2.mul(total, f64x2.splat(part)));
+}
