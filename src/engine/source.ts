@@ -1,5 +1,4 @@
 // One input, whatever its format, to a profile of its own.
-import { createHash } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import type { Input } from '../input/input.js';
 import type { FormatOptions } from '../input/options.js';
@@ -8,6 +7,7 @@ import type { Counts } from '../model/counts.js';
 import { addLoad, noLoad, totalLoad } from '../model/counts.js';
 import type { Warning } from '../model/errors.js';
 import { InputError } from '../model/errors.js';
+import { fingerprint, isTelling } from '../model/fingerprint.js';
 import type { Profile, Scope, Source } from '../model/profile.js';
 import { counted } from '../model/quantities.js';
 import type { Job } from './job.js';
@@ -39,7 +39,7 @@ export async function profileInput(
     ...(input.columns && { columns: input.columns }),
     ...totalLoad(counts),
     ...source,
-    fingerprint: source.fingerprint ?? fingerprint(input, counts),
+    fingerprint: source.fingerprint ?? fingerprintOf(input, counts),
   };
   return {
     ...counts,
@@ -76,9 +76,8 @@ async function openProfile(input: Input, scope: Scope): Promise<Profile> {
   return profile;
 }
 
-/** The first bytes and the histograms together tell a copy from a different dump, without hashing all of it. */
-function fingerprint({ head }: Input, { slots }: Counts): string {
-  return createHash('sha256').update(head).update(slots.keys).update(slots.bytes).digest('hex').slice(0, 32);
+function fingerprintOf({ head }: Input, { slots: { keys, bytes } }: Counts): string {
+  return isTelling(keys) ? fingerprint(keys, bytes) : fingerprint(head, keys, bytes);
 }
 
 function checkExpiries({ name, facts, keys }: Source, { expiry }: Counts, scope: Scope): Warning[] {

@@ -2,6 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Warning } from './errors.js';
 import { InputError } from './errors.js';
+import { fingerprint, isTelling } from './fingerprint.js';
 import type { Profile, Scope, Source, Traffic } from './profile.js';
 import { SLOT_COUNT } from './slots.js';
 import { addPerSlot, CountsSum } from './sum-counts.js';
@@ -29,6 +30,7 @@ export class ProfileSum {
       this.#refuseRepeat(source, file === undefined ? source.name : `${file} (made from ${source.name})`);
       this.#sources.push(source);
     }
+    this.#noteSameSlots(profile, name);
     this.#counts.add(profile);
     this.#warnings.push(...profile.warnings);
     this.#wholeCluster &&= profile.wholeCluster;
@@ -75,6 +77,18 @@ export class ProfileSum {
       'scopes-differ',
       `${this.#first.name} and ${name} were scanned with different filters or prefix settings, so their counts do not add up. Scan both the same way.`,
     );
+  }
+
+  /** Not refused, since unrelated servers may hold keys of the same names. */
+  #noteSameSlots({ slots }: Profile, name: string): void {
+    if (!isTelling(slots.keys)) return;
+    const mark = fingerprint(slots.keys);
+    const earlier = this.#seen.get(mark);
+    if (earlier === undefined) this.#seen.set(mark, name);
+    else {
+      const message = `${earlier} and ${name} have the same number of keys in every slot, and both are counted. If they are dumps of one server, give only one.`;
+      this.#warnings.push({ code: 'same-key-names', message });
+    }
   }
 
   #refuseRepeat(source: Source, name: string): void {

@@ -111,11 +111,19 @@ describe('one pass over a memory report', () => {
     expect([merged.topKeys, merged.byType]).toEqual([topKeys, byType]);
   });
 
-  test('is refused beside a copy of itself', async () => {
-    await expect(scan([whole, report('copy.csv', rows)])).rejects.toThrow(
+  test('is refused beside a copy of itself in another order', async () => {
+    await expect(scan([whole, report('copy.csv', rows.toReversed())])).rejects.toThrow(
       /whole.csv and .*copy.csv hold the same keys/,
     );
   });
+});
+
+test('the same key names from another kind of dump are pointed out, and other keys of one tag are not', async () => {
+  const list = scratch.write('names.txt', rows.map(({ key }) => key).join('\n'));
+  expect((await scan([whole, list])).warnings).toMatchObject([{ code: 'same-key-names' }]);
+  expect((await scan([scratch.write('one.txt', '{a}1'), scratch.write('two.txt', '{a}2')])).warnings).toEqual(
+    [],
+  );
 });
 
 describe('hash tags', () => {

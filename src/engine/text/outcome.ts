@@ -70,7 +70,7 @@ export function describeText(
   const warnings: Warning[] = [];
   if (repeatedKeys > 0) {
     const message = `${name}: skipped ${counted(repeatedKeys, 'line')} equal to the line before, so that each key counts once.`;
-    warnings.push({ code: 'repeated-keys', message });
+    warnings.push({ code: 'repeated-lines', message });
   }
   if (emptySizes > 0) {
     warnings.push({
