@@ -9,6 +9,7 @@ export let sliceHasQuotedLineFeed: bool;
 /** Where a closing quote is first followed by text, or 0. */
 export let textAfterQuote: usize;
 
+const MASKS = memory.data(SLICE_BYTES / 8, 64);
 let usualSeparators: u32;
 
 /** Indexes a slice that begins with a row, and returns the end of the list in POSITIONS. */
@@ -29,11 +30,10 @@ function indexPlain(start: usize, end: usize, delimiterByte: u8): usize {
   const delimiter = Bytes.splat(delimiterByte);
   const lineFeed = Bytes.splat(LINE_FEED);
   const quote = Bytes.splat(QUOTE);
-  const usual = usualSeparators;
-  let list = POSITIONS;
+  let mask = MASKS;
   let quotes = i64x2.splat(0);
   let rows = i16x8.splat(0);
-  for (let block = start; block < end; block += 64) {
+  for (let block = start; block < end; block += 64, mask += 8) {
     const first = v128.load(block);
     const second = v128.load(block, 16);
     const third = v128.load(block, 32);
@@ -46,18 +46,22 @@ function indexPlain(start: usize, end: usize, delimiterByte: u8): usize {
     rows = i16x8.sub(rows, i16x8.extadd_pairwise_i8x16_s(lines));
     quotes = v128.or(quotes, v128.or(i8x16.eq(first, quote), i8x16.eq(second, quote)));
     quotes = v128.or(quotes, v128.or(i8x16.eq(third, quote), i8x16.eq(fourth, quote)));
-    const separators = Bytes.bits64(
-      v128.or(firstLines, i8x16.eq(first, delimiter)),
-      v128.or(secondLines, i8x16.eq(second, delimiter)),
-      v128.or(thirdLines, i8x16.eq(third, delimiter)),
-      v128.or(fourthLines, i8x16.eq(fourth, delimiter)),
-    );
-    list = Positions.append(list, block, separators, usual);
+    store<u16>(mask, i8x16.bitmask(v128.or(firstLines, i8x16.eq(first, delimiter))));
+    store<u16>(mask, i8x16.bitmask(v128.or(secondLines, i8x16.eq(second, delimiter))), 2);
+    store<u16>(mask, i8x16.bitmask(v128.or(thirdLines, i8x16.eq(third, delimiter))), 4);
+    store<u16>(mask, i8x16.bitmask(v128.or(fourthLines, i8x16.eq(fourth, delimiter))), 6);
   }
+  const list = listMasks(start, mask, usualSeparators);
   const sums = i64x2.extract_lane(rows, 0) + i64x2.extract_lane(rows, 1);
   sliceRows = <u32>((<u64>sums * 0x0001000100010001) >> 48);
   sliceHasQuotes = v128.any_true(quotes);
   usualSeparators = Positions.usual(list, end - start);
+  return list;
+}
+
+function listMasks(block: usize, masksEnd: usize, usual: u32): usize {
+  let list = POSITIONS;
+  for (let mask = MASKS; mask < masksEnd; mask += 8, block += 64) list = Positions.append(list, block, load<u64>(mask), usual);
   return list;
 }
 
