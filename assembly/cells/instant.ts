@@ -1,5 +1,5 @@
 // Expiry times: ISO 8601 dates, in UTC unless they name a zone, and epoch seconds or milliseconds.
-import { Bytes, COLON, DOT, MINUS, PLUS, ZERO } from '../bytes';
+import { Bytes, KEEP_FIRST, MINUS, PLUS, ZERO } from '../bytes';
 import { NO_EXPIRY, UNKNOWN_EXPIRY } from '../tally/batch';
 import { skipBlanks, skipDigits, trimBlanks, valueOfDigits } from './digits';
 import { readCount } from './size';
@@ -10,15 +10,24 @@ const LEAST_EPOCH_SECONDS: f64 = 1e8;
 const LEAST_EPOCH_MILLISECONDS: f64 = 1e11;
 const DATE_LENGTH: usize = 10;
 
-// For `YYYY-MM-DDTHH:MM`: the least of each byte, how far above that it may be, where the digits are, and what
-// joins two of them. The dashes may be slashes, and the T a space.
+// For `YYYY-MM-DDTHH:MM:SS.fffffffff`. The dashes may be slashes, and the T a space.
 // prettier-ignore
 const DATE_FORM = memory.data<u8>([
+  // The least of each byte.
   48, 48, 48, 48, 45, 48, 48, 45, 48, 48, 32, 48, 48, 58, 48, 48,
+  58, 48, 48, 46, 48, 48, 48, 48, 48, 48, 48, 48, 48,  1,  1,  1,
+  // How far above that it may be.
    9,  9,  9,  9,  2,  1,  9,  2,  3,  9, 52,  2,  9,  0,  5,  9,
-   0,  1,  2,  3,  5,  6,  8,  9, 11, 12, 14, 15,  0,  0,  0,  0,
-   1, 10,  1, 10,  1, 10,  1, 10,  1, 10,  1, 10,  0,  0,  0,  0,
+   0,  6,  9,  0,  9,  9,  9,  9,  9,  9,  9,  9,  9,  0,  0,  0,
+  // Where the digits are in each half, down to the hundredths.
+   0,  1,  2,  3,  5,  6,  8,  9, 11, 12, 14, 15, 99, 99, 99, 99,
+  99, 99, 99, 99, 99, 99, 99, 99, 99, 99, 99, 99,  1,  2,  4,  5,
+  // What joins two digits.
+   1, 10,  1, 10,  1, 10,  1, 10,  1, 10,  1, 10,  1, 10,  1, 10,
 ], 64);
+const PAIR_WORTHS = memory.data<i16>([100, 1, 0, 0, 60, 1, 1000, 10], 16);
+/** A bit for each length at which the form may stop: after the day, the minutes, the seconds or any decimal. */
+const WHOLE_FORMS: u32 = (1 << 10) | (1 << 16) | (1 << 19) | (0x1ff << 21);
 
 export function readInstant(start: usize, end: usize): i64 {
   if (end - start >= DATE_LENGTH) {
@@ -51,39 +60,33 @@ export function readInstantForHost(start: usize, end: usize): f64 {
 }
 
 function readDate(start: usize, end: usize): i64 {
-  const hasTime = end > start + DATE_LENGTH;
-  const digits = i8x16.sub(v128.load(start), v128.load(DATE_FORM));
-  const wrong = ~i8x16.bitmask(i8x16.le_u(digits, v128.load(DATE_FORM, 16)));
-  if (ctz(wrong) < (hasTime ? 16 : <i32>DATE_LENGTH) || (hasTime && end < start + 16)) return UNKNOWN_EXPIRY;
-  // The century, year, month, day, hours and minutes, a 16-bit lane each.
-  const closedUp = i8x16.swizzle(digits, v128.load(DATE_FORM, 32));
-  const fields = i16x8.shr_u(i16x8.mul(closedUp, v128.load(DATE_FORM, 48)), 8);
-  const year = <u32>i16x8.extract_lane_u(fields, 0) * 100 + <u32>i16x8.extract_lane_u(fields, 1);
-  const month = <u32>i16x8.extract_lane_u(fields, 2);
-  const day = <u32>i16x8.extract_lane_u(fields, 3);
-  if (month - 1 >= 12 || day - 1 >= 31) return UNKNOWN_EXPIRY;
-  const midnight = <i64>inline.always(daysSince1970(year, month, day)) * 86_400_000;
-  if (!hasTime) return midnight;
+  const length = <u32>(end - start);
+  const date = i8x16.sub(v128.load(start), v128.load(DATE_FORM));
+  const time = i8x16.sub(v128.load(start, 16), v128.load(DATE_FORM, 16));
+  const dateFits = i8x16.bitmask(i8x16.le_u(date, v128.load(DATE_FORM, 32)));
+  const timeFits = i8x16.bitmask(i8x16.le_u(time, v128.load(DATE_FORM, 48)));
+  const formed = min<u32>(ctz(~(dateFits | (timeFits << 16))), length);
+  if (!((WHOLE_FORMS >> formed) & 1)) return UNKNOWN_EXPIRY;
 
-  let time = (<i32>i16x8.extract_lane_u(fields, 4) * 60 + <i32>i16x8.extract_lane_u(fields, 5)) * 60_000;
-  let at = start + 16;
-  if (at + 3 <= end && load<u8>(at) === COLON) {
-    const seconds = inline.always(twoDigits(at + 1));
-    if (seconds > 60) return UNKNOWN_EXPIRY;
-    time += seconds * 1000;
-    at += 3;
-  }
-  if (at < end && load<u8>(at) === DOT) {
-    const fraction = i8x16.sub(v128.load(++at), v128.load8_splat(DATE_FORM));
-    const length = min(
-      <usize>ctz(~i8x16.bitmask(i8x16.le_u(fraction, v128.load8_splat(DATE_FORM, 16)))),
-      end - at,
-    );
-    const first = <u32>i32x4.extract_lane(fraction, 0) & (((<u32>1) << (8 * min<u32>(<u32>length, 3))) - 1);
-    time += (first & 0xff) * 100 + ((first >> 8) & 0xff) * 10 + (first >> 16);
-    at += length;
-  }
-  return at === end ? midnight + time : inZone(midnight + time, skipBlanks(at, end), end);
+  // Two digits to a 16-bit lane, and then two lanes to a 32-bit one: year, month and day, minutes, hundredths.
+  const dateDigits = v128.and(date, v128.load(KEEP_FIRST - min<u32>(formed, 16)));
+  const timeDigits = v128.and(time, v128.load(KEEP_FIRST + 16 - max<u32>(formed, 16)));
+  const digits = v128.or(
+    i8x16.swizzle(dateDigits, v128.load(DATE_FORM, 64)),
+    i8x16.swizzle(timeDigits, v128.load(DATE_FORM, 80)),
+  );
+  const pairs = i16x8.shr_u(i16x8.mul(digits, v128.load(DATE_FORM, 96)), 8);
+  const fields = i32x4.dot_i16x8_s(pairs, v128.load(PAIR_WORTHS));
+  const month = <u32>i16x8.extract_lane_u(pairs, 2);
+  const day = <u32>i16x8.extract_lane_u(pairs, 3);
+  if (month - 1 >= 12 || day - 1 >= 31) return UNKNOWN_EXPIRY;
+  const days = inline.always(daysSince1970(i32x4.extract_lane(fields, 0), month, day));
+  const ofDay =
+    i32x4.extract_lane(fields, 2) * 60_000 +
+    i32x4.extract_lane(fields, 3) +
+    i8x16.extract_lane_u(timeDigits, 6);
+  const local = <i64>days * 86_400_000 + ofDay;
+  return formed === length ? local : inZone(local, skipBlanks(start + formed, end), end);
 }
 
 function inZone(local: i64, start: usize, end: usize): i64 {

@@ -6,8 +6,8 @@ import { SlotCell } from './slot-cells';
 
 const HORIZON_COUNT: u32 = 5;
 const DAY_MS: i64 = 86_400_000;
-/** Days from 1970 into the year 2149; later ones count as the last. */
-const DAY_COUNT: i64 = 65536;
+/** Days from 1970 into the year 2106; later ones count as the last. */
+const DAY_COUNT: i64 = 50_000;
 
 /** The host writes the upper ends of the classes here, as 64-bit milliseconds from now. */
 export const EXPIRY_HORIZONS = memory.data(HORIZON_COUNT * 8, 64);
@@ -57,7 +57,8 @@ function totalFor(expiresAt: i64): usize {
     }
     return BY_TIME_LEFT + passed * Load.SIZE;
   }
-  const day = <i32>(<f64>min(instant, (DAY_COUNT - 1) * DAY_MS) / <f64>DAY_MS);
+  // V8 avoids a real division only for 32 bits, and a day is a multiple of 2^10 ms.
+  const day = <i32>(<u32>(min(instant, (DAY_COUNT - 1) * DAY_MS) >> 10) / <u32>(DAY_MS >> 10));
   firstDay = min(firstDay, day);
   endDay = max(endDay, day + 1);
   return BY_DAY + day * Load.SIZE;

@@ -18,6 +18,9 @@ const SAMPLE: u32 = 1024;
 const INDEX_CELLS: u32 = 4 * CAPACITY;
 const NUMBER_MASK: u32 = 2 * CAPACITY - 1;
 
+/** Set beside the number of a slot's first entry if it has more, or a long name. */
+const NEEDS_LOOK_UP: u32 = NUMBER_MASK + 1;
+
 /** The host reads these fields in this order. */
 @unmanaged
 class Entry {
@@ -34,6 +37,12 @@ class Entry {
     return length <= SHORT_NAME_BYTES || Bytes.equal(this.name, name, min(length, KEPT_NAME_BYTES));
   }
 
+  /** 1 or 0, without a branch. It is 0 for any name that its residue alone cannot vouch for. */
+  @inline hasShortName(length: u32, residue: v128): u32 {
+    const differs = <u32>v128.any_true(v128.xor(this.residue, residue)) | (this.nameLength ^ length);
+    return <u32>((differs | ((length - 1) / SHORT_NAME_BYTES)) === 0);
+  }
+
   @inline most(): v128 {
     return f64x2.add(this.load, this.missed);
   }
@@ -44,7 +53,7 @@ const SHORT_NAME_BYTES: u32 = 16;
 const HEADER_BYTES: u32 = 64;
 /** For each slot, the 16-bit number of its first entry, or 0. A hot tag is found there without hashing. */
 const SLOTS_OFFSET: u32 = HEADER_BYTES + INDEX_CELLS * 4;
-const ENTRIES_OFFSET: u32 = SLOTS_OFFSET + SLOT_COUNT * 2;
+const ENTRIES_OFFSET: u32 = SLOTS_OFFSET + SLOT_COUNT * 2 + ENTRY_BYTES;
 const NAMES_OFFSET: u32 = ENTRIES_OFFSET + CAPACITY * ENTRY_BYTES;
 const TABLE_BYTES: u32 = NAMES_OFFSET + CAPACITY * KEPT_NAME_BYTES + 64;
 
@@ -66,18 +75,21 @@ export class HeavyHitters {
     return changetype<Entry>(changetype<usize>(this) + ENTRIES_OFFSET + index * ENTRY_BYTES);
   }
 
-  @inline firstIn(slot: u32): u32 {
+  @inline private firstIn(slot: u32): u32 {
     return load<u16>(changetype<usize>(this) + (slot << 1), SLOTS_OFFSET);
   }
 
-  @inline add(name: usize, length: u32, residue: v128, slot: u32, added: v128): void {
-    const first = this.firstIn(slot);
-    const entry = this.at(first - 1);
-    if (first !== 0 && entry.isNamed(name, length, residue)) entry.load = f64x2.add(entry.load, added);
-    else this.lookUp(name, length, residue, slot, added);
+  /** The first entry of a slot, or a blank one in front of them all. */
+  @inline firstEntryIn(slot: u32): Entry {
+    return this.at((this.firstIn(slot) & NUMBER_MASK) - 1);
   }
 
-  private lookUp(name: usize, length: u32, residue: v128, slot: u32, added: v128): void {
+  /** Not 0 if the slot has an entry that `hasShortName` on its first one would not find. */
+  @inline needsLookUpIn(slot: u32): u32 {
+    return this.firstIn(slot) & NEEDS_LOOK_UP;
+  }
+
+  add(name: usize, length: u32, residue: v128, slot: u32, added: v128): void {
     const hash = hashOf(residue);
     let cell = this.firstCell(hash);
     for (let held = load<u32>(cell); held !== 0; held = load<u32>((cell = this.nextCell(cell)))) {
@@ -157,7 +169,12 @@ export class HeavyHitters {
     entry.missed = missed;
     entry.nameLength = length;
     entry.slot = slot;
-    if (this.firstIn(slot) === 0) store<u16>(changetype<usize>(this) + (slot << 1), this.count, SLOTS_OFFSET);
+    const first = this.firstIn(slot);
+    store<u16>(
+      changetype<usize>(this) + (slot << 1),
+      first === 0 ? this.count | (length > SHORT_NAME_BYTES ? NEEDS_LOOK_UP : 0) : first | NEEDS_LOOK_UP,
+      SLOTS_OFFSET,
+    );
     entry.residue = residue;
   }
 

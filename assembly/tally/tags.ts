@@ -17,14 +17,20 @@ export function countTags(tagCount: u32): void {
   const tags = TAGS;
   const hasOverflowed = v128.any_true(tags.missed);
   const ordinary = hasOverflowed ? ordinaryLoad() : f64x2.splat(0);
+  // A hot tag is nearly always the first entry of its slot. Only what is left after that is looked up.
   let listEnd = ROW_LIST;
   for (let tag: u32 = 0; tag < tagCount; tag++) {
-    const slot = Slots.of(Slots.taggedRow(tag));
+    const row = Slots.taggedRow(tag);
+    const slot = Slots.of(row);
+    const entry = tags.firstEntryIn(slot);
+    const isFirst = entry.hasShortName(<u32>(Slots.tagEnd(tag) - Slots.tagStart(tag)), Slots.residue(row));
+    entry.load = f64x2.add(entry.load, v128.and(Load.ofKey(Batch.bytes(row)), i32x4.splat(-isFirst)));
     const standsOut = i64x2.bitmask(f64x2.gt(SlotCell.load(SlotCell.of(slot)), ordinary));
     store<u32>(listEnd, tag);
-    listEnd += (<u32>((standsOut | tags.firstIn(slot)) !== 0)) << 2;
+    listEnd += (<u32>((standsOut | tags.needsLookUpIn(slot)) !== 0) & ~isFirst) << 2;
   }
-  if (listEnd - ROW_LIST < tagCount << 2) tags.missed = f64x2.pmax(tags.missed, ordinary);
+  // Tags that were passed over weigh no more than this.
+  if (tagCount > 0) tags.missed = f64x2.pmax(tags.missed, ordinary);
 
   for (let list = ROW_LIST; list < listEnd; list += 4) {
     const tag = load<u32>(list);

@@ -61,7 +61,8 @@ function indexPlain(start: usize, end: usize, delimiterByte: u8): usize {
 
 function listMasks(block: usize, masksEnd: usize, usual: u32): usize {
   let list = POSITIONS;
-  for (let mask = MASKS; mask < masksEnd; mask += 8, block += 64) list = Positions.append(list, block, load<u64>(mask), usual);
+  for (let mask = MASKS; mask < masksEnd; mask += 8, block += 64)
+    list = Positions.append(list, block, load<u64>(mask), usual);
   return list;
 }
 

@@ -39,7 +39,7 @@ const SLOW_INPUT = /\.(gz|zst|zstd|json|jsonl|ndjson)$/i;
 const SLOW_INPUT_FACTOR = 16;
 /** Up to this size all prefixes are counted exactly; past it, or in a pipe, those of so many keys. */
 const EXACT_PREFIX_BYTES = 32 * MEBIBYTE;
-const EXACT_PREFIX_KEYS = 250_000;
+const EXACT_PREFIX_KEYS = 100_000;
 
 export async function scanInputs(
   { names, skipped, wholeCluster }: InputList,
