@@ -206,8 +206,8 @@ export const PREFIXES = changetype<HeavyHitters>(memory.data(TABLE_BYTES, 64));
  * Writes the heaviest entries at `to`, followed by their names end to end, and returns the length of it all.
  * A table that never filled is exact and worth handing over whole; after that, only its top stands out.
  */
-export function packHeavyHitters(table: HeavyHitters, least: u32, to: usize): u32 {
-  const kept = v128.any_true(table.missed) ? least : CAPACITY / 4;
+export function packHeavyHitters(table: HeavyHitters, least: u32, most: u32, to: usize): u32 {
+  const kept = v128.any_true(table.missed) ? least : most;
   table.keepHeaviest(kept, CAPACITY, least);
   memory.copy(to, changetype<usize>(table.at(0)), table.count * ENTRY_BYTES);
   let at = to + table.count * ENTRY_BYTES;

@@ -53,11 +53,12 @@ export function setFactColumns(
   millisecondsPerUnit = timeLeftUnit;
 }
 
-export function readFactColumns(rows: u32, lastColumn: i32): void {
+export function readFactColumns(rows: u32, lastColumn: i32, opensWithZeros: bool): void {
   if (gather(bytesColumn, lastColumn, rows)) readNumbers(rows, BYTES);
   if (gather(serializedColumn, lastColumn, rows)) readNumbers(rows, SERIALIZED_BYTES);
   if (gather(elementsColumn, lastColumn, rows)) readNumbers(rows, ELEMENTS);
-  if (gather(databaseColumn, lastColumn, rows)) readNumbers(rows, DATABASE);
+  if (databaseColumn === 0 && opensWithZeros) memory.fill(DATABASE, 0, rows << 3);
+  else if (gather(databaseColumn, lastColumn, rows)) readNumbers(rows, DATABASE);
   if (gather(typeColumn, lastColumn, rows)) readTypes(rows);
   if (gather(expiryColumn, lastColumn, rows)) readExpiries(rows);
 }

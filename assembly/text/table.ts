@@ -1,5 +1,5 @@
 // Delimited tables: RFC 4180, and the report of redis-rdb-tools, which quotes nothing.
-import { Bytes, KEEP_FIRST, LINE_FEED, QUOTE, RETURN } from '../bytes';
+import { Bytes, KEEP_FIRST, LINE_FEED, QUOTE, RETURN, ZERO } from '../bytes';
 import { skipBlanks } from '../cells/digits';
 import { Batch, BATCH_CAPACITY, KEY_END, KEY_START, PADDING } from '../tally/batch';
 import { WINDOW } from '../window';
@@ -32,6 +32,8 @@ let headerLength: u32;
 /** The first cell of the next row in the slice, and how many rows came before it. */
 let nextRow: usize;
 let rowsTaken: u32;
+/** Whether the first cell of every row is 0. Exporters put the database there, so it usually need not be read. */
+let opensWithZeros: bool;
 
 export function beginTable(
   delimiterByte: u8,
@@ -84,7 +86,7 @@ function scanSlice(start: usize, listEnd: usize, limit: usize): void {
     TableRow.batchStart = first;
     gatherColumn(keyColumn, keyColumn === columnCount - 1, rows, KEY_START, KEY_END);
     if (sliceHasQuotes) unquoteKeys(rows);
-    readFactColumns(rows, columnCount - 1);
+    readFactColumns(rows, columnCount - 1, isPlain && opensWithZeros);
     tallyKeys(rows, start, Cell.start(nextRow));
   }
 }
@@ -99,6 +101,8 @@ function takePlainRows(last: usize): bool {
   const compared: u32 = headerLength > 0 ? min<u32>(headerLength, 8) : 8;
   const headerMask = load<u64>(KEEP_FIRST - compared);
   const longestBlank: usize = sliceHasQuotes ? columnCount * 3 : columnCount;
+  const zeroCell = <u64>ZERO | ((<u64>delimiter) << 8);
+  let otherOpenings: u64 = 0;
   let start = Cell.start(first);
   for (let row: u32 = 0; first < last; row++, first += width) {
     const lineFeed = load<usize>(first + width);
@@ -109,8 +113,10 @@ function takePlainRows(last: usize): bool {
     if (((opening ^ header) & headerMask) === 0) return false;
     if (<u16>opening === <u16>BYTE_ORDER_MARK) return false;
     TableRow.set(row, first, lineFeed - <usize>(<u8>ending === RETURN));
+    otherOpenings |= opening ^ zeroCell;
     start = lineFeed + 1;
   }
+  opensWithZeros = <u16>otherOpenings === 0;
   nextRow = last;
   rowsTaken = sliceRows;
   return true;

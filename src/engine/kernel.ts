@@ -29,7 +29,7 @@ interface TallyExports {
     database: number,
   ): void;
   tallyBatch(rows: number): void;
-  packHeavyHitters(table: Address, least: number, to: Address): number;
+  packHeavyHitters(table: Address, least: number, most: number, to: Address): number;
   adoptLargestBytes(): void;
   packSlotFigures(): void;
   packLargestNames(to: Address): number;

@@ -119,6 +119,8 @@ export class Pool {
       maxThreads: this.threads - 1,
       idleTimeout: Infinity,
       recordTiming: false,
+      // A worker makes little garbage, and by default would let 48 MB of it pile up.
+      resourceLimits: { maxYoungGenerationSizeMb: 6 },
     });
     // A worker that dies between tasks is replaced, and one that dies in a task fails it.
     return workers.on('error', () => {}) as Piscina;

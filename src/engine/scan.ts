@@ -65,13 +65,20 @@ export async function scanInputs(
   let totalBytes: number | undefined = sizes.reduce<number>((total, size) => total + (size ?? 0), 0);
   const pool = new Pool(threads, onProgress && ((bytesRead) => onProgress({ bytesRead, totalBytes })));
   const sum = new ProfileSum();
-  const profiles = inOrder(names, 2 * threads, async (path) => {
+  const profiles = inOrder(names, threads + 1, async (path) => {
     const input = await openInput(path, format);
     if (!input.file) totalBytes = undefined;
     try {
       const profile = await profileInput(input, path, format, {
         pool,
-        settings: { name: input.name, scope, top, exactPrefixKeys },
+        settings: {
+          name: input.name,
+          scope,
+          top,
+          exactPrefixKeys,
+          inputs: names.length,
+          largestBytes: sum.largestBytes,
+        },
       });
       return { profile, savedAs: input.layout.kind === 'profile' ? input.name : undefined };
     } finally {

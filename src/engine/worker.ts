@@ -1,8 +1,8 @@
-import { workerData } from 'piscina';
+import { move, transferableSymbol, valueSymbol, workerData } from 'piscina';
 import { createKernel } from './kernel.js';
 import type { Lane } from './lane.js';
 import type { WorkerData } from './pool.js';
-import type { TaskCall, TaskResult } from './tasks.js';
+import type { TaskCall } from './tasks.js';
 import { runTask } from './tasks.js';
 
 const { module, bytesRead } = workerData as WorkerData;
@@ -13,6 +13,16 @@ const lane: Lane = {
 };
 
 /** A call without a task only tells the pool that a worker is ready. */
-export default async function work(call: TaskCall | null): Promise<TaskResult | null> {
-  return call && runTask(call, lane);
+export default async function work(call: TaskCall | null): Promise<unknown> {
+  if (!call) return null;
+  const result = await runTask(call, lane);
+  // Copies left behind would wait long for the collector, and show in the peak memory.
+  return move({ [valueSymbol]: result, [transferableSymbol]: [...new Set(buffersIn(result))] });
+}
+
+function buffersIn(value: unknown): ArrayBuffer[] {
+  if (value instanceof ArrayBuffer) return [value];
+  if (value instanceof Float64Array) return [value.buffer as ArrayBuffer];
+  const isRecord = typeof value === 'object' && value !== null && !Array.isArray(value);
+  return isRecord ? Object.values(value).flatMap(buffersIn) : [];
 }

@@ -1,4 +1,5 @@
 import type { Counts } from '../model/counts.js';
+import { totalLoad } from '../model/counts.js';
 import { InputError } from '../model/errors.js';
 import { toBytes } from '../model/name.js';
 import type { Input } from './input.js';
@@ -8,10 +9,11 @@ const TOTAL = /^\s*((grand |sub)?totale?s?|sum|summe|gesamt|somme|合计|总计|
 const ROUNDING = 0.01;
 
 /** A spreadsheet's total lies far past the head, but shows afterwards as one key that weighs as much as the rest. */
-export function refuseTotalRow({ name, layout }: Input, { topKeys, slots }: Counts): void {
+export function refuseTotalRow({ name, layout }: Input, counts: Counts): void {
+  const { topKeys } = counts;
   if (layout.kind !== 'table' || topKeys.length < 3) return;
   const largest = topKeys.reduce((best, key) => (key.bytes > best.bytes ? key : best));
-  const rest = slots.bytes.reduce((sum, bytes) => sum + bytes) - largest.bytes;
+  const rest = totalLoad(counts).bytes - largest.bytes;
   // The word may stand in another column, which leaves the key empty and the type too.
   const isUnlabelled = largest.nameLength === 0 && largest.type === 'unknown' && largest.bytes === rest;
   const isLabelled =

@@ -21,6 +21,10 @@ export class ProfileSum {
     networkBytes: new Float64Array(SLOT_COUNT),
   };
 
+  get largestBytes(): Float64Array {
+    return this.#counts.largestBytes;
+  }
+
   /** `file` is where the profile was saved, if it was. */
   add(profile: Profile, file?: string): void {
     const name = file ?? profile.sources[0].name;

@@ -19,6 +19,8 @@ export interface TallySettings {
   /** The input, for messages. */
   name: string;
   scope?: Scope;
+  /** How many inputs will be added up. */
+  inputs?: number;
   /** How many keys to rank. */
   top?: number;
   /** The prefixes of this many keys are counted exactly, and those of the rest from a sample. All, by default. */
@@ -41,6 +43,7 @@ export class Tally implements KeySink {
   readonly #name: string;
   readonly #scope: Scope;
   readonly #ranked: number;
+  readonly #inputs: number;
   #hasClock = false;
   #rows = 0;
   #filled = 0;
@@ -51,6 +54,7 @@ export class Tally implements KeySink {
     this.#facts = facts;
     this.#name = name;
     this.#scope = scope;
+    this.#inputs = settings.inputs ?? 1;
     this.#ranked = Math.max(top, LEAST_RANKED_KEYS);
     const factBits = facts.reduce((bits, fact) => bits | (1 << FACTS.indexOf(fact)), 0);
     kernel.beginTally(factBits, !settings.histogramOnly, this.#ranked, exactPrefixKeys, seed);
@@ -125,7 +129,7 @@ export class Tally implements KeySink {
   pack(facts = this.#facts): PackedCounts {
     this.#flush();
     this.checkFilters(facts);
-    const packed = packCounts(this.#kernel, facts, this.#ranked);
+    const packed = packCounts(this.#kernel, facts, this.#ranked, this.#inputs);
     return this.#scope.dropTags
       ? { ...packed, withoutTags: readWithoutTags(this.#kernel, packed.slots) }
       : packed;

@@ -36,8 +36,18 @@ interface PackedHitters {
 const LOAD_BYTES = 16;
 /** Of a table of tags or prefixes that has overflowed, this many by keys and as many by bytes are worth adding up. */
 const LEAST_HITTERS = 256;
+/** One that has not is exact, and worth more. Many inputs are usually shards, whose tags do not add up. */
+const MOST_HITTERS = 4096;
+const HITTERS_FOR_ALL_INPUTS = 32768;
 
-export function packCounts(kernel: Kernel, facts: readonly Fact[], ranked: number): PackedCounts {
+export function packCounts(
+  kernel: Kernel,
+  facts: readonly Fact[],
+  ranked: number,
+  inputs: number,
+): PackedCounts {
+  const least = Math.max(ranked, LEAST_HITTERS);
+  const most = Math.max(least, Math.min(Math.floor(HITTERS_FOR_ALL_INPUTS / inputs), MOST_HITTERS));
   const sized = facts.includes('bytes');
   const { byType, bySize } = readClasses(kernel);
   const sampled = kernel.largestSampledBytes.value;
@@ -52,8 +62,8 @@ export function packCounts(kernel: Kernel, facts: readonly Fact[], ranked: numbe
     keptNameBytes: kernel.KEPT_NAME_BYTES,
     topKeys: sized ? readRanking(kernel, kernel.TOP_KEYS) : [],
     longestKeys: readRanking(kernel, kernel.LONGEST_KEYS),
-    tags: packHitters(kernel, kernel.TAGS, ranked),
-    prefixes: packHitters(kernel, kernel.PREFIXES, ranked),
+    tags: packHitters(kernel, kernel.TAGS, least, most),
+    prefixes: packHitters(kernel, kernel.PREFIXES, least, most),
     prefixSampling: {
       oneIn: sampled < 0 ? 1 : kernel.PREFIX_SAMPLE_ONE_IN,
       largestBytes: Math.max(sampled, 0),
@@ -94,9 +104,9 @@ export function unpackCounts({ largestKeys, keptNameBytes, ...packed }: PackedCo
 }
 
 function nameReader(names: Buffer, keptBytes: number): (length: number) => ByteString {
-  const text = names.toString('latin1');
+  // Slices of one string would be quicker to make, but each would keep all of it alive.
   let at = 0;
-  return (length) => text.slice(at, (at += Math.min(length, keptBytes))) as ByteString;
+  return (length) => names.toString('latin1', at, (at += Math.min(length, keptBytes))) as ByteString;
 }
 
 function loadAt({ doubles }: Kernel, address: number): Load {
@@ -160,12 +170,8 @@ function readRanking(kernel: Kernel, ranking: number): RankedKey[] {
   });
 }
 
-function packHitters(kernel: Kernel, table: number, ranked: number): PackedHitters {
-  const data = copyOut(
-    kernel,
-    kernel.WINDOW,
-    kernel.packHeavyHitters(table, Math.max(ranked, LEAST_HITTERS), kernel.WINDOW),
-  );
+function packHitters(kernel: Kernel, table: number, least: number, most: number): PackedHitters {
+  const data = copyOut(kernel, kernel.WINDOW, kernel.packHeavyHitters(table, least, most, kernel.WINDOW));
   return {
     data,
     missed: loadAt(kernel, table),

@@ -41,7 +41,8 @@ export async function scanTextFile(
   { pool, settings }: Job,
   ranges = splitIntoRanges(layout.start.offset, file.size),
 ): Promise<Part<Counts>> {
-  const sum = new CountsSum();
+  const sum = ranges.length > 1 ? new CountsSum() : undefined;
+  let counts: Counts | undefined;
   const exactPrefixKeys = Math.ceil((settings.exactPrefixKeys ?? Infinity) / ranges.length);
   const scan = ([from, to]: ByteRange, index: number, start?: Boundary): Promise<ScannedRange> =>
     pool.run('scanRange', {
@@ -54,7 +55,7 @@ export async function scanTextFile(
         ...settings,
         exactPrefixKeys,
         seed: from,
-        largestBytes: index > 0 ? sum.largestBytes : undefined,
+        largestBytes: index > 0 ? sum?.largestBytes : settings.largestBytes,
       },
     });
 
@@ -69,12 +70,13 @@ export async function scanTextFile(
       ? guess
       : await scan(ranges[index], index, boundary);
     if ('fault' in scanned) refuseFault(settings.name, layout, scanned.fault, line);
-    sum.add(unpackCounts(scanned.counts));
+    counts = unpackCounts(scanned.counts);
+    sum?.add(counts);
     boundary = { offset: boundary.offset + scanned.bytes, previousLine: scanned.lastLine };
     line += scanned.lines;
     oddities.repeatedKeys += scanned.repeatedKeys;
     oddities.assumedUnits ||= scanned.assumedUnits;
     oddities.emptySizes += scanned.emptySizes;
   }
-  return { counts: sum.result(), ...describeText(settings.name, layout, oddities) };
+  return { counts: sum?.result() ?? counts!, ...describeText(settings.name, layout, oddities) };
 }
