@@ -30,10 +30,11 @@ const PAIR_WORTHS = memory.data<i16>([100, 1, 0, 0, 60, 1, 1000, 10], 16);
 const WHOLE_FORMS: u32 = (1 << 10) | (1 << 16) | (1 << 19) | (0x1ff << 21);
 
 export function readInstant(start: usize, end: usize): i64 {
-  if (end - start >= DATE_LENGTH) {
-    const date = inline.always(readDate(start, end));
-    if (date !== UNKNOWN_EXPIRY) return date;
-  }
+  const date = end - start >= DATE_LENGTH ? inline.always(readDate(start, end)) : UNKNOWN_EXPIRY;
+  return date !== UNKNOWN_EXPIRY ? date : readOtherInstant(start, end);
+}
+
+function readOtherInstant(start: usize, end: usize): i64 {
   if (skipBlanks(start, end) > start || trimBlanks(start, end) < end) {
     return readInstant(skipBlanks(start, end), trimBlanks(skipBlanks(start, end), end));
   }
@@ -65,12 +66,13 @@ function readDate(start: usize, end: usize): i64 {
   const time = i8x16.sub(v128.load(start, 16), v128.load(DATE_FORM, 16));
   const dateFits = i8x16.bitmask(i8x16.le_u(date, v128.load(DATE_FORM, 32)));
   const timeFits = i8x16.bitmask(i8x16.le_u(time, v128.load(DATE_FORM, 48)));
-  const formed = min<u32>(ctz(~(dateFits | (timeFits << 16))), length);
-  if (!((WHOLE_FORMS >> formed) & 1)) return UNKNOWN_EXPIRY;
+  const formed = <u32>ctz(~(dateFits | (timeFits << 16)));
+  if (formed < length) return readZonedDate(start, start + formed, end);
+  if (!((WHOLE_FORMS >> length) & 1)) return UNKNOWN_EXPIRY;
 
   // Two digits to a 16-bit lane, and then two lanes to a 32-bit one: year, month and day, minutes, hundredths.
-  const dateDigits = v128.and(date, v128.load(KEEP_FIRST - min<u32>(formed, 16)));
-  const timeDigits = v128.and(time, v128.load(KEEP_FIRST + 16 - max<u32>(formed, 16)));
+  const dateDigits = v128.and(date, v128.load(KEEP_FIRST - min<u32>(length, 16)));
+  const timeDigits = v128.and(time, v128.load(KEEP_FIRST + 16 - max<u32>(length, 16)));
   const digits = v128.or(
     i8x16.swizzle(dateDigits, v128.load(DATE_FORM, 64)),
     i8x16.swizzle(timeDigits, v128.load(DATE_FORM, 80)),
@@ -85,11 +87,13 @@ function readDate(start: usize, end: usize): i64 {
     i32x4.extract_lane(fields, 2) * 60_000 +
     i32x4.extract_lane(fields, 3) +
     i8x16.extract_lane_u(timeDigits, 6);
-  const local = <i64>days * 86_400_000 + ofDay;
-  return formed === length ? local : inZone(local, skipBlanks(start + formed, end), end);
+  return <i64>days * 86_400_000 + ofDay;
 }
 
-function inZone(local: i64, start: usize, end: usize): i64 {
+function readZonedDate(dateStart: usize, dateEnd: usize, end: usize): i64 {
+  const local = dateEnd - dateStart < DATE_LENGTH ? UNKNOWN_EXPIRY : readDate(dateStart, dateEnd);
+  if (local === UNKNOWN_EXPIRY) return local;
+  const start = skipBlanks(dateEnd, end);
   if ((start + 1 === end && load<u8>(start) === 0x5a) || Bytes.spell(start, end, 'utc')) return local;
   const sign = load<u8>(start);
   const hours = twoDigits(start + 1);
@@ -107,9 +111,10 @@ function twoDigits(at: usize): u32 {
 }
 
 function daysSince1970(year: u32, month: u32, day: u32): i32 {
-  // With years that begin in March, the leap day comes last.
+  // With years that begin in March, the leap day comes last. The shifts divide by 100, and multiply by 30.6.
   const beforeMarch = <u32>(month < 3);
   const years = year - beforeMarch;
   const months = month + 12 * beforeMarch - 3;
-  return 365 * years + years / 4 - years / 100 + years / 400 + (153 * months + 2) / 5 + day - 719469;
+  const centuries = (years * 5243) >> 19;
+  return years * 365 + years / 4 - centuries + centuries / 4 + ((months * 979 + 15) >> 5) + day - 719469;
 }

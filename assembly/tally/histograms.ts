@@ -1,4 +1,5 @@
 // Keys and bytes by slot, and by size class and type.
+import { ROW_LIST } from '../rows';
 import { Batch } from './batch';
 import { Load } from './load';
 import { resetSlotCells, SlotCell } from './slot-cells';
@@ -24,16 +25,22 @@ export function countKeys(rows: u32): void {
   Load.add(TOTAL_LOAD, f64x2(rows, 0));
 }
 
-export function countLoads(rows: u32): void {
+/** Lists the rows that may be the largest of their slots, and returns the end of the list. */
+export function countLoads(rows: u32): usize {
+  let listEnd = ROW_LIST;
   const oneKey = v128.load(ONE_KEY);
   let total = v128.load(TOTAL_LOAD);
   for (let row: u32 = 0; row < rows; row++) {
     const bytes = Batch.bytes(row);
     const added = f64x2.replace_lane(oneKey, 1, <f64>(<i64>bytes));
     const classCell = (<u32>clz(bytes) * TYPE_STRIDE + Batch.type(row)) * Load.SIZE;
-    SlotCell.addLoad(SlotCell.ofRow(row), added);
+    const cell = SlotCell.ofRow(row);
+    SlotCell.addLoad(cell, added);
+    store<u32>(listEnd, row);
+    listEnd += (<u32>(bytes >= SlotCell.bar(cell))) << 2;
     v128.store(classCell, f64x2.add(v128.load(classCell, CLASS_LOADS), added), CLASS_LOADS);
     total = f64x2.add(total, added);
   }
   v128.store(TOTAL_LOAD, total);
+  return listEnd;
 }

@@ -60,9 +60,8 @@ export function setFacts(
 export function tallyBatch(rowCount: u32): void {
   const rows = filtering ? applyFilter(rowCount) : rowCount;
   const tagCount = assignSlots(rows);
-  // First, since its short loop lets the cache misses on the slots overlap.
-  if (facts & Fact.Bytes) findLargest(rows);
-  if (facts & (Fact.Bytes | Fact.Type)) countLoads(rows);
+  if (facts & Fact.Bytes) findLargest(countLoads(rows));
+  else if (facts & Fact.Type) countLoads(rows);
   else countKeys(rows);
   if (!explaining) return;
 

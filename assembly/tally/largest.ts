@@ -1,8 +1,8 @@
 // The largest key of each slot; among equals, the first by name.
 import { Bytes } from '../bytes';
-import { ROW_LIST, Rows } from '../rows';
+import { ROW_LIST } from '../rows';
 import { SLOT_COUNT, Slots } from '../slot';
-import { Batch, BYTES } from './batch';
+import { Batch } from './batch';
 import { KEPT_NAME_BYTES, Names } from './names';
 import { LARGEST_BYTES, SlotCell } from './slot-cells';
 
@@ -24,14 +24,8 @@ export function resetLargest(): void {
   nextNarrow = NARROW_NAMES;
 }
 
-export function findLargest(rows: u32): void {
-  let listEnd = ROW_LIST;
-  for (let row: u32 = 0; row < rows; row += 4) {
-    const left = i64x2.gt_s(Largest.bytesOfPair(row), v128.load(row << 3, BYTES));
-    const right = i64x2.gt_s(Largest.bytesOfPair(row + 2), v128.load(row << 3, BYTES + 16));
-    listEnd = Rows.append(listEnd, row, i32x4.bitmask(i32x4.shuffle(left, right, 0, 2, 4, 6)) ^ 15);
-  }
-  listEnd = Rows.trim(listEnd, rows);
+/** Goes through the listed rows. */
+export function findLargest(listEnd: usize): void {
   let keptEnd = ROW_LIST;
   for (let list = ROW_LIST; list < listEnd; list += 4) {
     const row = load<u32>(list);
@@ -45,11 +39,6 @@ export function findLargest(rows: u32): void {
 }
 
 class Largest {
-  /** The sizes to reach in the slots of two rows. */
-  @inline static bytesOfPair(row: u32): v128 {
-    return i64x2(SlotCell.bar(SlotCell.ofRow(row)), SlotCell.bar(SlotCell.ofRow(row + 1)));
-  }
-
   @inline static offer(row: u32): void {
     const slot = Slots.of(row);
     const bytes = Batch.bytes(row);

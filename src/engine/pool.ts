@@ -64,6 +64,13 @@ export class Pool {
     );
   }
 
+  /** Workers start when work is waiting. Where that is sure to come, one may start ahead of it. */
+  addWorker(): void {
+    if (this.#startedWorkers === this.threads - 1) return;
+    this.#startedWorkers++;
+    this.#freeWorkerAfter((this.#workers ??= this.#createWorkers()).run(null));
+  }
+
   /** Abandons whatever has not finished. */
   async close(): Promise<void> {
     this.#closed = true;
@@ -94,10 +101,7 @@ export class Pool {
       this.#idleWorkers--;
       this.#freeWorkerAfter(work.elsewhere!(this.#workers!));
     }
-    if (this.#startedWorkers < this.threads - 1 && this.#waiting.some(({ elsewhere }) => elsewhere)) {
-      this.#startedWorkers++;
-      this.#freeWorkerAfter((this.#workers ??= this.#createWorkers()).run(null));
-    }
+    if (this.#waiting.some(({ elsewhere }) => elsewhere)) this.addWorker();
   }
 
   #freeWorkerAfter(work: Promise<unknown>): void {

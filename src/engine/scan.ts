@@ -34,6 +34,7 @@ const NAMED_SKIPS = 20;
 const MEBIBYTE = 1 << 20;
 /** Less than this is scanned before a worker has started. */
 const WORTH_THREADS_BYTES = 48 * MEBIBYTE;
+const SURE_OF_THREADS_BYTES = 256 * MEBIBYTE;
 /** Compressed files and JSON take several times as long for each byte on disk. */
 const SLOW_INPUT = /\.(gz|zst|zstd|json|jsonl|ndjson)$/i;
 const SLOW_INPUT_FACTOR = 16;
@@ -64,6 +65,7 @@ export async function scanInputs(
 
   let totalBytes: number | undefined = sizes.reduce<number>((total, size) => total + (size ?? 0), 0);
   const pool = new Pool(threads, onProgress && ((bytesRead) => onProgress({ bytesRead, totalBytes })));
+  if (totalBytes >= SURE_OF_THREADS_BYTES) pool.addWorker();
   const sum = new ProfileSum();
   const profiles = inOrder(names, threads + 1, async (path) => {
     const input = await openInput(path, format);
@@ -88,7 +90,8 @@ export async function scanInputs(
   try {
     for await (const [{ profile, savedAs }] of profiles) sum.add(profile, savedAs);
   } finally {
-    await pool.close();
+    // The report need not wait for the workers to end.
+    void pool.close();
   }
   const profile = sum.result();
   return {
