@@ -2,59 +2,32 @@
 // mispredicted branch, and the slice and its index stay in the first-level cache.
 import { Bytes, LINE_FEED } from '../bytes';
 
-export const SLICE_BYTES: u32 = 16384;
+export const SLICE_BYTES: u32 = 32768;
 
-/** A slice runs on until it holds a whole record, but never past this many separators. */
+/** A slice runs on until it holds a whole record, but not once it has this many separators. */
 export const MAX_POSITIONS: u32 = 2 * SLICE_BYTES;
 
 /** 32-bit addresses of separators. The one before the first stands for the start of the slice. */
-export const POSITIONS: usize = memory.data(MAX_POSITIONS * 4 + 1024, 64) + 64;
-
-export class Positions {
-  /**
-   * Appends the address of each set bit, four at a time. The first `usual` are written whether there are that
-   * many or not, which keeps the branches predictable.
-   */
-  @inline static append(list: usize, block: usize, bits: u64, usual: u32): usize {
-    const end = list + ((<usize>popcnt(bits)) << 2);
-    bits = Positions.appendFour(list, block, bits);
-    if (usual > 4) {
-      bits = Positions.appendFour((list += 16), block, bits);
-      if (usual > 8) bits = Positions.appendFour((list += 16), block, bits);
-    }
-    while (bits !== 0) bits = Positions.appendFour((list += 16), block, bits);
-    return end;
-  }
-
-  /** What few blocks exceed, judging by the slice before. */
-  @inline static usual(listEnd: usize, bytes: usize): u32 {
-    return <u32>(((listEnd - POSITIONS) * 20) / (bytes + 1)) + 1;
-  }
-
-  @inline private static appendFour(list: usize, block: usize, bits: u64): u64 {
-    store<u32>(list, block + <usize>ctz(bits));
-    bits &= bits - 1;
-    store<u32>(list, block + <usize>ctz(bits), 4);
-    bits &= bits - 1;
-    store<u32>(list, block + <usize>ctz(bits), 8);
-    bits &= bits - 1;
-    store<u32>(list, block + <usize>ctz(bits), 12);
-    return bits & (bits - 1);
-  }
-}
-
-let usualLines: u32;
+export const POSITIONS: usize = memory.data((MAX_POSITIONS + SLICE_BYTES) * 4 + 1024, 64) + 64;
 
 /** Lists the line feeds of a slice in POSITIONS, and returns the end of the list. */
 export function indexLines(start: usize, end: usize): usize {
   const lineFeed = Bytes.splat(LINE_FEED);
-  const usual = usualLines;
   const sliceEnd = sliceEndFrom(start, end);
   let list = POSITIONS;
   for (let block = start; block < sliceEnd; block += 64) {
-    list = Positions.append(list, block, Bytes.matches64(block, lineFeed), usual);
+    let bits = Bytes.matches64(block, lineFeed);
+    const listEnd = list + ((<usize>popcnt(bits)) << 2);
+    // Four are written whether there are that many or not, which keeps the branch predictable.
+    do {
+      store<u32>(list, block + <usize>ctz(bits));
+      store<u32>(list, block + <usize>ctz((bits &= bits - 1)), 4);
+      store<u32>(list, block + <usize>ctz((bits &= bits - 1)), 8);
+      store<u32>(list, block + <usize>ctz((bits &= bits - 1)), 12);
+      list += 16;
+    } while ((bits &= bits - 1) !== 0);
+    list = listEnd;
   }
-  usualLines = Positions.usual(list, sliceEnd - start);
   return list;
 }
 

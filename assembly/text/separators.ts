@@ -1,6 +1,7 @@
 // Finds the delimiters and line feeds of a table that lie outside quotes, 64 bytes at a time.
 import { Bytes, LINE_FEED, QUOTE, RETURN } from '../bytes';
-import { MAX_POSITIONS, Positions, POSITIONS, SLICE_BYTES } from './positions';
+import { listMasks, MASKS, MASKS_END } from './masks';
+import { MAX_POSITIONS, POSITIONS, SLICE_BYTES } from './positions';
 
 // About the slice that was indexed last.
 export let sliceRows: u32;
@@ -8,9 +9,6 @@ export let sliceHasQuotes: bool;
 export let sliceHasQuotedLineFeed: bool;
 /** Where a closing quote is first followed by text, or 0. */
 export let textAfterQuote: usize;
-
-const MASKS = memory.data(SLICE_BYTES / 8, 64);
-let usualSeparators: u32;
 
 /** Indexes a slice that begins with a row, and returns the end of the list in POSITIONS. */
 export function indexSeparators(start: usize, end: usize, delimiter: u8, honourQuotes: bool): usize {
@@ -51,19 +49,10 @@ function indexPlain(start: usize, end: usize, delimiterByte: u8): usize {
     store<u16>(mask, i8x16.bitmask(v128.or(thirdLines, i8x16.eq(third, delimiter))), 4);
     store<u16>(mask, i8x16.bitmask(v128.or(fourthLines, i8x16.eq(fourth, delimiter))), 6);
   }
-  const list = listMasks(start, mask, usualSeparators);
   const sums = i64x2.extract_lane(rows, 0) + i64x2.extract_lane(rows, 1);
   sliceRows = <u32>((<u64>sums * 0x0001000100010001) >> 48);
   sliceHasQuotes = v128.any_true(quotes);
-  usualSeparators = Positions.usual(list, end - start);
-  return list;
-}
-
-function listMasks(block: usize, masksEnd: usize, usual: u32): usize {
-  let list = POSITIONS;
-  for (let mask = MASKS; mask < masksEnd; mask += 8, block += 64)
-    list = Positions.append(list, block, load<u64>(mask), usual);
-  return list;
+  return listMasks(POSITIONS, start, mask);
 }
 
 /** Runs on past the usual length of a slice until it has a whole row, or too many separators for one. */
@@ -71,7 +60,8 @@ function indexQuoted(start: usize, end: usize, delimiterByte: u8, honourQuotes: 
   const delimiter = Bytes.splat(delimiterByte);
   const lineFeed = Bytes.splat(LINE_FEED);
   const quote = Bytes.splat(QUOTE);
-  const usual = usualSeparators;
+  let mask = MASKS;
+  let masked = start;
   const sliceEnd = min(start + SLICE_BYTES, end);
   let list = POSITIONS;
   let rows: u32 = 0;
@@ -80,9 +70,8 @@ function indexQuoted(start: usize, end: usize, delimiterByte: u8, honourQuotes: 
   let wasInside: u64 = 0;
   let wasSeparator: u64 = 1;
   let wasCloser: u64 = 0;
-  let block = start;
   for (
-    ;
+    let block = start;
     block < sliceEnd || (rows === 0 && block < end && list < POSITIONS + MAX_POSITIONS * 4);
     block += 64
   ) {
@@ -108,15 +97,19 @@ function indexQuoted(start: usize, end: usize, delimiterByte: u8, honourQuotes: 
 
     if (lines & inside) sliceHasQuotedLineFeed = true;
     rows += <u32>popcnt(lines & ~inside);
-    list = Positions.append(list, block, separators & ~inside, usual);
+    store<u64>(mask, separators & ~inside);
+    if ((mask += 8) === MASKS_END) {
+      list = listMasks(list, masked, mask);
+      masked = block + 64;
+      mask = MASKS;
+    }
     wasInside = <i64>inside >> 63;
     wasSeparator = separators >> 63;
     wasCloser = (quotes & ~inside) >> 63;
   }
   sliceRows = rows;
   sliceHasQuotes = seenQuotes !== 0;
-  usualSeparators = Positions.usual(list, block - start);
-  return list;
+  return listMasks(list, masked, mask);
 }
 
 /** Each bit becomes the parity of those up to it: set from an opening quote up to its closing one. */

@@ -71,7 +71,7 @@ describe('the scanner equals csv-parse', () => {
     }
   });
 
-  test.each([64, 16384, READ_BYTES])('with an edge at %i bytes in every place of a row', async (edge) => {
+  test.each([64, 32768, READ_BYTES])('with an edge at %i bytes in every place of a row', async (edge) => {
     for (let before = 0; before <= TRICKY.length; before++) {
       const text = `${`,${'x'.repeat(edge)}`.slice(1, edge - before - 2)},1\n${TRICKY}`;
       expectHistogram((await scan(text)).counts, parsedRows(text));
@@ -94,6 +94,30 @@ describe('the scanner equals csv-parse', () => {
       expectHistogram((await scan(text, layout)).counts, parsedRows(text, layout));
     }
   });
+});
+
+test('long records of many cells, with or without quotes, equal csv-parse', async () => {
+  for (const quote of ['', '"']) {
+    const row = (index) =>
+      Array.from({ length: 3000 }, (_, column) =>
+        column === 2999 ? index : `${quote}${'k'.repeat(column % 90)}${index}${quote}`,
+      );
+    const text = [1, 2, 3].map((index) => `${row(index).join(',')}\n`).join('');
+    const layout = { columnCount: 3000, columns: { key: 2000, bytes: 2999 } };
+    expectHistogram((await scan(text, layout)).counts, parsedRows(text, layout));
+  }
+});
+
+test('the database is read once any row is outside the first', async () => {
+  const rows = Array.from(
+    { length: 20_000 },
+    (_, index) => `${index % 7000 === 100 ? '03' : 0},some:key:${index},5\n`,
+  );
+  const { counts } = await scan(rows.join(''), {
+    columnCount: 3,
+    columns: { database: 0, key: 1, bytes: 2 },
+  });
+  expect(counts.outsideDatabase0).toEqual({ keys: 3, bytes: 15 });
 });
 
 describe('threads', () => {
@@ -164,7 +188,7 @@ describe('damage is refused with its line', () => {
     ['a,-1\n', /line 6001: the size "-1"/],
     ['a,1.234\n', /line 6001: .*--decimal-mark/],
     [`${'k'.repeat((1 << 20) + 1)},1\n`, /line 6001: a key is over/],
-    [`${','.repeat(50_000)}a\n`, /line 6001: this row has more/],
+    [`${','.repeat(150_000)}a\n`, /line 6001: this row has more/],
     [`"${'k'.repeat(9 << 20)}`, /line 6001: this record is over/],
   ])('case %#', async (bad, message) => {
     for (const rangeBytes of [Infinity, bad.length / 4 + 5000].map(Math.floor)) {
