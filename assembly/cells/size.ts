@@ -3,7 +3,7 @@ import { Bytes, COMMA, DOT, LOWER_CASE, MINUS, PLUS, SPACE, ZERO } from '../byte
 import { skipBlanks, skipDigits, trimBlanks, valueOfDigits } from './digits';
 
 /** What `readSize` gives in place of a size. */
-export const NOT_A_SIZE: f64 = -1;
+const NOT_A_SIZE: f64 = -1;
 export const AMBIGUOUS_SIZE: f64 = -2;
 export const EMPTY_SIZE: f64 = -3;
 

@@ -76,8 +76,11 @@ async function openProfile(input: Input, scope: Scope): Promise<Profile> {
   return profile;
 }
 
-function fingerprintOf({ head }: Input, { slots: { keys, bytes } }: Counts): string {
-  return isTelling(keys) ? fingerprint(keys, bytes) : fingerprint(head, keys, bytes);
+/** Different keys under the same hash tags fill the same slots, so then their names must agree too. */
+function fingerprintOf({ head }: Input, { slots: { keys, bytes }, topKeys, tags }: Counts): string {
+  const largest = topKeys.map(({ name }) => name).sort();
+  const needsHead = largest.length === 0 && (tags.entries.length > 0 || !isTelling(keys));
+  return fingerprint(keys, bytes, needsHead ? head : Buffer.from(largest.join('\n'), 'latin1'));
 }
 
 function checkExpiries({ name, facts, keys }: Source, { expiry }: Counts, scope: Scope): Warning[] {

@@ -126,6 +126,18 @@ test('the same key names from another kind of dump are pointed out, and other ke
   );
 });
 
+test.each([
+  ['', ''],
+  ['key,size\n', ',8'],
+])('different keys under the same tags are no copy (%j)', async (header, size) => {
+  const half = (name) =>
+    scratch.write(
+      `${name}.csv`,
+      header + Array.from({ length: 99 }, (_, user) => `{user${user}}:${name}${size}\n`).join(''),
+    );
+  expect((await scan([half('cart'), half('orders')])).sources).toHaveLength(2);
+});
+
 describe('hash tags', () => {
   test('are counted exactly while they are few', () => {
     const some = rows.slice(0, 4000);

@@ -23,7 +23,7 @@ export type ByteRange = [from: number, to: number];
  * Ranges depend on the file's size alone, never on the threads, and so do the results. They are large, since
  * each costs a merge, and shrink toward the end, so that all threads finish together.
  */
-export function splitIntoRanges(first: number, size: number): ByteRange[] {
+function splitIntoRanges(first: number, size: number): ByteRange[] {
   const ranges: ByteRange[] = [];
   let from = first;
   while (size - from > 2 * LEAST_RANGE_BYTES) {

@@ -30,11 +30,8 @@ export async function readJsonKeys(input: Input, sink: KeySink): Promise<JsonSum
   }
 }
 
-/**
- * Takes the text in windows cut anywhere, and throws a JsonFault. Where `layout.nesting` is empty
- * (JSON Lines), each range of whole records may have a reader of its own.
- */
-export class JsonReader {
+/** Takes the text in windows cut anywhere, and throws a JsonFault. */
+class JsonReader {
   private readonly keys: KeyCollector;
   private readonly splitter: Splitter;
 

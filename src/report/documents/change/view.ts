@@ -41,7 +41,7 @@ export function createView({ nodes, by }: Change): View {
   };
 }
 
-export function formatSeconds(seconds: number): string {
+function formatSeconds(seconds: number): string {
   const rounded = (amount: number): string => (amount < 9.95 ? amount.toFixed(1) : formatCount(amount));
   if (seconds < 0.9995) return `${seconds > 0 && seconds < 0.001 ? '<1' : formatCount(seconds * 1000)} ms`;
   if (seconds < 120) return `${rounded(seconds)} s`;
