@@ -32,8 +32,10 @@ export interface ScanOptions extends Scope, FormatOptions {
 
 const NAMED_SKIPS = 20;
 const MEBIBYTE = 1 << 20;
-/** Less than this is scanned before a worker has started. */
-const WORTH_THREADS_BYTES = 48 * MEBIBYTE;
+/** On less than this, a worker costs more to start than it saves. */
+const WORTH_THREADS_BYTES = 160 * MEBIBYTE;
+/** Each input costs as much as scanning this, whatever its size. */
+const BYTES_PER_INPUT = 8 * MEBIBYTE;
 const SURE_OF_THREADS_BYTES = 256 * MEBIBYTE;
 /** Compressed files and JSON take several times as long for each byte on disk. */
 const SLOW_INPUT = /\.(gz|zst|zstd|json|jsonl|ndjson)$/i;
@@ -54,7 +56,10 @@ export async function scanInputs(
     0,
   );
   const threads =
-    options.threads ?? (work < WORTH_THREADS_BYTES ? 1 : Math.min(availableParallelism(), MAX_THREADS));
+    options.threads ??
+    (work + names.length * BYTES_PER_INPUT < WORTH_THREADS_BYTES
+      ? 1
+      : Math.min(availableParallelism(), MAX_THREADS));
   checkRange('threads', threads, 1, MAX_THREADS);
   checkRange('top', top, 0, MAX_TOP);
   const exactPrefixKeys =
