@@ -121,3 +121,9 @@ test('any mutation gives a sound topology or an InputError', () => {
   );
   expect(accepted).toBeGreaterThan(100);
 });
+
+test('a damaged id cannot end up inside a migration marker', () => {
+  const text =
+    ']a 10.0.0.1:1@2 myself,master - 0 0 1 connected 0-16383 [5->-b]\nb 10.0.0.2:1@2 master - 0 0 2 connected\n';
+  expect(() => parseTopology(text)).toThrow(/line 1: .*bracket/);
+});

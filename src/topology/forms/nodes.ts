@@ -34,6 +34,7 @@ export function readNodes(lines: Piece[]): Listing {
     for (const field of fields.slice(8)) {
       const [, slot, arrow, peer] = OPEN_SLOT.exec(field) ?? [];
       if (!slot) ranges.push(field);
+      else if (id.includes(']')) throw damaged(line, 'the id of a node with an open slot holds a bracket');
       else if (arrow === '>') listing.open.push({ slot: readSlot(slot, line), from: id, to: peer });
       else listing.open.push({ slot: readSlot(slot, line), from: peer, to: id });
     }
