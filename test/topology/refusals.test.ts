@@ -122,8 +122,10 @@ test('any mutation gives a sound topology or an InputError', () => {
   expect(accepted).toBeGreaterThan(100);
 });
 
-test('a damaged id cannot end up inside a migration marker', () => {
+test('a migration is written and read back whatever the ids hold', () => {
   const text =
     ']a 10.0.0.1:1@2 myself,master - 0 0 1 connected 0-16383 [5->-b]\nb 10.0.0.2:1@2 master - 0 0 2 connected\n';
-  expect(() => parseTopology(text)).toThrow(/line 1: .*bracket/);
+  expect(parseTopology(formatTopology(parseTopology(text))).migrating).toEqual([
+    { slot: 5, from: ']a', to: 'b' },
+  ]);
 });

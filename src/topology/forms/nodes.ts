@@ -6,7 +6,8 @@ import { UNKNOWN_NODE, type ClusterNode, type Primary, type Topology } from '../
 
 const NODE_START = /^\S+\s+\S+\s+(?:myself,)?(?:master|slave|primary|replica|handshake|noflags)\b/;
 const LINK_FIELDS = /^\d+ \d+ \d+ (?:dis)?connected$/;
-const OPEN_SLOT = /^\[(\d+)-([<>])-([^\]]+)\]$/;
+/** An id may hold a bracket, but two markers run together are not one. */
+const OPEN_SLOT = /^\[(\d+)-([<>])-(?!.*\]\[)(.+)\]$/;
 
 export function isNodeLine({ text }: Piece): boolean {
   return NODE_START.test(text) || /^[\da-f]{40}\s+\S*:\d+@/.test(text);
@@ -34,7 +35,6 @@ export function readNodes(lines: Piece[]): Listing {
     for (const field of fields.slice(8)) {
       const [, slot, arrow, peer] = OPEN_SLOT.exec(field) ?? [];
       if (!slot) ranges.push(field);
-      else if (id.includes(']')) throw damaged(line, 'the id of a node with an open slot holds a bracket');
       else if (arrow === '>') listing.open.push({ slot: readSlot(slot, line), from: id, to: peer });
       else listing.open.push({ slot: readSlot(slot, line), from: peer, to: id });
     }
