@@ -89,6 +89,12 @@ export function addInputFlags(command: Command): Command {
   return addFormatFlags(command);
 }
 
+export function escapeOption(): Option {
+  return new Option('--escape <redis|none>', 'whether \\xhh and the like stand for bytes').argParser(
+    oneOf(['redis', 'none']),
+  );
+}
+
 export function addFormatFlags(command: Command): Command {
   return command
     .optionsGroup('Dump format (recognised without these, unless it is ambiguous):')
@@ -97,7 +103,7 @@ export function addFormatFlags(command: Command): Command {
     .option('--size-column <name|number>', 'the column of sizes')
     .option('--no-header', 'the first line is data')
     .option('--delimiter <char>', 'what separates the columns')
-    .option('--escape <redis|none>', 'whether \\xhh and the like stand for bytes', oneOf(['redis', 'none']))
+    .addOption(escapeOption())
     .option('--encoding <name>', 'the text encoding, if the keys were re-saved in one (utf-16le, gbk)')
     .option('--size-units <1000|1024>', 'the bytes in a K or KB of a size', oneOf([1000, 1024]))
     .option('--decimal-mark <.|,>', 'the decimal mark in sizes', oneOf(['.', ',']));

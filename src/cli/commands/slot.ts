@@ -14,7 +14,7 @@ import {
   writeFileAtomically,
 } from '../../index.js';
 import type { TlsFlags } from '../inputs.js';
-import { addTopologyFlags, tlsFiles } from '../inputs.js';
+import { addTopologyFlags, tlsFiles, escapeOption } from '../inputs.js';
 import type { OutputFlags } from '../output.js';
 import { addOutputFlags, emit, refuseOverwriting, renderOptions, warn, writesToFile } from '../output.js';
 import { oneOf, repeated } from '../values.js';
@@ -43,7 +43,7 @@ export function register(program: Command): void {
     .action(run);
   addOutputFlags(addTopologyFlags(command))
     .optionsGroup('Keys:')
-    .option('--escape <redis|none>', 'whether \\xhh and the like stand for bytes', oneOf(['redis', 'none']))
+    .addOption(escapeOption())
     .option(
       '--input-format <list|redis-cli>',
       'take piped lines as they stand, or as quoted by redis-cli',
