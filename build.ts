@@ -1,40 +1,52 @@
 // Builds dist/. The code is bundled because loading its modules one by one takes longer than a small scan.
 import { spawnSync } from 'node:child_process';
-import { rmSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import type { BuildOptions } from 'esbuild';
 import { buildSync } from 'esbuild';
+import manifest from './package.json' with { type: 'json' };
 
 const BUNDLE: BuildOptions = {
   bundle: true,
-  packages: 'external',
+  external: Object.keys(manifest.dependencies),
   platform: 'node',
   target: 'node20',
   outdir: 'dist',
 };
 
-function run(script: string, ...args: string[]): void {
-  const { status } = spawnSync(process.execPath, [`node_modules/${script}`, ...args], { stdio: 'inherit' });
+// Each run waits for these, and Node starts minified CommonJS sooner than a module.
+const QUICK_BUNDLE: BuildOptions = {
+  ...BUNDLE,
+  format: 'cjs',
+  minify: true,
+  outExtension: { '.js': '.cjs' },
+  define: { 'import.meta.dirname': '__dirname', 'import.meta.filename': '__filename' },
+};
+
+/** Runs the main job, and keeps the bytecode of all that it called. */
+const SAVE_BYTECODE = `
+  const { script, cacheFile } = require('./dist/cli.cjs');
+  process.on('exit', () => fs.writeFileSync(cacheFile, script.createCachedData()));`;
+
+function node(args: string[], stdout: 'inherit' | 'ignore' = 'inherit'): void {
+  const { status } = spawnSync(process.execPath, args, { stdio: ['ignore', stdout, 'inherit'] });
   if (status !== 0) process.exit(status ?? 1);
 }
 
 rmSync('dist', { recursive: true, force: true });
-run('assemblyscript/bin/asc.js', '--config', 'asconfig.json');
-run('typescript/bin/tsc');
+node(['node_modules/assemblyscript/bin/asc.js', '--config', 'asconfig.json']);
+node(['node_modules/typescript/bin/tsc']);
 
+buildSync({ ...BUNDLE, entryPoints: ['src/index.ts'], format: 'esm', splitting: true });
+buildSync({ ...QUICK_BUNDLE, entryPoints: { cli: 'src/cli/launcher.ts', worker: 'src/engine/worker.ts' } });
 buildSync({
-  ...BUNDLE,
-  entryPoints: ['src/index.ts'],
-  format: 'esm',
-  splitting: true,
-  chunkNames: 'chunks/[name]-[hash]',
+  ...QUICK_BUNDLE,
+  entryPoints: ['src/cli/main.ts'],
+  // Every run needs commander, so it goes into the bytecode too.
+  external: BUNDLE.external!.filter((name) => name !== 'commander'),
+  footer: {
+    js: `/* This file includes commander:\n${readFileSync('node_modules/commander/LICENSE', 'utf8')}*/`,
+  },
+  // Code that comes from a cache cannot call import().
+  supported: { 'dynamic-import': false },
 });
-
-// Each run waits for these two, and Node starts minified CommonJS sooner than a module.
-buildSync({
-  ...BUNDLE,
-  entryPoints: { cli: 'src/cli/main.ts', worker: 'src/engine/worker.ts' },
-  format: 'cjs',
-  minify: true,
-  outExtension: { '.js': '.cjs' },
-  define: { 'import.meta.url': '__filename' },
-});
+node(['-e', SAVE_BYTECODE, 'analyze', 'examples/keys.csv', '--topology', 'examples/nodes.txt'], 'ignore');

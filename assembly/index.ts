@@ -20,7 +20,7 @@ export { setPatternShape } from './tally/fold-ids';
 export { packHeavyHitters, ENTRY_BYTES, PREFIXES, TAGS } from './tally/heavy-hitters';
 export { CLASS_LOADS, TYPE_STRIDE } from './tally/histograms';
 export { setRow } from './tally/host-keys';
-export { packLargestNames, LARGEST_NAME_LENGTHS } from './tally/largest';
+export { packLargestNames, LARGEST_NAME_BOUNDS, LARGEST_NAME_LENGTHS } from './tally/largest';
 export { KEPT_NAME_BYTES } from './tally/names';
 export { adoptLargestBytes, packSlotFigures, LARGEST_BYTES, SLOT_FIGURES } from './tally/slot-cells';
 export { largestSampledBytes, PREFIX_SAMPLE_ONE_IN } from './tally/prefixes';

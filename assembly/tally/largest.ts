@@ -9,6 +9,9 @@ import { LARGEST_BYTES, SlotCell } from './slot-cells';
 /** -1 where no key is held. */
 export const LARGEST_NAME_LENGTHS = memory.data(SLOT_COUNT * 4, 64);
 
+/** Where each slot's name starts among those that were packed, and then where the last ends. */
+export const LARGEST_NAME_BOUNDS = memory.data((SLOT_COUNT + 1) * 4, 64);
+
 // Where each slot's name lies. A place is taken when first needed and traded for a wider one only if a name
 // does not fit, so that short names and small inputs touch few pages.
 const PLACES = memory.data(SLOT_COUNT * 4, 64);
@@ -35,32 +38,34 @@ export function findLargest(listEnd: usize): void {
     keptEnd += (<u32>isLarger | <u32>!Names.leadsLater(Names.leadOf(row), v128.load(slot << 4, LEADS))) << 2;
   }
   // Backwards, so that a dump sorted by size does not make every key the largest so far.
-  while (keptEnd > ROW_LIST) Largest.offer(load<u32>((keptEnd -= 4)));
+  while (keptEnd > ROW_LIST) {
+    keptEnd -= 4;
+    const row = load<u32>(keptEnd);
+    inline.always(offer(row));
+  }
 }
 
-class Largest {
-  @inline static offer(row: u32): void {
-    const slot = Slots.of(row);
-    const bytes = Batch.bytes(row);
-    const heldBytes = <u64>(<i64>load<f64>(slot << 3, LARGEST_BYTES));
-    if (bytes < heldBytes) return;
-    const name = Batch.keyStart(row);
-    const length = <u32>(Batch.keyEnd(row) - name);
-    const heldLength = load<i32>(slot << 2, LARGEST_NAME_LENGTHS);
-    let place = load<usize>(slot << 2, PLACES);
-    if (heldLength < 0) {
-      place = nextNarrow;
-      nextNarrow += NARROW;
-    } else if (bytes === heldBytes && Names.compare(name, length, place, heldLength, KEPT_NAME_BYTES) >= 0)
-      return;
-    if (length > NARROW) place = WIDE_NAMES + slot * KEPT_NAME_BYTES;
-    Bytes.copy(place, name, min(length, KEPT_NAME_BYTES));
-    v128.store(slot << 4, Names.lead(name, length), LEADS);
-    store<u32>(slot << 2, place, PLACES);
-    store<u32>(slot << 2, length, LARGEST_NAME_LENGTHS);
-    store<f64>(slot << 3, <f64>(<i64>bytes), LARGEST_BYTES);
-    SlotCell.setBar(SlotCell.of(slot), bytes);
-  }
+function offer(row: u32): void {
+  const slot = Slots.of(row);
+  const bytes = Batch.bytes(row);
+  const heldBytes = <u64>(<i64>load<f64>(slot << 3, LARGEST_BYTES));
+  if (bytes < heldBytes) return;
+  const name = Batch.keyStart(row);
+  const length = <u32>(Batch.keyEnd(row) - name);
+  const heldLength = load<i32>(slot << 2, LARGEST_NAME_LENGTHS);
+  let place = load<usize>(slot << 2, PLACES);
+  if (heldLength < 0) {
+    place = nextNarrow;
+    nextNarrow += NARROW;
+  } else if (bytes === heldBytes && Names.compare(name, length, place, heldLength, KEPT_NAME_BYTES) >= 0)
+    return;
+  if (length > NARROW) place = WIDE_NAMES + slot * KEPT_NAME_BYTES;
+  Bytes.copy(place, name, min(length, KEPT_NAME_BYTES));
+  v128.store(slot << 4, Names.lead(name, length), LEADS);
+  store<u32>(slot << 2, place, PLACES);
+  store<u32>(slot << 2, length, LARGEST_NAME_LENGTHS);
+  store<f64>(slot << 3, <f64>(<i64>bytes), LARGEST_BYTES);
+  SlotCell.setBar(SlotCell.of(slot), bytes);
 }
 
 /** Writes the names end to end at `to`, in slot order, and returns their total length. */
@@ -68,9 +73,11 @@ export function packLargestNames(to: usize): u32 {
   let at = to;
   for (let slot: u32 = 0; slot < SLOT_COUNT; slot++) {
     const kept = min<i32>(load<i32>(slot << 2, LARGEST_NAME_LENGTHS), KEPT_NAME_BYTES);
-    if (kept <= 0) continue;
-    Bytes.copy(at, load<u32>(slot << 2, PLACES), kept);
-    at += kept;
+    if (kept > 0) {
+      Bytes.copy(at, load<u32>(slot << 2, PLACES), kept);
+      at += kept;
+    }
+    store<u32>(slot << 2, at - to, LARGEST_NAME_BOUNDS + 4);
   }
   return <u32>(at - to);
 }

@@ -2,6 +2,7 @@ import type { HeavyHitter } from '../model/counts.js';
 import { compareNames, nameFields } from '../model/name.js';
 import type { Profile } from '../model/profile.js';
 import { knows } from '../model/profile.js';
+import { nameIn } from '../model/slot-names.js';
 import { toAmount } from './loads.js';
 import type { Measure, SlotFiller } from './result.js';
 
@@ -32,7 +33,7 @@ export function slotFillers(profile: Profile, measure: Measure): (slot: number) 
   return (slot) => {
     const tag = tags.get(slot);
     const tagLoad = tag?.[measure] ?? 0;
-    const key = measure === 'bytes' ? largestKeys[slot] : undefined;
+    const key = measure === 'bytes' ? nameIn(largestKeys, slot) : undefined;
     const half = loads[slot] / 2;
     if (key && largestBytes[slot] >= Math.max(half, tagLoad * KEY_PART_OF_TAG)) {
       return { kind: 'key', ...nameFields('key', key), keys: 1, bytes: largestBytes[slot] };

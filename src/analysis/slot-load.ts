@@ -2,6 +2,7 @@
 import { nameFields, toByteString, toBytes } from '../model/name.js';
 import type { Name } from '../model/name.js';
 import { hashTag } from '../model/key-slot.js';
+import { nameIn } from '../model/slot-names.js';
 import type { SlotRange } from '../model/slots.js';
 import { SLOT_COUNT, sumOver } from '../model/slots.js';
 import type { Histograms } from './loads.js';
@@ -61,9 +62,9 @@ export function slotDetails({ profile, measure, sized, owners }: Study): SlotDet
   const tags = heaviestTags(profile, measure);
   return {
     owner: Array.from(owners),
-    largestKey: nameColumn((slot) => (sized ? largestKeys[slot] : undefined)),
+    largestKey: nameColumn((slot) => (sized ? nameIn(largestKeys, slot) : undefined)),
     largestKeyBytes: sized ? Array.from(largestBytes) : null,
-    tag: nameColumn((slot) => tags.get(slot) ?? tagOf(largestKeys[slot])),
+    tag: nameColumn((slot) => tags.get(slot) ?? tagOf(nameIn(largestKeys, slot))),
   };
 }
 

@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { CommanderError } from 'commander';
 import { SlotscopeError } from '../index.js';
 import { safeMessage } from './messages.js';
@@ -27,6 +26,8 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   process.exit(BAD_USAGE);
 });
 process.stderr.on('error', () => {});
+// All is written by now, and this spares Node from taking its heap apart.
+process.once('beforeExit', () => process.exit());
 
 createProgram()
   .parseAsync()

@@ -1,5 +1,5 @@
-import { createRequire } from 'node:module';
 import { Command } from 'commander';
+import manifest from '../../package.json' with { type: 'json' };
 import * as analyze from './commands/analyze.js';
 import * as apply from './commands/apply.js';
 import * as bench from './commands/bench.js';
@@ -15,10 +15,9 @@ import { checkOutputFlags } from './output.js';
 const COMMANDS = [analyze, capacity, plan, impact, profile, collect, apply, slot, bench];
 
 export function createProgram(): Command {
-  const { version, description } = createRequire(import.meta.url)('#package') as Record<string, string>;
   const program = new Command('slotscope')
-    .description(description)
-    .version(version)
+    .description(manifest.description)
+    .version(manifest.version)
     .exitOverride()
     .configureOutput({ outputError: (text, write) => write(safeMessage(text)) })
     .hook('preAction', (_, command) => checkOutputFlags(command))

@@ -1,6 +1,6 @@
 // The one typed binding to the WASM module. Addresses and sizes are read from it, never written twice.
 import { readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
+import { builtFile } from '../package.js';
 import type { SnapshotExports } from './snapshot/index.js';
 
 type Address = number;
@@ -86,6 +86,7 @@ type Constant =
   | 'HEADER_CAPACITY'
   | 'KEPT_NAME_BYTES'
   | 'LARGEST_BYTES'
+  | 'LARGEST_NAME_BOUNDS'
   | 'LARGEST_NAME_LENGTHS'
   | 'LOAD_CHANGES'
   | 'LONGEST_KEYS'
@@ -115,9 +116,7 @@ let compiled: WebAssembly.Module | undefined;
 
 /** Compiled once; workers are handed this module, and so share its optimised code. */
 export function kernelModule(): WebAssembly.Module {
-  return (compiled ??= new WebAssembly.Module(
-    readFileSync(createRequire(import.meta.url).resolve('#kernel')),
-  ));
+  return (compiled ??= new WebAssembly.Module(readFileSync(builtFile('kernel.wasm'))));
 }
 
 /** Exports named in capitals are constants, and arrive as plain numbers. */

@@ -1,9 +1,9 @@
 // Runs tasks on the main thread and on piscina workers. The main thread takes its share, so work begins at
 // once and a small input is done before a worker could have started.
-import { createRequire } from 'node:module';
 import { setImmediate } from 'node:timers/promises';
 import type { Piscina } from 'piscina';
 import { InputError } from '../model/errors.js';
+import { builtFile, requireDependency } from '../package.js';
 import { createKernel, kernelModule } from './kernel.js';
 import type { Lane } from './lane.js';
 import type { TaskCall, TaskInput, TaskName, TaskOutput, TaskResult } from './tasks.js';
@@ -113,16 +113,16 @@ export class Pool {
   }
 
   #createWorkers(): Piscina {
-    const require = createRequire(import.meta.url);
-    const { Piscina } = require('piscina') as typeof import('piscina');
+    const { Piscina } = requireDependency('piscina') as typeof import('piscina');
     const workerData: WorkerData = { module: kernelModule(), bytesRead: this.#bytesRead };
     const workers = new Piscina({
-      filename: require.resolve('#worker'),
+      filename: builtFile('worker.cjs'),
       workerData,
       minThreads: 0,
       maxThreads: this.threads - 1,
       idleTimeout: Infinity,
       recordTiming: false,
+      atomics: 'disabled',
       // A worker makes little garbage, and by default would let 48 MB of it pile up.
       resourceLimits: { maxYoungGenerationSizeMb: 6 },
     });

@@ -22,7 +22,7 @@ export default async function work(call: TaskCall | null): Promise<unknown> {
 
 function buffersIn(value: unknown): ArrayBuffer[] {
   if (value instanceof ArrayBuffer) return [value];
-  if (value instanceof Float64Array) return [value.buffer as ArrayBuffer];
+  if (ArrayBuffer.isView(value)) return [value.buffer as ArrayBuffer];
   const isRecord = typeof value === 'object' && value !== null && !Array.isArray(value);
   return isRecord ? Object.values(value).flatMap(buffersIn) : [];
 }

@@ -1,5 +1,5 @@
 // A scan that fails says so at its end, far past the head, where a bare list would take the error for a key.
-import { open } from 'node:fs/promises';
+import { closeSync, openSync, readSync } from 'node:fs';
 import { fileError } from '../model/errors.js';
 import { HEAD_BYTES } from './bytes/source.js';
 import { refuseLateError } from './format/redis-cli.js';
@@ -9,22 +9,24 @@ import type { Input } from './input.js';
 const TAIL_BYTES = 16 << 10;
 
 /** The same input, refused if its last lines hold an error: a file at once, a stream when it ends. */
-export async function withCheckedTail(input: Input): Promise<Input> {
+export function withCheckedTail(input: Input): Input {
   const { name, file, head } = input;
   if (head.length < HEAD_BYTES) return input;
   if (!file) return { ...input, chunks: () => checkedChunks(input) };
-  refuseLateError(name, await readTail(file));
+  refuseLateError(name, readTail(file));
   return input;
 }
 
-async function readTail({ path, size }: NonNullable<Input['file']>): Promise<Buffer> {
+function readTail({ path, size }: NonNullable<Input['file']>): Buffer {
+  let descriptor: number | undefined;
   try {
-    const file = await open(path);
     const tail = Buffer.alloc(TAIL_BYTES);
-    await file.read(tail, 0, TAIL_BYTES, size - TAIL_BYTES).finally(() => file.close());
+    readSync((descriptor = openSync(path, 'r')), tail, 0, TAIL_BYTES, size - TAIL_BYTES);
     return tail;
   } catch (error) {
     throw fileError(path, error);
+  } finally {
+    if (descriptor !== undefined) closeSync(descriptor);
   }
 }
 

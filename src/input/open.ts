@@ -31,7 +31,7 @@ export async function openInput(name: string, formatOptions: FormatOptions): Pro
     };
     const { layout } = input;
     const isBareList = layout.kind === 'list' && layout.style === 'bare' && options.inputFormat !== 'list';
-    return isBareList ? await withCheckedTail(input) : input;
+    return isBareList ? withCheckedTail(input) : input;
   } catch (error) {
     await source.close();
     throw error;

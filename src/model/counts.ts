@@ -2,6 +2,8 @@
 import type { KeyType } from './key-facts.js';
 import { KEY_TYPES } from './key-facts.js';
 import type { Name } from './name.js';
+import type { SlotNames } from './slot-names.js';
+import { noSlotNames } from './slot-names.js';
 import { SLOT_COUNT } from './slots.js';
 
 export interface Load {
@@ -16,8 +18,8 @@ export interface SlotCounts {
   serializedBytes: Float64Array;
   expiringKeys: Float64Array;
   largestBytes: Float64Array;
-  /** Undefined for an empty slot, and throughout where there are no sizes. */
-  largestKeys: (Name | undefined)[];
+  /** None for an empty slot, and none at all where there are no sizes. */
+  largestKeys: SlotNames;
 }
 
 /** A key that ranks among the largest. A figure that its source lacks is 0. */
@@ -114,7 +116,7 @@ export function emptyCounts(): Counts {
       serializedBytes: new Float64Array(SLOT_COUNT),
       expiringKeys: new Float64Array(SLOT_COUNT),
       largestBytes: new Float64Array(SLOT_COUNT),
-      largestKeys: Array<Name | undefined>(SLOT_COUNT).fill(undefined),
+      largestKeys: noSlotNames(),
     },
     topKeys: [],
     longestKeys: [],

@@ -5,7 +5,8 @@ import { InputError } from './errors.js';
 import { fingerprint, isTelling } from './fingerprint.js';
 import type { Profile, Scope, Source, Traffic } from './profile.js';
 import { SLOT_COUNT } from './slots.js';
-import { addPerSlot, CountsSum } from './sum-counts.js';
+import { CountsSum } from './sum-counts.js';
+import { addPerSlot } from './sum-slots.js';
 
 /** Adds profiles one at a time, so that a thousand of them are never in memory together. */
 export class ProfileSum {
@@ -76,7 +77,7 @@ export class ProfileSum {
 
   #checkScope(scope: Scope, name: string): void {
     this.#first ??= { scope, name };
-    if (isDeepStrictEqual(scope, this.#first.scope)) return;
+    if (scope === this.#first.scope || isDeepStrictEqual(scope, this.#first.scope)) return;
     throw new InputError(
       'scopes-differ',
       `${this.#first.name} and ${name} were scanned with different filters or prefix settings, so their counts do not add up. Scan both the same way.`,

@@ -1,12 +1,13 @@
 // Adds up the counts of parts: the ranges of one file, or many files. The order of the parts is fixed by the
 // input, never by the threads, so the sum is the same on every run.
-import type { Counts, RankedKey, SlotCounts } from './counts.js';
+import type { Counts, RankedKey } from './counts.js';
 import { addLoad, emptyCounts, LEAST_RANKED_KEYS, noLoad, totalLoad } from './counts.js';
 import { KEY_TYPES } from './key-facts.js';
 import { MAX_TOP } from './limits.js';
 import { compareNames } from './name.js';
 import { SLOT_COUNT } from './slots.js';
 import { HeavyHitterSum } from './sum-heavy-hitters.js';
+import { addPerSlot, addSlots, copySlots } from './sum-slots.js';
 
 export class CountsSum {
   readonly #total = emptyCounts();
@@ -61,29 +62,6 @@ export class CountsSum {
       prefixes: this.#prefixes.result(),
     };
   }
-}
-
-export function addPerSlot(total: Float64Array, part: Float64Array): void {
-  for (let slot = 0; slot < SLOT_COUNT; slot++) total[slot] += part[slot];
-}
-
-/** Most inputs are one part, and a loop over all slots would be the longest step of a small one. */
-function copySlots(total: SlotCounts, { largestKeys, ...figures }: SlotCounts): void {
-  for (const [name, perSlot] of Object.entries(figures)) total[name as keyof typeof figures].set(perSlot);
-  total.largestKeys = largestKeys.slice();
-}
-
-function addSlots(total: SlotCounts, part: SlotCounts): void {
-  for (const figure of ['keys', 'bytes', 'serializedBytes', 'expiringKeys'] as const)
-    addPerSlot(total[figure], part[figure]);
-  const { largestKeys, largestBytes } = total;
-  part.largestKeys.forEach((rival, slot) => {
-    if (!rival) return;
-    const held = largestKeys[slot];
-    if (held && (largestBytes[slot] - part.largestBytes[slot] || compareNames(rival, held)) >= 0) return;
-    largestKeys[slot] = rival;
-    largestBytes[slot] = part.largestBytes[slot];
-  });
 }
 
 class RankingSum {

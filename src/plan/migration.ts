@@ -3,6 +3,7 @@ import type { RankedKey } from '../model/counts.js';
 import { MAX_TOP } from '../model/limits.js';
 import { compareNames, nameFields } from '../model/name.js';
 import { knows } from '../model/profile.js';
+import { nameIn } from '../model/slot-names.js';
 import { sumOver } from '../model/slots.js';
 import type { RateRange, Rates } from './rates.js';
 import { STALL_ELEMENTS_PER_SECOND } from './rates.js';
@@ -66,7 +67,7 @@ export function findBlockingKeys(scene: Scene, steps: readonly Step[]): Blocking
   const tooLarge = (key: RankedKey): boolean => wireSize(key) > maxBulkBytes;
 
   const largest = [...stepOf.keys()].flatMap((slot): RankedKey[] => {
-    const [name, bytes] = [profile.slots.largestKeys[slot], profile.slots.largestBytes[slot]];
+    const [name, bytes] = [nameIn(profile.slots.largestKeys, slot), profile.slots.largestBytes[slot]];
     return name
       ? [{ ...name, slot, bytes, serializedBytes: 0, elements: 0, type: 'unknown', database: 0 }]
       : [];

@@ -5,6 +5,8 @@ import { hashTag } from '../model/key-slot.js';
 import type { ByteString, Name } from '../model/name.js';
 import { compareNames, toBytes, toByteString } from '../model/name.js';
 import type { Profile, Scope } from '../model/profile.js';
+import type { SlotNames } from '../model/slot-names.js';
+import { listSlotNames, toSlotNames } from '../model/slot-names.js';
 
 type Numbering = (identity: string) => string;
 
@@ -47,18 +49,15 @@ export function createRedactor(): (profile: Profile) => Profile {
     const tag = hashTag(toBytes(key.name));
     return renamed(key, keyNumber(`${slot} ${identityOf(key)}`) + (tag ? `{${tagPseudonym(tag)}}` : ''));
   };
-  const renameLargest = ({
-    slots: { largestKeys, largestBytes },
-    topKeys,
-  }: Profile): (Name | undefined)[] => {
+  const renameLargest = ({ slots: { largestKeys, largestBytes }, topKeys }: Profile): SlotNames => {
     // A slot's largest key is its first among the top keys, where more of a long name is kept.
     const ranked = new Map(topKeys.toReversed().map((key) => [key.slot, key]));
-    const hidden = [...largestKeys];
+    const hidden = listSlotNames(largestKeys);
     for (const slot of [...hidden.keys()].sort((a, b) => largestBytes[b] - largestBytes[a])) {
       const key = ranked.get(slot) ?? hidden[slot];
       hidden[slot] &&= key && renameKey({ name: key.name, nameLength: key.nameLength }, slot);
     }
-    return hidden;
+    return toSlotNames(hidden);
   };
   const renameScope = (scope: Scope): Scope => ({
     ...scope,

@@ -38,8 +38,8 @@ async function partsOf(batch: KeyLookup, options: RenderOptions): Promise<Parts>
   const { format = 'text' } = options;
   if (format === 'text') {
     const document = slotDocument(batch);
-    const table = await toText({ ...document, verdict: { tone: 'muted', text: '' }, advice: [] }, options);
-    return { opening: '', body: `${table}\n`, closing: await toText({ ...document, sections: [] }, options) };
+    const table = toText({ ...document, verdict: { tone: 'muted', text: '' }, advice: [] }, options);
+    return { opening: '', body: `${table}\n`, closing: toText({ ...document, sections: [] }, options) };
   }
   if (format !== 'csv' && format !== 'json') {
     throw new InputError(

@@ -1,4 +1,4 @@
-import { createReadStream } from 'node:fs';
+import { createReadStream, readFileSync, statSync } from 'node:fs';
 import { fileError } from '../model/errors.js';
 import { formatBytes } from '../model/quantities.js';
 import { tooLarge } from './lines.js';
@@ -12,9 +12,7 @@ export async function readSavedOutput(path: string): Promise<{ text: string; nam
   const chunks: Buffer[] = [];
   let size = 0;
   try {
-    for await (const chunk of (path === '-'
-      ? process.stdin
-      : createReadStream(path)) as AsyncIterable<Buffer>) {
+    for await (const chunk of chunksOf(path)) {
       chunks.push(chunk);
       size += chunk.length;
       if (size > MAX_BYTES) throw tooLarge(name, formatBytes(MAX_BYTES));
@@ -24,4 +22,11 @@ export async function readSavedOutput(path: string): Promise<{ text: string; nam
   }
   const bytes = Buffer.concat(chunks);
   return { text: new TextDecoder(ENCODING_BY_BOM[bytes.toString('hex', 0, 2)]).decode(bytes), name };
+}
+
+/** Setting up a stream takes ten times as long as reading a small file. */
+function chunksOf(path: string): Iterable<Buffer> | AsyncIterable<Buffer> {
+  if (path === '-') return process.stdin;
+  const stats = statSync(path);
+  return stats.isFile() && stats.size <= MAX_BYTES ? [readFileSync(path)] : createReadStream(path);
 }

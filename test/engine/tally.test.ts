@@ -3,6 +3,7 @@ import { MEMORY_REPORT_HEADER, memoryReportRow, usualKeys } from '../../src/benc
 import { Tally } from '../../src/engine/tally/index.js';
 import { mergeProfiles, scan } from '../../src/index.js';
 import { seededRandom } from '../../src/model/random.js';
+import { listSlotNames } from '../../src/model/slot-names.js';
 import { scratchFolder } from '../support/cli.js';
 import { expectedSlot, expectedTag } from '../support/oracle.js';
 import { lacks, startServer } from '../support/servers.js';
@@ -51,7 +52,7 @@ describe('one pass over a memory report', () => {
     );
     const largest = Array(16384).fill(undefined);
     for (const { key } of rows.toSorted(byWeight('bytes'))) largest[expectedSlot(key)] ??= key;
-    expect(slots.largestKeys.map((key) => key?.name)).toEqual(largest);
+    expect(listSlotNames(slots.largestKeys).map((key) => key?.name)).toEqual(largest);
   });
 
   test('breaks keys down by type, size and day of expiry', async () => {
@@ -231,7 +232,7 @@ describe('prefixes', () => {
 
 test('long names are cut, and keep their true length', () => {
   const { topKeys, slots, tags } = tally([`{${'t'.repeat(5000)}}`]);
-  const kept = [topKeys[0], slots.largestKeys.find(Boolean), tags.entries[0]];
+  const kept = [topKeys[0], listSlotNames(slots.largestKeys).find(Boolean), tags.entries[0]];
   expect(kept.map(({ name, nameLength }) => [name.length, nameLength])).toEqual([
     [4096, 5002],
     [256, 5002],

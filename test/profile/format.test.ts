@@ -3,6 +3,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { analyze, capacity, evenTopology, InputError, redactProfile, render, scan } from '../../src/index.js';
 import { decodeProfile, encodeProfile } from '../../src/input/profile/index.js';
+import { nameIn } from '../../src/model/slot-names.js';
 import { fixture, scratchFolder } from '../support/cli.js';
 import { expectedSlot } from '../support/oracle.js';
 
@@ -42,13 +43,13 @@ test('a version 1 file opens with its figures', () => {
   expect([keys, bytes, serializedBytes, largestBytes].map((column) => column[9191])).toEqual([
     2, 160, 33, 80,
   ]);
-  expect([largestKeys[9191].name, expiringKeys[7338]]).toEqual(['order:{01}:details', 1]);
+  expect([nameIn(largestKeys, 9191).name, expiringKeys[7338]]).toEqual(['order:{01}:details', 1]);
   expect([profile.traffic.cpuMicroseconds[687], profile.traffic.networkBytes[687]]).toEqual([40, 169]);
   expect([profile.withoutTags.keys[9191], profile.withoutTags.keys[687]]).toEqual([0, 1]);
   expect(profile.expiry.byDay).toEqual(
     new Map([[Date.UTC(2027, 1, 1) / 86_400_000, { keys: 1, bytes: 300 }]]),
   );
-  expect(largestKeys[6739]).toEqual({ name: 'long:'.padEnd(256, 'x'), nameLength: 2005 });
+  expect(nameIn(largestKeys, 6739)).toEqual({ name: 'long:'.padEnd(256, 'x'), nameLength: 2005 });
   expect(profile.expiry.remaining[2]).toEqual({ keys: 1, bytes: 56 });
   expect(profile.longestKeys[0]).toMatchObject({ name: 'order:02', type: 'hash', elements: 70 });
   expect(profile).toMatchObject({

@@ -1,5 +1,4 @@
 import { once } from 'node:events';
-import { buffer } from 'node:stream/consumers';
 import type { Command } from 'commander';
 import type { KeyListOptions, Topology, TopologyOptions } from '../../index.js';
 import {
@@ -79,7 +78,8 @@ async function lookUpPiped(topology: Topology | undefined, flags: Flags): Promis
   refuseOverwriting(['-'], flags);
   const { batches, warnings } = await openKeyList('-', flags);
   const report = renderKeyLookups(batches, topology, renderOptions(flags));
-  if (writesToFile(flags)) writeFileAtomically(flags.out, await buffer(report));
+  if (writesToFile(flags))
+    writeFileAtomically(flags.out, await (await import('node:stream/consumers')).buffer(report));
   else
     for await (const piece of report) if (!process.stdout.write(piece)) await once(process.stdout, 'drain');
   warn(warnings);

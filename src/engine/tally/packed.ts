@@ -12,14 +12,13 @@ import type {
 import { addLoad, EXPIRY_HORIZONS, noLoad, SIZE_CLASSES, totalLoad } from '../../model/counts.js';
 import type { Fact } from '../../model/key-facts.js';
 import { KEY_TYPES } from '../../model/key-facts.js';
-import type { ByteString, Name } from '../../model/name.js';
+import type { ByteString } from '../../model/name.js';
+import type { SlotNames } from '../../model/slot-names.js';
 import { SLOT_COUNT } from '../../model/slots.js';
 import type { Kernel } from '../kernel.js';
 import { copyOut, doublesAt } from '../kernel.js';
 
-export interface PackedCounts extends Omit<Counts, 'slots' | 'tags' | 'prefixes'> {
-  slots: Omit<SlotCounts, 'largestKeys'>;
-  largestKeys?: { lengths: ArrayBuffer; names: ArrayBuffer };
+export interface PackedCounts extends Omit<Counts, 'tags' | 'prefixes'> {
   tags: PackedHitters;
   prefixes: PackedHitters;
   keptNameBytes: number;
@@ -53,12 +52,6 @@ export function packCounts(
   const sampled = kernel.largestSampledBytes.value;
   return {
     slots: readSlots(kernel),
-    largestKeys: sized
-      ? {
-          lengths: copyOut(kernel, kernel.LARGEST_NAME_LENGTHS, SLOT_COUNT * 4),
-          names: copyOut(kernel, kernel.WINDOW, kernel.packLargestNames(kernel.WINDOW)),
-        }
-      : undefined,
     keptNameBytes: kernel.KEPT_NAME_BYTES,
     topKeys: sized ? readRanking(kernel, kernel.TOP_KEYS) : [],
     longestKeys: readRanking(kernel, kernel.LONGEST_KEYS),
@@ -77,7 +70,7 @@ export function packCounts(
 }
 
 /** The histograms of the what-if: the real ones with the kernel's changes added. */
-export function readWithoutTags(kernel: Kernel, real: PackedCounts['slots']): Counts['withoutTags'] {
+export function readWithoutTags(kernel: Kernel, real: SlotCounts): Counts['withoutTags'] {
   const changes = doublesAt(kernel, kernel.LOAD_CHANGES, 2 * SLOT_COUNT);
   return {
     keys: real.keys.map((keys, slot) => keys + changes[2 * slot]),
@@ -86,18 +79,9 @@ export function readWithoutTags(kernel: Kernel, real: PackedCounts['slots']): Co
 }
 
 /** The rankings are in no order until the counts have gone through a `CountsSum`. */
-export function unpackCounts({ largestKeys, keptNameBytes, ...packed }: PackedCounts): Counts {
-  const names = Array<Name | undefined>(SLOT_COUNT).fill(undefined);
-  if (largestKeys) {
-    const nextName = nameReader(Buffer.from(largestKeys.names), keptNameBytes);
-    const lengths = new Int32Array(largestKeys.lengths);
-    for (let slot = 0; slot < SLOT_COUNT; slot++) {
-      if (lengths[slot] >= 0) names[slot] = { name: nextName(lengths[slot]), nameLength: lengths[slot] };
-    }
-  }
+export function unpackCounts({ keptNameBytes, ...packed }: PackedCounts): Counts {
   return {
     ...packed,
-    slots: { ...packed.slots, largestKeys: names },
     tags: unpackHitters(packed.tags, keptNameBytes),
     prefixes: unpackHitters(packed.prefixes, keptNameBytes),
   };
@@ -113,13 +97,22 @@ function loadAt({ doubles }: Kernel, address: number): Load {
   return { keys: doubles[address / 8], bytes: doubles[address / 8 + 1] };
 }
 
-function readSlots(kernel: Kernel): PackedCounts['slots'] {
+function readSlots(kernel: Kernel): SlotCounts {
   kernel.packSlotFigures();
   const figures = doublesAt(kernel, kernel.SLOT_FIGURES, 5 * SLOT_COUNT).slice();
   const [keys, bytes, serializedBytes, expiringKeys, largestBytes] = [0, 1, 2, 3, 4].map((run) =>
     figures.subarray(run * SLOT_COUNT, (run + 1) * SLOT_COUNT),
   );
-  return { keys, bytes, serializedBytes, expiringKeys, largestBytes };
+  return { keys, bytes, serializedBytes, expiringKeys, largestBytes, largestKeys: readLargestKeys(kernel) };
+}
+
+function readLargestKeys(kernel: Kernel): SlotNames {
+  const bytes = new Uint8Array(copyOut(kernel, kernel.WINDOW, kernel.packLargestNames(kernel.WINDOW)));
+  return {
+    lengths: new Int32Array(copyOut(kernel, kernel.LARGEST_NAME_LENGTHS, SLOT_COUNT * 4)),
+    bounds: new Int32Array(copyOut(kernel, kernel.LARGEST_NAME_BOUNDS, (SLOT_COUNT + 1) * 4)),
+    bytes,
+  };
 }
 
 function readClasses(kernel: Kernel): Pick<Counts, 'byType' | 'bySize'> {

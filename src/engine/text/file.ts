@@ -1,6 +1,5 @@
 // A plain list or table, scanned as byte ranges side by side. Each range guesses where its first record
 // starts, and counts only if the range before it ended exactly there; if not, it is scanned again.
-import { isDeepStrictEqual } from 'node:util';
 import type { Counts } from '../../model/counts.js';
 import type { ByteString } from '../../model/name.js';
 import { CountsSum } from '../../model/sum-counts.js';
@@ -66,9 +65,9 @@ export async function scanTextFile(
     scan(range, index, index === 0 ? boundary : undefined),
   );
   for await (const [guess, index] of guesses) {
-    const { scanned } = isDeepStrictEqual(guess.start, boundary)
-      ? guess
-      : await scan(ranges[index], index, boundary);
+    const isRight =
+      guess.start.offset === boundary.offset && guess.start.previousLine === boundary.previousLine;
+    const { scanned } = isRight ? guess : await scan(ranges[index], index, boundary);
     if ('fault' in scanned) refuseFault(settings.name, layout, scanned.fault, line);
     counts = unpackCounts(scanned.counts);
     sum?.add(counts);

@@ -1,6 +1,5 @@
 // Where bytes come from. Each stage (decompressing, decoding) turns one ByteSource into another.
-import { closeSync, fstatSync, openSync, readSync, statSync } from 'node:fs';
-import { open } from 'node:fs/promises';
+import { closeSync, fstatSync, openSync, promises, readSync, statSync } from 'node:fs';
 import { fileError, InputError } from '../../model/errors.js';
 
 export const HEAD_BYTES = 64 << 10;
@@ -105,7 +104,7 @@ async function streamSource(name: string, stream: Chunks): Promise<ByteSource> {
 
 async function* readPath(path: string, chunkBytes: number): Chunks {
   try {
-    const file = await open(path);
+    const file = await promises.open(path);
     try {
       for (;;) {
         const { buffer, bytesRead } = await file.read(Buffer.allocUnsafe(chunkBytes), 0, chunkBytes, null);

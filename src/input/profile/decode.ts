@@ -4,6 +4,7 @@ import { InputError } from '../../model/errors.js';
 import { KEY_TYPES } from '../../model/key-facts.js';
 import type { ByteString, Name } from '../../model/name.js';
 import type { Profile } from '../../model/profile.js';
+import { toSlotNames } from '../../model/slot-names.js';
 import { countSlots, SLOT_COUNT, slotsIn, type SlotRange } from '../../model/slots.js';
 import { findContradiction } from './consistency.js';
 import type { SavedName } from './format.js';
@@ -100,7 +101,7 @@ function toLargestKeys({ ranges, largestKeys = [] }: SavedProfile['slots']): Slo
   const slots = slotsIn(ranges);
   const perSlot = Array<Name | undefined>(SLOT_COUNT).fill(undefined);
   largestKeys.forEach((name, row) => (perSlot[slots[row]] = name === null ? undefined : toName(name)));
-  return perSlot;
+  return toSlotNames(perSlot);
 }
 
 function toRankedKeys(table: SavedProfile['topKeys']): RankedKey[] {

@@ -1,6 +1,7 @@
 import type { HeavyHitters, Load, RankedKey } from '../../model/counts.js';
 import { compareNames, type Name } from '../../model/name.js';
 import type { Profile } from '../../model/profile.js';
+import { nameIn, noSlotNames } from '../../model/slot-names.js';
 import { SLOT_COUNT, toRanges } from '../../model/slots.js';
 import type { SavedName } from './format.js';
 import {
@@ -55,12 +56,12 @@ export function encodeProfile(profile: Profile): string {
 function slotTable<Column extends string>(
   perSlot: Record<NoInfer<Column>, Float64Array>,
   names: readonly Column[],
-  largestKeys: (Name | undefined)[] = [],
+  largestKeys = noSlotNames(),
 ): object {
   const filled = [...Array(SLOT_COUNT).keys()].filter((slot) =>
     names.some((name) => perSlot[name][slot] !== 0),
   );
-  const largest = filled.map((slot) => largestKeys[slot]);
+  const largest = filled.map((slot) => nameIn(largestKeys, slot));
   return {
     ranges: toRanges(filled),
     ...columns(names, (name) => filled.map((slot) => perSlot[name][slot])),

@@ -1,4 +1,5 @@
 import type { Counts, RankedKey } from '../../model/counts.js';
+import { NO_NAME } from '../../model/slot-names.js';
 import { sumOver } from '../../model/slots.js';
 
 /**
@@ -14,7 +15,7 @@ export function reconcile(counts: Counts, slots: readonly number[], exact: reado
     if (seen === count) return;
     drift += Math.abs(count - seen);
     const typical = seen > 1 ? typicalSize(seen, bytes[slot], largestBytes[slot]) : shardTypical;
-    if (count === 0) [largestBytes[slot], largestKeys[slot]] = [0, undefined];
+    if (count === 0) [largestBytes[slot], largestKeys.lengths[slot]] = [0, NO_NAME];
     keys[slot] = count;
     bytes[slot] = count && Math.max(largestBytes[slot], Math.round(bytes[slot] + (count - seen) * typical));
     expiringKeys[slot] = seen && Math.round((expiringKeys[slot] * count) / seen);

@@ -27,12 +27,12 @@ interface Page {
   measure: Measure;
 }
 
-export async function toText(document: Document, options: TextOptions): Promise<string> {
+export function toText(document: Document, options: TextOptions): string {
   const { width, color = false, verbose = false } = options;
   const sections = document.sections.filter(
     ({ detail, blocks }) => (verbose || !detail) && blocks.length > 0,
   );
-  const measure = await measureFor(JSON.stringify({ ...document, sections }));
+  const measure = measureFor(JSON.stringify({ ...document, sections }));
   const page = { width: Math.max(NARROWEST, width || WIDEST_PROSE), verbose, measure };
   const lines = separate([
     ...drawOpening(document, page),

@@ -1,4 +1,5 @@
 // Measuring, cutting and wrapping styled text by terminal columns.
+import { requireDependency } from '../../package.js';
 import type { Run } from '../spans.js';
 import type { Stroke } from './graphics.js';
 
@@ -11,9 +12,9 @@ const NOT_NARROW = /[^ -\u02ff\u2010-\u2027\u2190-\u2193\u2212\u2248\u2264\u2265
 const WORDS = / +|(?:\d (?=(?:[KMGTP]i)?B\b)|[^ ])+/g;
 
 /** Loads the tables of wide characters only if the sample needs them. */
-export async function measureFor(sample: string): Promise<Measure> {
+export function measureFor(sample: string): Measure {
   if (!NOT_NARROW.test(sample)) return (text) => text.length;
-  const { default: stringWidth } = await import('string-width');
+  const { default: stringWidth } = requireDependency('string-width') as typeof import('string-width');
   return (text) => (NOT_NARROW.test(text) ? stringWidth(text) : text.length);
 }
 
