@@ -1,7 +1,7 @@
 // The slot of every key in a batch. Long keys and keys with a brace are set aside without a branch and
 // handled in loops of their own, because the processor cannot predict which key is which.
 import { Bytes, CLOSE_BRACE, OPEN_BRACE } from '../bytes';
-import { ROW_LIST, Rows } from '../rows';
+import { LISTED_BYTES, ROW_LIST, Rows } from '../rows';
 import { Batch, BATCH_CAPACITY, KEY_END, KEY_START } from '../tally/batch';
 import { BLOCK, Crc16 } from './crc16';
 
@@ -9,7 +9,7 @@ export const SLOT_COUNT: u32 = 16384;
 
 const RESIDUES = memory.data(BATCH_CAPACITY * 16, 64);
 const SLOTS = memory.data(BATCH_CAPACITY * 2, 64);
-const HAS_BRACE = memory.data(BATCH_CAPACITY * 4, 64);
+const HAS_BRACE = memory.data(BATCH_CAPACITY * 2, 64);
 const TAGS = memory.data(BATCH_CAPACITY * 16, 64);
 const LONE_RESIDUE = memory.data(8 * 16, 64);
 
@@ -67,40 +67,34 @@ function foldLastBlocks(rows: u32): void {
     const first = Crc16.firstHalf(end, length);
     const second = Crc16.secondHalf(end, length);
     v128.store(row << 4, Crc16.append(first, second), RESIDUES);
-    store<u32>(row << 2, i8x16.bitmask(v128.or(i8x16.eq(first, brace), i8x16.eq(second, brace))), HAS_BRACE);
+    store<u16>(row << 1, i8x16.bitmask(v128.or(i8x16.eq(first, brace), i8x16.eq(second, brace))), HAS_BRACE);
   }
 }
 
 function foldLongKeys(rows: u32): void {
-  const block = i32x4.splat(BLOCK);
-  let listEnd = ROW_LIST;
-  for (let row: u32 = 0; row < rows; row += 4) {
-    const lengths = i32x4.sub(v128.load(row << 2, KEY_END), v128.load(row << 2, KEY_START));
-    listEnd = Rows.append(listEnd, row, i32x4.bitmask(i32x4.gt_s(lengths, block)));
-  }
-  listEnd = Rows.trim(listEnd, rows);
-  for (let list = ROW_LIST; list < listEnd; list += 4) {
-    const row = load<u32>(list);
+  const listEnd = Rows.longerThan(KEY_START, KEY_END, rows, BLOCK);
+  for (let list = ROW_LIST; list < listEnd; list += LISTED_BYTES) {
+    const row = Rows.at(list);
     const start = Batch.keyStart(row);
     const end = Batch.keyEnd(row);
     v128.store(row << 4, Crc16.residue(start, end), RESIDUES);
     const hasBrace = <u32>(Bytes.find(start, end - BLOCK, OPEN_BRACE) < end - BLOCK);
-    store<u32>(row << 2, load<u32>(row << 2, HAS_BRACE) | hasBrace, HAS_BRACE);
+    store<u16>(row << 1, load<u16>(row << 1, HAS_BRACE) | hasBrace, HAS_BRACE);
   }
 }
 
 /** Replaces the residue of each key that has a hash tag by that of the tag. */
 function foldTags(rows: u32): u32 {
   let listEnd = ROW_LIST;
-  for (let row: u32 = 0; row < rows; row += 4) {
-    listEnd = Rows.append(listEnd, row, i32x4.bitmask(i32x4.neg(v128.load(row << 2, HAS_BRACE))));
+  for (let row: u32 = 0; row < rows; row += 8) {
+    listEnd = Rows.appendEight(listEnd, row, i16x8.ne(v128.load(row << 1, HAS_BRACE), i16x8.splat(0)));
   }
   listEnd = Rows.trim(listEnd, rows);
   const openBrace = Bytes.splat(OPEN_BRACE);
   const closeBrace = Bytes.splat(CLOSE_BRACE);
   let tags = TAGS;
-  for (let list = ROW_LIST; list < listEnd; list += 4) {
-    const row = load<u32>(list);
+  for (let list = ROW_LIST; list < listEnd; list += LISTED_BYTES) {
+    const row = Rows.at(list);
     const start = Batch.keyStart(row);
     const end = Batch.keyEnd(row);
     // Most tags lie in the first 32 bytes and are under 16 long.

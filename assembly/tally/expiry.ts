@@ -1,5 +1,5 @@
 // Keys by time to expiry or, where the time of the dump is not known, by day of expiry.
-import { ROW_LIST, Rows } from '../rows';
+import { LISTED_BYTES, ROW_LIST, Rows } from '../rows';
 import { Batch, EXPIRES_AT, NO_EXPIRY, UNKNOWN_EXPIRY } from './batch';
 import { Load } from './load';
 import { SlotCell } from './slot-cells';
@@ -38,8 +38,8 @@ export function setClock(milliseconds: f64): void {
 
 export function countExpiry(rows: u32): void {
   const listEnd = Rows.above(EXPIRES_AT, rows, NO_EXPIRY - 1, true);
-  for (let list = ROW_LIST; list < listEnd; list += 4) {
-    const row = load<u32>(list);
+  for (let list = ROW_LIST; list < listEnd; list += LISTED_BYTES) {
+    const row = Rows.at(list);
     const expiresAt = Batch.expiresAt(row);
     // Whatever stood in the cell, the key had an expiry.
     SlotCell.addExpiringKey(SlotCell.ofRow(row));

@@ -1,5 +1,5 @@
 // Keys and bytes by slot, and by size class and type.
-import { ROW_LIST } from '../rows';
+import { ROW_LIST, Rows } from '../rows';
 import { Batch } from './batch';
 import { Load } from './load';
 import { resetSlotCells, SlotCell } from './slot-cells';
@@ -36,8 +36,7 @@ export function countLoads(rows: u32): usize {
     const classCell = (<u32>clz(bytes) * TYPE_STRIDE + Batch.type(row)) * Load.SIZE;
     const cell = SlotCell.ofRow(row);
     SlotCell.addLoad(cell, added);
-    store<u32>(listEnd, row);
-    listEnd += (<u32>(bytes >= SlotCell.bar(cell))) << 2;
+    listEnd = Rows.appendIf(listEnd, row, <u32>(bytes >= SlotCell.bar(cell)));
     v128.store(classCell, f64x2.add(v128.load(classCell, CLASS_LOADS), added), CLASS_LOADS);
     total = f64x2.add(total, added);
   }

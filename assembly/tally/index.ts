@@ -1,5 +1,5 @@
 // The one tally. Every reader hands it batches of keys, and it goes through each in a few tight passes.
-import { ROW_LIST, Rows } from '../rows';
+import { LISTED_BYTES, ROW_LIST, Rows } from '../rows';
 import { assignSlots } from '../slot';
 import { Batch, BATCH_CAPACITY, BYTES, DATABASE, ELEMENTS, Fact, KeyType, NO_EXPIRY } from './batch';
 import { countWithoutTags, droppedTagsLength } from './drop-tags';
@@ -81,7 +81,7 @@ function countSerializedBytes(rows: u32): void {
 }
 
 function countOutsideDatabase0(rows: u32): void {
-  const listEnd = Rows.above(DATABASE, rows, 0);
-  for (let list = ROW_LIST; list < listEnd; list += 4)
-    Load.add(OUTSIDE_DATABASE_0, Load.ofKey(Batch.bytes(load<u32>(list))));
+  const listEnd = Rows.seldomAbove(DATABASE, rows, 0);
+  for (let list = ROW_LIST; list < listEnd; list += LISTED_BYTES)
+    Load.add(OUTSIDE_DATABASE_0, Load.ofKey(Batch.bytes(Rows.at(list))));
 }

@@ -1,6 +1,6 @@
 // The largest key of each slot; among equals, the first by name.
 import { Bytes } from '../bytes';
-import { ROW_LIST } from '../rows';
+import { LISTED_BYTES, ROW_LIST, Rows } from '../rows';
 import { SLOT_COUNT, Slots } from '../slot';
 import { Batch } from './batch';
 import { KEPT_NAME_BYTES, Names } from './names';
@@ -30,17 +30,16 @@ export function resetLargest(): void {
 /** Goes through the listed rows. */
 export function findLargest(listEnd: usize): void {
   let keptEnd = ROW_LIST;
-  for (let list = ROW_LIST; list < listEnd; list += 4) {
-    const row = load<u32>(list);
+  for (let list = ROW_LIST; list < listEnd; list += LISTED_BYTES) {
+    const row = Rows.at(list);
     const slot = Slots.of(row);
     const isLarger = Batch.bytes(row) >= min<u64>(SlotCell.bar(SlotCell.of(slot)) + 1, u32.MAX_VALUE);
-    store<u32>(keptEnd, row);
-    keptEnd += (<u32>isLarger | <u32>!Names.leadsLater(Names.leadOf(row), v128.load(slot << 4, LEADS))) << 2;
+    const mayLead = !Names.leadsLater(Names.leadOf(row), v128.load(slot << 4, LEADS));
+    keptEnd = Rows.appendIf(keptEnd, row, <u32>isLarger | <u32>mayLead);
   }
   // Backwards, so that a dump sorted by size does not make every key the largest so far.
   while (keptEnd > ROW_LIST) {
-    keptEnd -= 4;
-    const row = load<u32>(keptEnd);
+    const row = Rows.at((keptEnd -= LISTED_BYTES));
     inline.always(offer(row));
   }
 }

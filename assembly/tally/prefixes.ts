@@ -1,6 +1,6 @@
 // Folding a key costs more than all the rest of its tally, so past the first keys only a sample is folded:
 // one small key at random from each run of ONE_IN, which stands for the run, and every large key, for itself.
-import { ROW_LIST, Rows } from '../rows';
+import { LISTED_BYTES, ROW_LIST, Rows } from '../rows';
 import { Crc16 } from '../slot/crc16';
 import { Batch, BYTES } from './batch';
 import { foldIds, PATTERN } from './fold-ids';
@@ -39,12 +39,12 @@ export function countPrefixes(rows: u32): void {
   let bar = largeBytes - (largeBytes >> 5);
   let listEnd = Rows.above(BYTES, rows, bar);
   // By one step only, so that a run of really large keys is still counted.
-  if (((listEnd - ROW_LIST) >> 2) * PREFIX_SAMPLE_ONE_IN > rows / 2)
+  if (((listEnd - ROW_LIST) / LISTED_BYTES) * PREFIX_SAMPLE_ONE_IN > rows / 2)
     listEnd = Rows.above(BYTES, rows, (bar += (bar >> 3) + 1));
   largeBytes = bar;
   largestSampledBytes = max(largestSampledBytes, <f64>bar);
-  for (let list = ROW_LIST; list < listEnd; list += 4) {
-    if (load<u32>(list) >= exactRows) countPrefix(load<u32>(list), 1);
+  for (let list = ROW_LIST; list < listEnd; list += LISTED_BYTES) {
+    if (Rows.at(list) >= exactRows) countPrefix(Rows.at(list), 1);
   }
   let row = exactRows + untilSample;
   for (; row < rows; row += 1 + nextGap()) {

@@ -1,6 +1,6 @@
 // The keys with the most of something, in a heap with the weakest on top.
 import { Bytes } from '../bytes';
-import { ROW_LIST, Rows } from '../rows';
+import { LISTED_BYTES, ROW_LIST, Rows } from '../rows';
 import { Slots } from '../slot';
 import { Batch, ELEMENTS, KeyType } from './batch';
 import { Names } from './names';
@@ -65,11 +65,11 @@ export class Ranking {
       this.count === this.capacity
         ? Names.lead(this.at(0).name(), <i32>this.at(0).nameLength)
         : i8x16.splat(-1);
-    let list = Rows.above(column, rows, bar - 1);
+    let list = Rows.seldomAbove(column, rows, bar - 1);
     if (collectionsOnly) list = withoutStrings(list);
     // Backwards, so that a dump sorted by size does not put every key at the top.
     while (list > ROW_LIST) {
-      const row = load<u32>((list -= 4));
+      const row = Rows.at((list -= LISTED_BYTES));
       const amount = load<i64>(column + (row << 3));
       if (amount === bar && Names.leadsLater(Names.leadOf(row), weakest)) continue;
       this.offer(row, <f64>amount);
@@ -127,10 +127,9 @@ export class Ranking {
 
 function withoutStrings(listEnd: usize): usize {
   let keptEnd = ROW_LIST;
-  for (let list = ROW_LIST; list < listEnd; list += 4) {
-    const row = load<u32>(list);
-    store<u32>(keptEnd, row);
-    keptEnd += (<u32>(Batch.type(row) !== KeyType.String)) << 2;
+  for (let list = ROW_LIST; list < listEnd; list += LISTED_BYTES) {
+    const row = Rows.at(list);
+    keptEnd = Rows.appendIf(keptEnd, row, <u32>(Batch.type(row) !== KeyType.String));
   }
   return keptEnd;
 }

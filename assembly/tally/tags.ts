@@ -1,6 +1,6 @@
 // Hash tags, counted exactly until there are too many. From then on the slot histogram serves as a filter:
 // a tag can weigh no more than its slot, so one in a slot of ordinary load need not be looked up at all.
-import { ROW_LIST } from '../rows';
+import { LISTED_BYTES, ROW_LIST, Rows } from '../rows';
 import { SLOT_COUNT, Slots } from '../slot';
 import { Batch } from './batch';
 import { TAGS } from './heavy-hitters';
@@ -26,14 +26,13 @@ export function countTags(tagCount: u32): void {
     const isFirst = entry.hasShortName(<u32>(Slots.tagEnd(tag) - Slots.tagStart(tag)), Slots.residue(row));
     entry.load = f64x2.add(entry.load, v128.and(Load.ofKey(Batch.bytes(row)), i32x4.splat(-isFirst)));
     const standsOut = i64x2.bitmask(f64x2.gt(SlotCell.load(SlotCell.of(slot)), ordinary));
-    store<u32>(listEnd, tag);
-    listEnd += (<u32>((standsOut | tags.needsLookUpIn(slot)) !== 0) & ~isFirst) << 2;
+    listEnd = Rows.appendIf(listEnd, tag, <u32>((standsOut | tags.needsLookUpIn(slot)) !== 0) & ~isFirst);
   }
   // Tags that were passed over weigh no more than this.
   if (tagCount > 0) tags.missed = f64x2.pmax(tags.missed, ordinary);
 
-  for (let list = ROW_LIST; list < listEnd; list += 4) {
-    const tag = load<u32>(list);
+  for (let list = ROW_LIST; list < listEnd; list += LISTED_BYTES) {
+    const tag = Rows.at(list);
     const row = Slots.taggedRow(tag);
     const start = Slots.tagStart(tag);
     const length = <u32>(Slots.tagEnd(tag) - start);

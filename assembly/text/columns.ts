@@ -3,7 +3,7 @@ import { readDuration, readInstant } from '../cells/instant';
 import { AMBIGUOUS_SIZE, EMPTY_SIZE, readCount, readSize, sizeScale } from '../cells/size';
 import { TypeMemo } from '../cells/type';
 import { readWholeNumbers } from '../cells/whole-numbers';
-import { ROW_LIST, Rows } from '../rows';
+import { LISTED_BYTES, ROW_LIST, Rows } from '../rows';
 import {
   Batch,
   BATCH_CAPACITY,
@@ -110,19 +110,15 @@ function readTypes(rows: u32): void {
 
 function readExpiries(rows: u32): void {
   const none = i64x2.splat(NO_EXPIRY);
-  let listEnd = ROW_LIST;
-  for (let row: u32 = 0; row < rows; row += 4) {
-    v128.store(row << 3, none, EXPIRES_AT);
-    v128.store(row << 3, none, EXPIRES_AT + 16);
-    listEnd = Rows.append(
-      listEnd,
-      row,
-      i32x4.bitmask(i32x4.gt_s(v128.load(row << 2, ENDS), v128.load(row << 2, STARTS))),
-    );
+  for (let at: usize = 0; at < rows << 3; at += 64) {
+    v128.store(at, none, EXPIRES_AT);
+    v128.store(at, none, EXPIRES_AT + 16);
+    v128.store(at, none, EXPIRES_AT + 32);
+    v128.store(at, none, EXPIRES_AT + 48);
   }
-  listEnd = Rows.trim(listEnd, rows);
-  for (let list = ROW_LIST; list < listEnd; list += 4) {
-    const row = load<u32>(list);
+  const listEnd = Rows.longerThan(STARTS, ENDS, rows, 0);
+  for (let list = ROW_LIST; list < listEnd; list += LISTED_BYTES) {
+    const row = Rows.at(list);
     const start = load<usize>(row << 2, STARTS);
     const end = load<usize>(row << 2, ENDS);
     Batch.setExpiresAt(

@@ -2,7 +2,7 @@
 // mispredicted branch, and the slice and its index stay in the first-level cache.
 import { Bytes, LINE_FEED } from '../bytes';
 
-export const SLICE_BYTES: u32 = 32768;
+export const SLICE_BYTES: u32 = 24 << 10;
 
 /** A slice runs on until it holds a whole record, but not once it has this many separators. */
 export const MAX_POSITIONS: u32 = 2 * SLICE_BYTES;
