@@ -31,8 +31,9 @@ export { readSize, setSizeNotation, assumedUnits } from './cells/size';
 export { readType } from './cells/type';
 
 export { setFactColumns } from './text/columns';
+export { HEADER, HEADER_CAPACITY } from './text/header';
 export { beginList, scanList, PREVIOUS_LINE, previousLineLength } from './text/list';
 export { emptySizes, fault, faultEnd, faultStart, repeatedKeys, scannedLines } from './text/outcome';
 export { countLines } from './text/positions';
 export { scanRow } from './text/redis-cli';
-export { beginTable, scanTable, HEADER, HEADER_CAPACITY } from './text/table';
+export { beginTable, scanTable } from './text/table';

@@ -1,5 +1,5 @@
 import { Bytes } from '../bytes';
-import { KeyType } from '../tally/batch';
+import { Batch, KeyType } from '../tally/batch';
 import { skipBlanks, skipDigits, trimBlanks } from './digits';
 
 /** What the server's TYPE or an exporter means by a name. Modules name their own types. */
@@ -22,19 +22,39 @@ export function readType(cellStart: usize, cellEnd: usize): KeyType {
 
 const MODULE_NAME_LENGTH: usize = 9;
 
+/** For a column of cells, given as lists of 32-bit addresses. */
+export function readTypes(starts: usize, ends: usize, rows: u32): void {
+  for (let row: u32 = 0; (row = recallTypes(starts, ends, row, rows)) < rows;) {
+    const start = load<usize>(starts + (row << 2));
+    const end = load<usize>(ends + (row << 2));
+    const mark = TypeMemo.markOf(start, end);
+    store<u64>(TypeMemo.cellOf(mark), mark, MEMO);
+    store<u32>(TypeMemo.cellOf(mark), readType(start, end), MEMO + 8);
+  }
+}
+
+/** Returns the first row whose name is not in the memo. With no call in it, the loop keeps all in registers. */
+function recallTypes(starts: usize, ends: usize, first: u32, rows: u32): u32 {
+  for (let row = first; row < rows; row++) {
+    const mark = TypeMemo.markOf(load<usize>(starts + (row << 2)), load<usize>(ends + (row << 2)));
+    const cell = TypeMemo.cellOf(mark);
+    if (load<u64>(cell, MEMO) !== mark) return row;
+    Batch.setType(row, load<u32>(cell, MEMO + 8));
+  }
+  return rows;
+}
+
 const MEMO_BITS: u64 = 8;
 const MEMO = memory.data(16 << (<i32>MEMO_BITS), 64);
 
 /** A column holds few names, and comparing them in turn would mispredict on most rows. */
-export class TypeMemo {
-  @inline static read(start: usize, end: usize): KeyType {
-    // The first four bytes, the last four and the length: no two names share these.
-    const mark = (((<u64>load<u32>(start)) << 32) | load<u32>(end - 4)) + <u64>(end - start);
-    const cell = (<usize>((mark * 0x9e3779b97f4a7c15) >> (64 - MEMO_BITS))) << 4;
-    if (load<u64>(cell, MEMO) !== mark) {
-      store<u64>(cell, mark, MEMO);
-      store<u32>(cell, readType(start, end), MEMO + 8);
-    }
-    return load<u32>(cell, MEMO + 8);
+class TypeMemo {
+  /** The first four bytes, the last four and the length: no two names share these. */
+  @inline static markOf(start: usize, end: usize): u64 {
+    return (((<u64>load<u32>(start)) << 32) | load<u32>(end - 4)) + <u64>(end - start);
+  }
+
+  @inline static cellOf(mark: u64): usize {
+    return (<usize>((mark * 0x9e3779b97f4a7c15) >> (64 - MEMO_BITS))) << 4;
   }
 }

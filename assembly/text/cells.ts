@@ -1,8 +1,8 @@
 // Cells, as places in the index of separators, and a batch's cells a column at a time.
-import { LINE_FEED, QUOTE, RETURN } from '../bytes';
-import { SLICE_BYTES } from './positions';
+import { Bytes, LINE_FEED, QUOTE, RETURN } from '../bytes';
+import { POSITIONS, POSITIONS_BYTES, SLICE_BYTES } from './positions';
 
-const CRLF: u16 = ((<u16>LINE_FEED) << 8) | RETURN;
+export const CRLF: u16 = ((<u16>LINE_FEED) << 8) | RETURN;
 
 /** A cell is the address in the index of the separator in front of it. */
 export class Cell {
@@ -25,46 +25,59 @@ export class Cell {
   }
 }
 
-const FIRST_CELLS = memory.data(SLICE_BYTES * 4 + 1024, 64);
-const ROW_ENDS = memory.data(SLICE_BYTES * 4 + 1024, 64);
+/** Where the last cell of each row ends, which is before a carriage return. */
+export const ROW_ENDS = memory.data(SLICE_BYTES * 4 + 1024, 64);
+/** A row shares its first separator with the row before. A copy does not, and so may take twice the room. */
+const COPIED_ROWS = memory.data(2 * POSITIONS_BYTES, 64);
 
-/** The rows of a slice that hold a key. */
+let firstRow: usize;
+let stride: u32;
+
+/** The rows of a slice that hold a key. Their cells lie at equal distances. */
 export class TableRow {
   /** The first of them in the batch. */
   static batchStart: u32;
 
-  /** `end` is that of the row's last cell. */
-  @inline static set(row: u32, firstCell: usize, end: usize): void {
-    store<u32>(row << 2, firstCell, FIRST_CELLS);
-    store<u32>(row << 2, end, ROW_ENDS);
+  /** They are all the rows in the index, each `width` bytes of it. ROW_ENDS is the caller's to fill. */
+  @inline static useIndex(width: u32): void {
+    firstRow = POSITIONS - 4;
+    stride = width;
+  }
+
+  /** They are those that will be given to `copy`. */
+  @inline static useCopies(width: u32): void {
+    firstRow = COPIED_ROWS;
+    stride = width + 4;
+  }
+
+  @inline static copy(row: u32, firstCell: usize): void {
+    Bytes.copy(COPIED_ROWS + row * stride, firstCell, stride);
+    store<u32>(row << 2, Cell.end(firstCell + stride - 8), ROW_ENDS);
   }
 
   /** Of a row in the batch. */
   @inline static cell(row: u32, column: u32): usize {
-    return load<usize>((TableRow.batchStart + row) << 2, FIRST_CELLS) + (column << 2);
-  }
-
-  /** Columns are read four rows at a time, so a row is repeated past the end. */
-  @inline static pad(rows: u32): void {
-    v128.store(rows << 2, v128.load32_splat(FIRST_CELLS), FIRST_CELLS);
-    v128.store(rows << 2, v128.load32_splat(ROW_ENDS), ROW_ENDS);
+    return firstRow + (TableRow.batchStart + row) * stride + (column << 2);
   }
 }
 
 /** Writes where each row's cell in a column starts and ends, as two lists of 32-bit addresses. */
 export function gatherColumn(column: u32, isLast: bool, rows: u32, starts: usize, ends: usize): void {
-  const offset = column << 2;
-  const minusOne = i32x4.splat(-1);
-  const first: usize = TableRow.batchStart << 2;
-  const end = first + (rows << 2);
-  starts -= first;
-  ends -= first;
-  for (let at = first; at < end; at += 16) {
-    let left = v128.load64_zero(load<usize>(at, FIRST_CELLS) + offset);
-    let right = v128.load64_zero(load<usize>(at, FIRST_CELLS + 8) + offset);
-    left = v128.load64_lane(load<usize>(at, FIRST_CELLS + 4) + offset, left, 1);
-    right = v128.load64_lane(load<usize>(at, FIRST_CELLS + 12) + offset, right, 1);
+  const step = stride;
+  const minusOne = Bytes.splat(0xff);
+  let cell = TableRow.cell(0, column);
+  for (let at: usize = 0; at < rows << 2; at += 16) {
+    const left = v128.load64_lane(cell + step, v128.load64_zero(cell), 1);
+    cell += 2 * step;
+    const right = v128.load64_lane(cell + step, v128.load64_zero(cell), 1);
+    cell += 2 * step;
     v128.store(starts + at, i32x4.sub(i32x4.shuffle(left, right, 0, 2, 4, 6), minusOne));
-    v128.store(ends + at, isLast ? v128.load(at, ROW_ENDS) : i32x4.shuffle(left, right, 1, 3, 5, 7));
+    v128.store(ends + at, i32x4.shuffle(left, right, 1, 3, 5, 7));
+  }
+  if (isLast) memory.copy(ends, ROW_ENDS + (TableRow.batchStart << 2), rows << 2);
+  // Columns are read four rows at a time, so the first cell is repeated past the end.
+  for (let at: usize = rows << 2; at % 16 !== 0; at += 4) {
+    store<u32>(starts + at, load<u32>(starts));
+    store<u32>(ends + at, load<u32>(ends));
   }
 }

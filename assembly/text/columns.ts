@@ -1,7 +1,7 @@
 // Reads a batch's facts from a table, one column at a time.
 import { readDuration, readInstant } from '../cells/instant';
 import { AMBIGUOUS_SIZE, EMPTY_SIZE, readCount, readSize, sizeScale } from '../cells/size';
-import { TypeMemo } from '../cells/type';
+import { readTypes } from '../cells/type';
 import { readWholeNumbers } from '../cells/whole-numbers';
 import { LISTED_BYTES, ROW_LIST, Rows } from '../rows';
 import {
@@ -59,7 +59,7 @@ export function readFactColumns(rows: u32, lastColumn: i32, opensWithZeros: bool
   if (gather(elementsColumn, lastColumn, rows)) readNumbers(rows, ELEMENTS);
   if (databaseColumn === 0 && opensWithZeros) memory.fill(DATABASE, 0, rows << 3);
   else if (gather(databaseColumn, lastColumn, rows)) readNumbers(rows, DATABASE);
-  if (gather(typeColumn, lastColumn, rows)) readTypes(rows);
+  if (gather(typeColumn, lastColumn, rows)) readTypes(STARTS, ENDS, rows);
   if (gather(expiryColumn, lastColumn, rows)) readExpiries(rows);
 }
 
@@ -100,12 +100,6 @@ function readSizeCell(start: usize, end: usize): i64 {
   if (size === EMPTY_SIZE) countEmptySize();
   else refuse(size === AMBIGUOUS_SIZE ? Fault.AmbiguousSize : Fault.BadSize, start, end);
   return 0;
-}
-
-function readTypes(rows: u32): void {
-  for (let row: u32 = 0; row < rows; row++) {
-    Batch.setType(row, TypeMemo.read(load<usize>(row << 2, STARTS), load<usize>(row << 2, ENDS)));
-  }
 }
 
 function readExpiries(rows: u32): void {

@@ -4,11 +4,17 @@ import { Bytes, LINE_FEED } from '../bytes';
 
 export const SLICE_BYTES: u32 = 24 << 10;
 
+/** As on the host. */
+const MAX_COLUMNS: u32 = 4096;
+
 /** A slice runs on until it holds a whole record, but not once it has this many separators. */
 export const MAX_POSITIONS: u32 = 2 * SLICE_BYTES;
 
+/** With room to read three rows past the last. */
+export const POSITIONS_BYTES: u32 = (MAX_POSITIONS + SLICE_BYTES + 3 * MAX_COLUMNS) * 4 + 1024;
+
 /** 32-bit addresses of separators. The one before the first stands for the start of the slice. */
-export const POSITIONS: usize = memory.data((MAX_POSITIONS + SLICE_BYTES) * 4 + 1024, 64) + 64;
+export const POSITIONS: usize = memory.data(POSITIONS_BYTES, 64) + 64;
 
 /** Lists the line feeds of a slice in POSITIONS, and returns the end of the list. */
 export function indexLines(start: usize, end: usize): usize {

@@ -1,13 +1,15 @@
 // Delimited tables: RFC 4180, and the report of redis-rdb-tools, which quotes nothing.
-import { Bytes, KEEP_FIRST, LINE_FEED, QUOTE, RETURN, ZERO } from '../bytes';
+import { Bytes, LINE_FEED, QUOTE } from '../bytes';
 import { skipBlanks } from '../cells/digits';
-import { Batch, BATCH_CAPACITY, KEY_END, KEY_START, PADDING } from '../tally/batch';
+import { Batch, BATCH_CAPACITY, KEY_END, KEY_START } from '../tally/batch';
 import { WINDOW } from '../window';
 import { Cell, gatherColumn, TableRow } from './cells';
 import { bytesColumn, NO_COLUMN, readFactColumns } from './columns';
 import { undoubleQuotes } from './decode';
+import { isHeader, setHeaderLength } from './header';
 import { setUnescaping, tallyKeys } from './keys';
 import { fault, Fault, refuse, resetOutcome, setScannedLines } from './outcome';
+import { arePlainRows, opensWithZeros } from './plain-rows';
 import { countLines, MAX_POSITIONS, POSITIONS, sealText } from './positions';
 import {
   indexSeparators,
@@ -17,23 +19,14 @@ import {
   textAfterQuote,
 } from './separators';
 
-export const HEADER_CAPACITY: u32 = 65536;
-/** The host writes the header line here, so that its repeats can be skipped. */
-export const HEADER = memory.data(HEADER_CAPACITY + PADDING, 64);
-
-const BYTE_ORDER_MARK: u32 = 0xbfbbef;
-
 let delimiter: u8;
 let columnCount: u32;
 let keyColumn: u32;
 let quotesNothing: bool;
-let headerLength: u32;
 
 /** The first cell of the next row in the slice, and how many rows came before it. */
 let nextRow: usize;
 let rowsTaken: u32;
-/** Whether the first cell of every row is 0. Exporters put the database there, so it usually need not be read. */
-let opensWithZeros: bool;
 
 export function beginTable(
   delimiterByte: u8,
@@ -47,7 +40,7 @@ export function beginTable(
   columnCount = columns;
   keyColumn = key;
   quotesNothing = unquoted;
-  headerLength = headerBytes;
+  setHeaderLength(headerBytes);
   setUnescaping(unescape);
   resetOutcome();
 }
@@ -80,7 +73,6 @@ function scanSlice(start: usize, listEnd: usize, limit: usize): void {
   while (load<u8>(load<usize>(last)) !== LINE_FEED) last -= 4;
   const isPlain = load<usize>(last) < limit && textAfterQuote === 0 && takePlainRows(last);
   const keyRows = isPlain ? sliceRows : takeEachRow(limit);
-  TableRow.pad(keyRows);
   for (let first: u32 = 0; first < keyRows; first += BATCH_CAPACITY) {
     const rows = min(keyRows - first, BATCH_CAPACITY);
     TableRow.batchStart = first;
@@ -91,32 +83,13 @@ function scanSlice(start: usize, listEnd: usize, limit: usize): void {
   }
 }
 
-/** Takes every row, and returns whether that was right: none is of another width, blank, or a header. */
 function takePlainRows(last: usize): bool {
   const width = columnCount << 2;
-  let first = POSITIONS - 4;
   // With as many line feeds as rows, it is then enough that each is in its place.
-  if (last - first !== sliceRows * width) return false;
-  const header = load<u64>(HEADER);
-  const compared: u32 = headerLength > 0 ? min<u32>(headerLength, 8) : 8;
-  const headerMask = load<u64>(KEEP_FIRST - compared);
-  const longestBlank: usize = sliceHasQuotes ? columnCount * 3 : columnCount;
-  const zeroCell = <u64>ZERO | ((<u64>delimiter) << 8);
-  let otherOpenings: u64 = 0;
-  let start = Cell.start(first);
-  for (let row: u32 = 0; first < last; row++, first += width) {
-    const lineFeed = load<usize>(first + width);
-    const ending = load<u16>(lineFeed - 1);
-    const opening = load<u64>(start);
-    if (ending >> 8 !== LINE_FEED) return false;
-    if (lineFeed - start <= longestBlank) return false;
-    if (((opening ^ header) & headerMask) === 0) return false;
-    if (<u16>opening === <u16>BYTE_ORDER_MARK) return false;
-    TableRow.set(row, first, lineFeed - <usize>(<u8>ending === RETURN));
-    otherOpenings |= opening ^ zeroCell;
-    start = lineFeed + 1;
-  }
-  opensWithZeros = <u16>otherOpenings === 0;
+  if (last - (POSITIONS - 4) !== sliceRows * width) return false;
+  const longestBlank = sliceHasQuotes ? columnCount * 3 : columnCount;
+  if (!arePlainRows(sliceRows, width, longestBlank, delimiter)) return false;
+  TableRow.useIndex(width);
   nextRow = last;
   rowsTaken = sliceRows;
   return true;
@@ -126,6 +99,7 @@ function takePlainRows(last: usize): bool {
 function takeEachRow(limit: usize): u32 {
   const width = columnCount << 2;
   let keyRows: u32 = 0;
+  TableRow.useCopies(width);
   nextRow = POSITIONS - 4;
   for (rowsTaken = 0; rowsTaken < sliceRows && Cell.start(nextRow) < limit; rowsTaken++) {
     const first = nextRow;
@@ -137,8 +111,7 @@ function takeEachRow(limit: usize): u32 {
     // From the row's start, since a quote left open there is the likely cause.
     if (textAfterQuote >= start && textAfterQuote <= end) refuse(Fault.TextAfterQuote, start, end);
     if (isBlank(first, last) || isHeader(start, end)) continue;
-    if (last - first === width || regularize(first, last))
-      TableRow.set(keyRows++, first, Cell.end(first + width - 4));
+    if (last - first === width || regularize(first, last)) TableRow.copy(keyRows++, first);
   }
   return keyRows;
 }
@@ -183,12 +156,6 @@ function isBlank(first: usize, last: usize): bool {
   return columnCount === 1 && last === first + 4
     ? Cell.end(first) === Cell.start(first)
     : areEmpty(first, last);
-}
-
-/** Files that were joined bring their headers along, and their byte order marks. */
-function isHeader(start: usize, end: usize): bool {
-  if ((load<u32>(start) & 0xffffff) === BYTE_ORDER_MARK) start += 3;
-  return headerLength > 0 && start + headerLength === end && Bytes.equal(start, HEADER, headerLength);
 }
 
 function unquoteKeys(rows: u32): void {
