@@ -13,8 +13,8 @@ import { describeText, refuseFault } from './outcome.js';
 import type { Boundary, ScannedRange } from './range.js';
 import type { TextLayout } from './scan.js';
 
-const LEAST_RANGE_BYTES = 12 << 20;
-const MOST_RANGE_BYTES = 128 << 20;
+const LEAST_RANGE_BYTES = 16 << 20;
+const MOST_RANGE_BYTES = 256 << 20;
 
 export type ByteRange = [from: number, to: number];
 
@@ -28,7 +28,7 @@ function splitIntoRanges(first: number, size: number): ByteRange[] {
   while (size - from > 2 * LEAST_RANGE_BYTES) {
     ranges.push([
       from,
-      (from += Math.ceil(Math.min(Math.max((size - from) / 4, LEAST_RANGE_BYTES), MOST_RANGE_BYTES))),
+      (from += Math.ceil(Math.min(Math.max((size - from) / 3, LEAST_RANGE_BYTES), MOST_RANGE_BYTES))),
     ]);
   }
   return [...ranges, [from, size]];
