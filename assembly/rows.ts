@@ -20,7 +20,7 @@ export class Rows {
 
   /** Appends those of the eight rows from `first` whose 16-bit lane is negative. */
   @inline static appendEight(listEnd: usize, first: u32, lanes: v128): usize {
-    return Places.append(listEnd, i16x8.bitmask(lanes), i16x8.splat(<i16>first));
+    return Places.append8(listEnd, i16x8.bitmask(lanes), i16x8.splat(<i16>first));
   }
 
   /** Takes off what the last eight rows added beyond the end of the batch. */

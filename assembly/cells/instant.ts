@@ -1,6 +1,7 @@
 // Expiry times: ISO 8601 dates, in UTC unless they name a zone, and epoch seconds or milliseconds.
 import { Bytes, KEEP_FIRST, MINUS, PLUS, ZERO } from '../bytes';
 import { NO_EXPIRY, UNKNOWN_EXPIRY } from '../tally/batch';
+import { Days, MONTH_WORTH, NO_SUCH_DAY } from './days';
 import { skipBlanks, skipDigits, trimBlanks, valueOfDigits } from './digits';
 import { readCount } from './size';
 
@@ -25,7 +26,7 @@ const DATE_FORM = memory.data<u8>([
   // What joins two digits.
    1, 10,  1, 10,  1, 10,  1, 10,  1, 10,  1, 10,  1, 10,  1, 10,
 ], 64);
-const PAIR_WORTHS = memory.data<i16>([100, 1, 0, 0, 60, 1, 1000, 10], 16);
+const PAIR_WORTHS = memory.data<i16>([100, 1, MONTH_WORTH, 1, 60, 1, 1000, 10], 16);
 /** A bit for each length at which the form may stop: after the day, the minutes, the seconds or any decimal. */
 const WHOLE_FORMS: u32 = (1 << 10) | (1 << 16) | (1 << 19) | (0x1ff << 21);
 
@@ -79,10 +80,8 @@ function readDate(start: usize, end: usize): i64 {
   );
   const pairs = i16x8.shr_u(i16x8.mul(digits, v128.load(DATE_FORM, 96)), 8);
   const fields = i32x4.dot_i16x8_s(pairs, v128.load(PAIR_WORTHS));
-  const month = <u32>i16x8.extract_lane_u(pairs, 2);
-  const day = <u32>i16x8.extract_lane_u(pairs, 3);
-  if (month - 1 >= 12 || day - 1 >= 31) return UNKNOWN_EXPIRY;
-  const days = inline.always(daysSince1970(i32x4.extract_lane(fields, 0), month, day));
+  const days = Days.since1970(i32x4.extract_lane(fields, 0), i32x4.extract_lane(fields, 1));
+  if (days === NO_SUCH_DAY) return UNKNOWN_EXPIRY;
   const ofDay =
     i32x4.extract_lane(fields, 2) * 60_000 +
     i32x4.extract_lane(fields, 3) +
@@ -108,13 +107,4 @@ function twoDigits(at: usize): u32 {
   const tens = <u32>load<u8>(at) - ZERO;
   const ones = <u32>load<u8>(at, 1) - ZERO;
   return select<u32>(tens * 10 + ones, 100, max(tens, ones) < 10);
-}
-
-function daysSince1970(year: u32, month: u32, day: u32): i32 {
-  // With years that begin in March, the leap day comes last. The shifts divide by 100, and multiply by 30.6.
-  const beforeMarch = <u32>(month < 3);
-  const years = year - beforeMarch;
-  const months = month + 12 * beforeMarch - 3;
-  const centuries = (years * 5243) >> 19;
-  return years * 365 + years / 4 - centuries + centuries / 4 + ((months * 979 + 15) >> 5) + day - 719469;
 }

@@ -117,7 +117,9 @@ function readExpiries(rows: u32): void {
     const end = load<usize>(row << 2, ENDS);
     Batch.setExpiresAt(
       row,
-      millisecondsPerUnit === 0 ? readInstant(start, end) : afterTimeLeft(readDuration(start, end)),
+      millisecondsPerUnit === 0
+        ? inline.always(readInstant(start, end))
+        : afterTimeLeft(readDuration(start, end)),
     );
   }
 }

@@ -7,26 +7,15 @@ export const MASKS = memory.data(SLICE_BYTES / 8, 64);
 export const MASKS_END = MASKS + SLICE_BYTES / 8;
 
 const OFFSETS = memory.data(SLICE_BYTES * 2 + 64, 64);
-const EIGHT = memory.data<u16>([8]);
+const BLOCK_BYTES = memory.data<u16>([64]);
 
 /** Appends the address of each set bit, for masks of the text from `start`, and returns the list's new end. */
 export function listMasks(list: usize, start: usize, masksEnd: usize): usize {
-  const eight = v128.load16_splat(EIGHT);
-  let first = i16x8.neg(eight);
+  const block = v128.load16_splat(BLOCK_BYTES);
+  let first = i16x8.splat(0);
   let end = OFFSETS;
-  for (let mask = MASKS; mask < masksEnd; mask += 8) {
-    if (load<u64>(mask) === 0) {
-      first = i16x8.add(first, i16x8.shl(eight, 3));
-      continue;
-    }
-    end = Places.append(end, load<u8>(mask), (first = i16x8.add(first, eight)));
-    end = Places.append(end, load<u8>(mask, 1), (first = i16x8.add(first, eight)));
-    end = Places.append(end, load<u8>(mask, 2), (first = i16x8.add(first, eight)));
-    end = Places.append(end, load<u8>(mask, 3), (first = i16x8.add(first, eight)));
-    end = Places.append(end, load<u8>(mask, 4), (first = i16x8.add(first, eight)));
-    end = Places.append(end, load<u8>(mask, 5), (first = i16x8.add(first, eight)));
-    end = Places.append(end, load<u8>(mask, 6), (first = i16x8.add(first, eight)));
-    end = Places.append(end, load<u8>(mask, 7), (first = i16x8.add(first, eight)));
+  for (let mask = MASKS; mask < masksEnd; mask += 8, first = i16x8.add(first, block)) {
+    if (load<u64>(mask) !== 0) end = Places.append64(end, mask, first);
   }
   const starts = i32x4.splat(<i32>start);
   for (let at = OFFSETS, to = list; at < end; at += 32, to += 64) {
