@@ -19,7 +19,7 @@ const INDEX_CELLS: u32 = 4 * CAPACITY;
 const NUMBER_MASK: u32 = 2 * CAPACITY - 1;
 
 /** Set beside the number of a slot's first entry if it has more, or a long name. */
-const NEEDS_LOOK_UP: u32 = NUMBER_MASK + 1;
+export const NEEDS_LOOK_UP: u32 = NUMBER_MASK + 1;
 
 /** The host reads these fields in this order. */
 @unmanaged
@@ -75,18 +75,14 @@ export class HeavyHitters {
     return changetype<Entry>(changetype<usize>(this) + ENTRIES_OFFSET + index * ENTRY_BYTES);
   }
 
-  @inline private firstIn(slot: u32): u32 {
+  /** 0 if the slot has no entry. NEEDS_LOOK_UP is set if `hasShortName` on its first would not find them all. */
+  @inline hintFor(slot: u32): u32 {
     return load<u16>(changetype<usize>(this) + (slot << 1), SLOTS_OFFSET);
   }
 
   /** The first entry of a slot, or a blank one in front of them all. */
-  @inline firstEntryIn(slot: u32): Entry {
-    return this.at((this.firstIn(slot) & NUMBER_MASK) - 1);
-  }
-
-  /** Not 0 if the slot has an entry that `hasShortName` on its first one would not find. */
-  @inline needsLookUpIn(slot: u32): u32 {
-    return this.firstIn(slot) & NEEDS_LOOK_UP;
+  @inline firstEntry(hint: u32): Entry {
+    return this.at((hint & NUMBER_MASK) - 1);
   }
 
   add(name: usize, length: u32, residue: v128, slot: u32, added: v128): void {
@@ -169,7 +165,7 @@ export class HeavyHitters {
     entry.missed = missed;
     entry.nameLength = length;
     entry.slot = slot;
-    const first = this.firstIn(slot);
+    const first = this.hintFor(slot);
     store<u16>(
       changetype<usize>(this) + (slot << 1),
       first === 0 ? this.count | (length > SHORT_NAME_BYTES ? NEEDS_LOOK_UP : 0) : first | NEEDS_LOOK_UP,
