@@ -59,7 +59,7 @@ function totalFor(expiresAt: i64): usize {
   }
   // V8 avoids a real division only for 32 bits, and a day is a multiple of 2^10 ms.
   const day = <i32>(<u32>(min(instant, (DAY_COUNT - 1) * DAY_MS) >> 10) / <u32>(DAY_MS >> 10));
-  firstDay = min(firstDay, day);
-  endDay = max(endDay, day + 1);
+  if (day < firstDay) firstDay = day;
+  if (day >= endDay) endDay = day + 1;
   return BY_DAY + day * Load.SIZE;
 }

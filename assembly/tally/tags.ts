@@ -38,7 +38,7 @@ function listWatched(tagCount: u32, ordinary: v128): usize {
   let listEnd = ROW_LIST;
   for (let tag: u32 = 0; tag < tagCount; tag++) {
     const slot = Slots.of(Slots.taggedRow(tag));
-    const standsOut = <u32>v128.any_true(f64x2.gt(SlotCell.load(SlotCell.of(slot)), ordinary));
+    const standsOut = <u32>(i64x2.bitmask(f64x2.gt(SlotCell.load(SlotCell.of(slot)), ordinary)) !== 0);
     const hint = TAGS.hintFor(slot) | (standsOut * NEEDS_LOOK_UP);
     store<u16>(tag << 1, hint, HINTS);
     listEnd = Rows.appendIf(listEnd, tag, <u32>(hint !== 0));
