@@ -5,6 +5,8 @@ import { NO_NAME } from './slot-names.js';
 import { SLOT_COUNT } from './slots.js';
 
 const SUMMED = ['keys', 'bytes', 'serializedBytes', 'expiringKeys'] as const;
+/** What a part does to a slot's largest key. */
+const [KEPT, REPLACED, TIED] = [0, 1, 2];
 
 /** Most inputs are one part, and a loop over all slots would be the longest step of a small one. */
 export function copySlots(total: SlotCounts, { largestKeys, ...figures }: SlotCounts): void {
@@ -14,28 +16,37 @@ export function copySlots(total: SlotCounts, { largestKeys, ...figures }: SlotCo
 
 export function addSlots(total: SlotCounts, part: SlotCounts): void {
   for (const figure of SUMMED) addPerSlot(total[figure], part[figure]);
-  total.largestKeys = mixNames(total.largestKeys, part.largestKeys, raiseLargest(total, part));
+  const [held, rivals] = [total.largestKeys, part.largestKeys];
+  const outcomes = raiseLargest(total.largestBytes, held.lengths, part.largestBytes, rivals.lengths);
+  for (let slot = outcomes.indexOf(TIED); slot >= 0; slot = outcomes.indexOf(TIED, slot + 1))
+    outcomes[slot] = compareIn(slot, rivals, held) < 0 ? REPLACED : KEPT;
+  total.largestKeys = mixNames(held, rivals, outcomes);
 }
 
 export function addPerSlot(total: Float64Array, part: Float64Array): void {
   for (let slot = 0; slot < SLOT_COUNT; slot++) total[slot] += part[slot];
 }
 
-/** Gives 1 for each slot whose largest key is now the part's. Among keys of one size, that is the first by name. */
-function raiseLargest({ largestKeys, largestBytes }: SlotCounts, part: SlotCounts): Uint8Array {
-  const { largestKeys: rivals, largestBytes: rivalBytes } = part;
-  const won = new Uint8Array(SLOT_COUNT);
+/** The loops over all slots take bare arrays, which V8 compiles quickly and once. */
+function raiseLargest(
+  sizes: Float64Array,
+  lengths: Int32Array,
+  rivalSizes: Float64Array,
+  rivalLengths: Int32Array,
+): Uint8Array {
+  const outcomes = new Uint8Array(SLOT_COUNT);
   for (let slot = 0; slot < SLOT_COUNT; slot++) {
-    if (rivals.lengths[slot] === NO_NAME) continue;
-    const isHeld = largestKeys.lengths[slot] !== NO_NAME;
-    if (isHeld && (largestBytes[slot] - rivalBytes[slot] || compareIn(slot, rivals, largestKeys)) >= 0)
-      continue;
-    largestBytes[slot] = rivalBytes[slot];
-    won[slot] = 1;
+    if (rivalLengths[slot] === NO_NAME) continue;
+    const lead = rivalSizes[slot] - sizes[slot];
+    if (lengths[slot] === NO_NAME || lead > 0) {
+      sizes[slot] = rivalSizes[slot];
+      outcomes[slot] = REPLACED;
+    } else if (lead === 0) outcomes[slot] = TIED;
   }
-  return won;
+  return outcomes;
 }
 
+/** As `compareNames`. */
 function compareIn(slot: number, a: SlotNames, b: SlotNames): number {
   let left = a.bounds[slot];
   let right = b.bounds[slot];
@@ -45,18 +56,33 @@ function compareIn(slot: number, a: SlotNames, b: SlotNames): number {
   return a.lengths[slot] - b.lengths[slot];
 }
 
-function mixNames(held: SlotNames, rivals: SlotNames, won: Uint8Array): SlotNames {
+function mixNames(held: SlotNames, rivals: SlotNames, outcomes: Uint8Array): SlotNames {
   const lengths = new Int32Array(SLOT_COUNT);
   const bounds = new Int32Array(SLOT_COUNT + 1);
   const bytes = new Uint8Array(held.bytes.length + rivals.bytes.length);
-  for (let slot = 0, runStart = 0; slot < SLOT_COUNT; slot++) {
-    const source = won[slot] ? rivals : held;
-    lengths[slot] = source.lengths[slot];
-    bounds[slot + 1] = bounds[slot] + source.bounds[slot + 1] - source.bounds[slot];
-    // Neighbours from the same side are copied together.
-    if (slot + 1 < SLOT_COUNT && won[slot + 1] === won[slot]) continue;
-    bytes.set(source.bytes.subarray(source.bounds[runStart], source.bounds[slot + 1]), bounds[runStart]);
-    runStart = slot + 1;
+  // Neighbours from the same side are copied together.
+  for (let first = 0, end = 0; first < SLOT_COUNT; first = end) {
+    const isKept = outcomes[first] === KEPT;
+    const source = isKept ? held : rivals;
+    end = outcomes.indexOf(isKept ? REPLACED : KEPT, first);
+    if (end < 0) end = SLOT_COUNT;
+    bytes.set(source.bytes.subarray(source.bounds[first], source.bounds[end]), bounds[first]);
+    copyPlaces(lengths, bounds, source.lengths, source.bounds, first, end);
   }
   return { lengths, bounds, bytes: bytes.subarray(0, bounds[SLOT_COUNT]) };
+}
+
+function copyPlaces(
+  lengths: Int32Array,
+  bounds: Int32Array,
+  fromLengths: Int32Array,
+  fromBounds: Int32Array,
+  first: number,
+  end: number,
+): void {
+  const shift = bounds[first] - fromBounds[first];
+  for (let slot = first; slot < end; slot++) {
+    lengths[slot] = fromLengths[slot];
+    bounds[slot + 1] = fromBounds[slot + 1] + shift;
+  }
 }

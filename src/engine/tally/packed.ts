@@ -118,16 +118,15 @@ function readLargestKeys(kernel: Kernel): SlotNames {
 function readClasses(kernel: Kernel): Pick<Counts, 'byType' | 'bySize'> {
   const byType = Object.fromEntries(KEY_TYPES.map((type) => [type, noLoad()])) as Counts['byType'];
   const bySize = Array.from({ length: SIZE_CLASSES }, noLoad);
-  bySize.forEach((ofSize, sizeClass) =>
-    KEY_TYPES.forEach((type, index) => {
-      const load = loadAt(
-        kernel,
-        kernel.CLASS_LOADS + ((64 - sizeClass) * kernel.TYPE_STRIDE + index) * LOAD_BYTES,
-      );
-      addLoad(ofSize, load);
-      addLoad(byType[type], load);
-    }),
-  );
+  bySize.forEach((ofSize, sizeClass) => {
+    const row = kernel.CLASS_LOADS + (64 - sizeClass) * kernel.TYPE_STRIDE * LOAD_BYTES;
+    for (let type = 0; type < KEY_TYPES.length; type++) {
+      const address = row + type * LOAD_BYTES;
+      if (kernel.doubles[address / 8] === 0) continue;
+      addLoad(ofSize, loadAt(kernel, address));
+      addLoad(byType[KEY_TYPES[type]], loadAt(kernel, address));
+    }
+  });
   return { byType, bySize };
 }
 
@@ -150,16 +149,25 @@ function readExpiry(kernel: Kernel, total?: Load): ExpiryCounts {
 }
 
 function readRanking(kernel: Kernel, ranking: number): RankedKey[] {
+  const { doubles, heap } = kernel;
   return Array.from({ length: kernel.rankedCount(ranking) }, (_, index) => {
-    const fields = doublesAt(kernel, kernel.rankedKey(ranking, index), 8);
-    const [, bytes, serializedBytes, elements, slot, type, database, nameLength] = fields;
-    const start = fields.byteOffset + fields.byteLength;
-    const name = kernel.heap.toString(
-      'latin1',
-      start,
-      start + Math.min(nameLength, kernel.RANKED_NAME_BYTES),
-    ) as ByteString;
-    return { name, nameLength, slot, bytes, serializedBytes, elements, type: KEY_TYPES[type], database };
+    const at = kernel.rankedKey(ranking, index) / 8;
+    const nameLength = doubles[at + 7];
+    const start = (at + 8) * 8;
+    return {
+      name: heap.toString(
+        'latin1',
+        start,
+        start + Math.min(nameLength, kernel.RANKED_NAME_BYTES),
+      ) as ByteString,
+      nameLength,
+      slot: doubles[at + 4],
+      bytes: doubles[at + 1],
+      serializedBytes: doubles[at + 2],
+      elements: doubles[at + 3],
+      type: KEY_TYPES[doubles[at + 5]],
+      database: doubles[at + 6],
+    };
   });
 }
 
