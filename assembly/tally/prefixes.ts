@@ -8,6 +8,8 @@ import { PREFIXES } from './heavy-hitters';
 import { Load } from './load';
 
 export const PREFIX_SAMPLE_ONE_IN: u32 = 128;
+/** A dump may begin with its largest keys, and those must not pass for small. */
+const HIGHEST_FIRST_BAR: u64 = 4096;
 
 let exactKeysLeft: f64;
 let random: u32;
@@ -36,11 +38,11 @@ export function countPrefixes(rows: u32): void {
 
   if (exactRows === rows) return;
 
+  if (largestSampledBytes < 0) largeBytes = firstBar(rows);
   let bar = largeBytes - (largeBytes >> 5);
   let listEnd = Rows.above(BYTES, rows, bar);
   // By one step only, so that a run of really large keys is still counted.
-  if (((listEnd - ROW_LIST) / LISTED_BYTES) * PREFIX_SAMPLE_ONE_IN > rows / 2)
-    listEnd = Rows.above(BYTES, rows, (bar += (bar >> 3) + 1));
+  if (areMany(listEnd, rows)) listEnd = Rows.above(BYTES, rows, (bar = raised(bar)));
   largeBytes = bar;
   largestSampledBytes = max(largestSampledBytes, <f64>bar);
   for (let list = ROW_LIST; list < listEnd; list += LISTED_BYTES) {
@@ -51,6 +53,21 @@ export function countPrefixes(rows: u32): void {
     if (Batch.bytes(row) <= bar) countPrefix(row, PREFIX_SAMPLE_ONE_IN);
   }
   untilSample = row - rows;
+}
+
+/** Climbing a step for each batch, the bar would let thousands of small keys through at first. */
+function firstBar(rows: u32): u64 {
+  let bar: u64 = 0;
+  while (bar < HIGHEST_FIRST_BAR && areMany(Rows.above(BYTES, rows, bar), rows)) bar = raised(bar);
+  return bar;
+}
+
+function areMany(listEnd: usize, rows: u32): bool {
+  return ((listEnd - ROW_LIST) / LISTED_BYTES) * PREFIX_SAMPLE_ONE_IN > rows / 2;
+}
+
+function raised(bar: u64): u64 {
+  return bar + (bar >> 3) + 1;
 }
 
 function nextGap(): u32 {
