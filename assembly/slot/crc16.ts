@@ -6,6 +6,7 @@
 // times, for eight keys at once.
 
 export const BLOCK: u32 = 32;
+const LONG: u32 = 97;
 
 // A vector loaded from KEEP_LAST + n keeps the last n bytes of a block. The CRC starts from 0, so the zeros
 // that this leaves in front of a key change nothing.
@@ -64,12 +65,43 @@ export class Crc16 {
 
   /** The residue of at least one byte. */
   @inline static residue(start: usize, end: usize): v128 {
+    if (end - start >= LONG) return Crc16.residueOfLong(start, end);
     const leading = <u32>((end - start - 1) % BLOCK) + 1;
     let at = start + leading;
     let residue = Crc16.append(Crc16.firstHalf(at, leading), Crc16.secondHalf(at, leading));
     for (; at < end; at += BLOCK)
       residue = Crc16.append(Crc16.append(residue, v128.load(at)), v128.load(at, 16));
     return residue;
+  }
+
+  /**
+   * Each step of `append` waits for the one before. Dividing by P^32 does
+   * not: a byte of that quotient is a byte of the key, and those 16, 44 and 64 places back in the quotient.
+   */
+  private static residueOfLong(start: usize, end: usize): v128 {
+    const zero = i64x2.splat(0);
+    const leading = <u32>((end - start - 1) % 16) + 1;
+    let at = start + leading;
+    let last = Crc16.secondHalf(at, leading);
+    let second = zero;
+    let third = zero;
+    let fourth = zero;
+    for (; at < end - 64; at += 16) {
+      const next = v128.xor(v128.xor(v128.load(at), fourth), Crc16.back44(third, second));
+      fourth = third;
+      third = second;
+      second = last;
+      last = v128.xor(next, last);
+    }
+    // The last 64 bytes, less what the quotient takes from them, are the remainder.
+    let residue = v128.xor(v128.xor(v128.load(at), last), v128.xor(fourth, Crc16.back44(third, second)));
+    residue = Crc16.append(residue, v128.xor(v128.xor(v128.load(at, 16), third), Crc16.back44(second, last)));
+    residue = Crc16.append(residue, v128.xor(v128.xor(v128.load(at, 32), second), Crc16.back44(last, zero)));
+    return Crc16.append(residue, v128.xor(v128.load(at, 48), last));
+  }
+
+  @inline private static back44(back48: v128, back32: v128): v128 {
+    return i8x16.shuffle(back48, back32, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19);
   }
 
   /** The CRCs of the eight residues at `residues`, one to a 16-bit lane. */

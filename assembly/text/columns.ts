@@ -1,6 +1,7 @@
 // Reads a batch's facts from a table, one column at a time.
 import { readDuration, readInstant } from '../cells/instant';
-import { AMBIGUOUS_SIZE, EMPTY_SIZE, readCount, readSize, sizeScale } from '../cells/size';
+import { AMBIGUOUS_SIZE, EMPTY_SIZE, readCount, sizeScale } from '../cells/size';
+import { SizeMemo } from '../cells/size-memo';
 import { readTypes } from '../cells/type';
 import { readWholeNumbers } from '../cells/whole-numbers';
 import { LISTED_BYTES, ROW_LIST, Rows } from '../rows';
@@ -51,6 +52,7 @@ export function setFactColumns(
   expiryColumn = expiry;
   databaseColumn = database;
   millisecondsPerUnit = timeLeftUnit;
+  SizeMemo.forget();
 }
 
 export function readFactColumns(rows: u32, lastColumn: i32, opensWithZeros: bool): void {
@@ -95,7 +97,7 @@ function readNumbers(rows: u32, values: usize): void {
 }
 
 function readSizeCell(start: usize, end: usize): i64 {
-  const size = readSize(start, end);
+  const size = SizeMemo.read(start, end);
   if (size >= 0) return <i64>size;
   if (size === EMPTY_SIZE) countEmptySize();
   else refuse(size === AMBIGUOUS_SIZE ? Fault.AmbiguousSize : Fault.BadSize, start, end);
