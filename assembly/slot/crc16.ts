@@ -6,7 +6,7 @@
 // times, for eight keys at once.
 
 export const BLOCK: u32 = 32;
-const LONG: u32 = 97;
+export const LONG: u32 = 97;
 
 // A vector loaded from KEEP_LAST + n keeps the last n bytes of a block. The CRC starts from 0, so the zeros
 // that this leaves in front of a key change nothing.
@@ -65,7 +65,6 @@ export class Crc16 {
 
   /** The residue of at least one byte. */
   @inline static residue(start: usize, end: usize): v128 {
-    if (end - start >= LONG) return Crc16.residueOfLong(start, end);
     const leading = <u32>((end - start - 1) % BLOCK) + 1;
     let at = start + leading;
     let residue = Crc16.append(Crc16.firstHalf(at, leading), Crc16.secondHalf(at, leading));
@@ -75,10 +74,10 @@ export class Crc16 {
   }
 
   /**
-   * Each step of `append` waits for the one before. Dividing by P^32 does
+   * As `residue`, for at least LONG bytes. There each step waits for the one before. Dividing by P^32 does
    * not: a byte of that quotient is a byte of the key, and those 16, 44 and 64 places back in the quotient.
    */
-  private static residueOfLong(start: usize, end: usize): v128 {
+  @inline static residueOfLong(start: usize, end: usize): v128 {
     const zero = i64x2.splat(0);
     const leading = <u32>((end - start - 1) % 16) + 1;
     let at = start + leading;

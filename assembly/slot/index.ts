@@ -3,7 +3,7 @@
 import { Bytes, CLOSE_BRACE, OPEN_BRACE } from '../bytes';
 import { LISTED_BYTES, ROW_LIST, Rows } from '../rows';
 import { Batch, BATCH_CAPACITY, KEY_END, KEY_START } from '../tally/batch';
-import { BLOCK, Crc16 } from './crc16';
+import { BLOCK, Crc16, LONG } from './crc16';
 
 export const SLOT_COUNT: u32 = 16384;
 
@@ -77,7 +77,11 @@ function foldLongKeys(rows: u32): void {
     const row = Rows.at(list);
     const start = Batch.keyStart(row);
     const end = Batch.keyEnd(row);
-    v128.store(row << 4, Crc16.residue(start, end), RESIDUES);
+    v128.store(
+      row << 4,
+      end - start < LONG ? Crc16.residue(start, end) : Crc16.residueOfLong(start, end),
+      RESIDUES,
+    );
     const hasBrace = <u32>(Bytes.find(start, end - BLOCK, OPEN_BRACE) < end - BLOCK);
     store<u16>(row << 1, load<u16>(row << 1, HAS_BRACE) | hasBrace, HAS_BRACE);
   }

@@ -21,7 +21,7 @@ interface Waiting {
 }
 
 /** Workers are given their next task only while the main thread pauses. */
-const READS_BETWEEN_PAUSES = 3;
+const MS_BETWEEN_PAUSES = 2;
 
 /** Kept between scans, since a fresh instance must fault its pages in again. */
 let spareLaneKernel: Lane['kernel'] | undefined;
@@ -139,12 +139,14 @@ export class Pool {
   #mainLane(): Lane {
     const kernel = spareLaneKernel ?? createKernel();
     spareLaneKernel = undefined;
-    let reads = 0;
+    let nextPause = 0;
     return {
       kernel,
       advance: (bytes) => {
         Atomics.add(this.#bytesRead, 0, BigInt(bytes));
-        return ++reads % READS_BETWEEN_PAUSES === 1 ? this.#pause() : undefined;
+        if (process.uptime() < nextPause) return undefined;
+        nextPause = process.uptime() + MS_BETWEEN_PAUSES / 1000;
+        return this.#pause();
       },
     };
   }

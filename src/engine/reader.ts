@@ -5,7 +5,12 @@ import { fileError, InputError } from '../model/errors.js';
 /** One read. Smaller ones that fit the second-level cache gained less than their calls cost. */
 export const READ_BYTES = 1 << 20;
 
+/** What a pipe holds. Its writer can then fill it again while this much is scanned. */
+const STREAM_READ_BYTES = 64 << 10;
+
 export interface Reader {
+  /** How much is best asked for at a time. */
+  readonly stride: number;
   /** Fills `target`, unless the input ends first, and returns how many bytes it wrote. */
   read(target: Uint8Array): Promise<number> | number;
   skip(bytes: number): void;
@@ -40,7 +45,7 @@ export async function withFileReader<Result>(
     return filled;
   };
   try {
-    return await work({ read, skip: (bytes) => void (position += bytes) });
+    return await work({ stride: READ_BYTES, read, skip: (bytes) => void (position += bytes) });
   } catch (error) {
     throw fileError(path, error);
   } finally {
@@ -65,6 +70,7 @@ function streamReader(iterator: AsyncIterator<Uint8Array>): Reader {
   let chunk: Uint8Array = new Uint8Array();
   let toSkip = 0;
   return {
+    stride: STREAM_READ_BYTES,
     skip: (bytes) => void (toSkip += bytes),
     async read(target) {
       let filled = 0;

@@ -1,6 +1,5 @@
 import type { Lane } from '../lane.js';
 import type { Reader } from '../reader.js';
-import { READ_BYTES } from '../reader.js';
 
 /** One large value tends to follow another, so after a long seek little is read. */
 const PEEK_BYTES = 4 << 10;
@@ -25,7 +24,7 @@ export class SnapshotWindow {
     const skipped = Math.max(offset - this.end, 0);
     if (kept > 0) window.copyWithin(0, offset - this.start, this.end - this.start);
     this.#reader.skip(skipped);
-    const wanted = skipped >= LONG_SEEK_BYTES ? PEEK_BYTES : READ_BYTES;
+    const wanted = skipped >= LONG_SEEK_BYTES ? PEEK_BYTES : this.#reader.stride;
     const count = await this.#reader.read(window.subarray(kept, kept + wanted));
     this.start = offset;
     this.end = offset + kept + count;

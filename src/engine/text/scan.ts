@@ -55,7 +55,9 @@ export async function scanText(
 
   let [bytes, lines, held, isFinal] = [0, 0, 0, false];
   while (bytes < length && !isFinal) {
-    const wanted = Math.min(READ_BYTES, Math.max(length - bytes - held, held, LEAST_READ_BYTES));
+    // A record that is not yet whole is scanned again after each read, so then the reads grow with it.
+    const usual = Math.min(reader.stride, Math.max(length - bytes - held, LEAST_READ_BYTES));
+    const wanted = Math.max(usual, Math.min(held, READ_BYTES));
     const count = await reader.read(kernel.window.subarray(held, held + wanted));
     held += count;
     isFinal = count < wanted;

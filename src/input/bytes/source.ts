@@ -1,5 +1,5 @@
 // Where bytes come from. Each stage (decompressing, decoding) turns one ByteSource into another.
-import { closeSync, fstatSync, openSync, promises, readSync, statSync } from 'node:fs';
+import { closeSync, createReadStream, fstatSync, openSync, promises, readSync, statSync } from 'node:fs';
 import { fileError, InputError } from '../../model/errors.js';
 
 export const HEAD_BYTES = 64 << 10;
@@ -121,12 +121,16 @@ async function* readPath(path: string, chunkBytes: number): Chunks {
 }
 
 async function* readStandardInput(name: string): Chunks {
+  const stats = fstatSync(0);
   // Node would present a folder as an empty stream.
-  if (fstatSync(0).isDirectory()) {
+  if (stats.isDirectory()) {
     throw new InputError('file-access', `${name}: this is a folder. Name it as an argument.`);
   }
   try {
-    yield* process.stdin;
+    // It would also read a file in small pieces.
+    yield* stats.isFile()
+      ? createReadStream('', { fd: 0, autoClose: false, highWaterMark: CHUNK_BYTES })
+      : process.stdin;
   } catch (error) {
     throw fileError(name, error);
   }
