@@ -37,3 +37,6 @@ export { emptySizes, fault, faultEnd, faultStart, repeatedKeys, scannedLines } f
 export { countLines } from './text/positions';
 export { scanRow } from './text/redis-cli';
 export { beginTable, scanTable } from './text/table';
+
+export { setJsonFieldCount, JSON_FIELD_BYTES, JSON_FIELDS, JSON_FIELDS_CAPACITY } from './json/fields';
+export { scanRecords, JSON_TEXT, JSON_TEXT_CAPACITY, recordsEnd } from './json/records';

@@ -9,6 +9,8 @@ import { readCount } from './size';
 // more likely a spreadsheet's day number.
 const LEAST_EPOCH_SECONDS: f64 = 1e8;
 const LEAST_EPOCH_MILLISECONDS: f64 = 1e11;
+/** As `LEAST_INSTANT` on the host. */
+const LONGEST_TIME_LEFT: i64 = 1_000_000_000_000;
 const DATE_LENGTH: usize = 10;
 
 // For `YYYY-MM-DDTHH:MM:SS.fffffffff`. The dashes may be slashes, and the T a space.
@@ -55,9 +57,15 @@ export function readDuration(cellStart: usize, cellEnd: usize): i64 {
   return count === 0 ? NO_EXPIRY : <i64>min(count, f64.MAX_SAFE_INTEGER);
 }
 
+/** Exporters put instants under names such as `ttl` too. A true time left is of no use, as JSON tells no unit. */
+export function readExpiryField(start: usize, end: usize, mayBeTimeLeft: bool): i64 {
+  const duration = mayBeTimeLeft ? readDuration(start, end) : NO_EXPIRY;
+  return duration > 0 && duration < LONGEST_TIME_LEFT ? UNKNOWN_EXPIRY : readInstant(start, end);
+}
+
 /** For the host: Infinity for no expiry, NaN for what cannot be read. */
-export function readInstantForHost(start: usize, end: usize): f64 {
-  const instant = readInstant(start, end);
+export function readInstantForHost(start: usize, end: usize, mayBeTimeLeft: bool): f64 {
+  const instant = readExpiryField(start, end, mayBeTimeLeft);
   return instant === NO_EXPIRY ? Infinity : instant === UNKNOWN_EXPIRY ? NaN : <f64>instant;
 }
 

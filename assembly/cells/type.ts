@@ -24,13 +24,8 @@ const MODULE_NAME_LENGTH: usize = 9;
 
 /** For a column of cells, given as lists of 32-bit addresses. */
 export function readTypes(starts: usize, ends: usize, rows: u32): void {
-  for (let row: u32 = 0; (row = recallTypes(starts, ends, row, rows)) < rows;) {
-    const start = load<usize>(starts + (row << 2));
-    const end = load<usize>(ends + (row << 2));
-    const mark = TypeMemo.markOf(start, end);
-    store<u64>(TypeMemo.cellOf(mark), mark, MEMO);
-    store<u32>(TypeMemo.cellOf(mark), readType(start, end), MEMO + 8);
-  }
+  for (let row: u32 = 0; (row = recallTypes(starts, ends, row, rows)) < rows; row++)
+    Batch.setType(row, TypeMemo.read(load<usize>(starts + (row << 2)), load<usize>(ends + (row << 2))));
 }
 
 /** Returns the first row whose name is not in the memo. With no call in it, the loop keeps all in registers. */
@@ -48,7 +43,17 @@ const MEMO_BITS: u64 = 8;
 const MEMO = memory.data(16 << (<i32>MEMO_BITS), 64);
 
 /** A column holds few names, and comparing them in turn would mispredict on most rows. */
-class TypeMemo {
+export class TypeMemo {
+  @inline static read(start: usize, end: usize): KeyType {
+    const mark = TypeMemo.markOf(start, end);
+    const cell = TypeMemo.cellOf(mark);
+    if (load<u64>(cell, MEMO) !== mark) {
+      store<u64>(cell, mark, MEMO);
+      store<u32>(cell, readType(start, end), MEMO + 8);
+    }
+    return load<u32>(cell, MEMO + 8);
+  }
+
   /** The first four bytes, the last four and the length: no two names share these. */
   @inline static markOf(start: usize, end: usize): u64 {
     return (((<u64>load<u32>(start)) << 32) | load<u32>(end - 4)) + <u64>(end - start);

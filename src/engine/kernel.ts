@@ -56,7 +56,7 @@ interface TextExports {
   scanRow: (length: number) => number;
   scanTable: (length: number, stop: number) => number;
   countLines(start: Address, end: Address): number;
-  readInstantForHost(start: Address, end: Address): number;
+  readInstantForHost(start: Address, end: Address, mayBeTimeLeft: Flag): number;
   readSize(start: Address, end: Address): number;
   readType(start: Address, end: Address): number;
   assumedUnits: Variable;
@@ -67,6 +67,12 @@ interface TextExports {
   previousLineLength: Variable;
   repeatedKeys: Variable;
   scannedLines: Variable;
+}
+
+interface JsonExports {
+  setJsonFieldCount(count: number): void;
+  scanRecords(start: Address, end: Address, row: number, inArray: Flag, needsSize: Flag): number;
+  recordsEnd: Variable;
 }
 
 type Constant =
@@ -84,6 +90,11 @@ type Constant =
   | 'FILTERED_OUT'
   | 'HEADER'
   | 'HEADER_CAPACITY'
+  | 'JSON_FIELD_BYTES'
+  | 'JSON_FIELDS'
+  | 'JSON_FIELDS_CAPACITY'
+  | 'JSON_TEXT'
+  | 'JSON_TEXT_CAPACITY'
   | 'KEPT_NAME_BYTES'
   | 'LARGEST_BYTES'
   | 'LARGEST_NAME_BOUNDS'
@@ -103,7 +114,8 @@ type Constant =
   | 'WINDOW'
   | 'WINDOW_CAPACITY';
 
-export interface Kernel extends TallyExports, TextExports, SnapshotExports, Record<Constant, number> {
+export interface Kernel
+  extends TallyExports, TextExports, JsonExports, SnapshotExports, Record<Constant, number> {
   /** All of the instance's memory. It never grows, so views of it stay valid. */
   heap: Buffer<ArrayBuffer>;
   /** The same memory. */

@@ -2,13 +2,11 @@
 import type { Input } from '../input/input.js';
 import { openInput } from '../input/open.js';
 import type { FormatOptions } from '../input/options.js';
-import { FACTS } from '../model/key-facts.js';
 import type { Lane } from './lane.js';
 import type { Part } from './part.js';
 import { withStreamReader } from './reader.js';
 import { readSnapshotStream } from './snapshot/index.js';
 import type { TallySettings } from './tally/index.js';
-import { Tally } from './tally/index.js';
 import { describeText, refuseFault } from './text/outcome.js';
 import { scanText } from './text/scan.js';
 
@@ -22,7 +20,8 @@ export async function readStream(input: Input, settings: TallySettings, lane: La
     if ('fault' in scanned) refuseFault(input.name, layout, scanned.fault, layout.start.line);
     return { counts: scanned.counts, ...describeText(input.name, layout, scanned) };
   }
-  return layout.kind === 'json' ? readJson(input, settings, lane) : readSnapshotStream(input, settings, lane);
+  if (layout.kind === 'json') return (await import('./json.js')).readJson(input, settings, lane);
+  return readSnapshotStream(input, settings, lane);
 }
 
 /** The task for a file that another thread can open again by its name. */
@@ -36,17 +35,4 @@ export async function readWholeFile(
   } finally {
     await input.close();
   }
-}
-
-async function readJson(input: Input, settings: TallySettings, lane: Lane): Promise<Part> {
-  const { readJsonKeys } = await import('../input/json/index.js');
-  const tally = new Tally(FACTS, settings, lane.kernel);
-  async function* chunks(): AsyncIterable<Uint8Array> {
-    for await (const chunk of input.chunks()) {
-      yield chunk;
-      await lane.advance(chunk.length);
-    }
-  }
-  const { facts, warnings } = await readJsonKeys({ ...input, chunks }, tally);
-  return { counts: tally.pack(facts), source: { facts }, warnings };
 }

@@ -34,8 +34,8 @@ export interface KeySink {
   add(key: KeyFacts): void;
   /** Bytes from a text such as `48.3kB`, or undefined if it is no size. */
   readSize(text: string, unitBase: 1000 | 1024): number | undefined;
-  /** Unix milliseconds from a date or an epoch number, or undefined if it is neither. */
-  readInstant(text: string): number | undefined;
+  /** Unix milliseconds from a date or an epoch number; Infinity for no expiry, and NaN if it tells no time. */
+  readInstant(text: string, mayBeTimeLeft: boolean): number;
   /** The type that exporters mean by a name such as `sortedset` or `ReJSON-RL`. */
   readType(text: string): KeyType;
 }

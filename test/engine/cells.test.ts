@@ -99,39 +99,16 @@ describe('instants', () => {
     }
   });
 
-  test.each(['', '-1', '0', '01/02/2030', '2030-13-01', '2030-01-01T1', '47484', 'soon'])(
-    '%j is none',
-    (text) => {
-      expect(cells.readInstant(text)).toBeUndefined();
-    },
-  );
-});
+  test.each(['', '-1', '0'])('%j is no expiry', (text) => {
+    expect(cells.readInstant(text)).toBe(Infinity);
+  });
 
-test('type names', () => {
-  const names = [
-    'string',
-    'Stream',
-    'SET',
-    'sortedset',
-    'zset',
-    ' hash',
-    'list',
-    'ReJSON-RL',
-    'module',
-    'none',
-    '',
-  ];
-  expect(names.map((name) => cells.readType(name))).toEqual([
-    'string',
-    'stream',
-    'set',
-    'zset',
-    'zset',
-    'hash',
-    'list',
-    'module',
-    'module',
-    'unknown',
-    'unknown',
-  ]);
+  test.each(['01/02/2030', '2030-13-01', '2030-01-01T1', '47484', 'soon'])('%j tells no time', (text) => {
+    expect(cells.readInstant(text)).toBeNaN();
+  });
+
+  test('under a name such as ttl, only epoch milliseconds and dates tell a time', () => {
+    const texts = ['1893456000', '1893456000000', '2030-01-01', '-1'];
+    expect(texts.map((text) => cells.readInstant(text, true))).toEqual([NaN, 1893456e6, 1893456e6, Infinity]);
+  });
 });

@@ -102,7 +102,20 @@ export class Tally implements KeySink {
       database,
     );
     this.#filled += length;
-    if (this.#rows === kernel.BATCH_CAPACITY || this.#filled > HOST_BATCH_BYTES) this.#flush();
+    if (this.#rows === kernel.BATCH_CAPACITY || this.#filled > HOST_BATCH_BYTES) this.flush();
+  }
+
+  /** Lets a scanner in the kernel add to the rows that are waiting. Returns how many it added. */
+  addRows(scan: (rows: number) => number): number {
+    const added = scan(this.#rows) - this.#rows;
+    if ((this.#rows += added) === this.#kernel.BATCH_CAPACITY) this.flush();
+    return added;
+  }
+
+  /** Tallies the rows that are waiting, after which their keys' bytes may go. */
+  flush(): void {
+    if (this.#rows > 0) this.#kernel.tallyBatch(this.#rows);
+    this.#rows = this.#filled = 0;
   }
 
   readSize(text: string, unitBase: 1000 | 1024): number | undefined {
@@ -111,9 +124,8 @@ export class Tally implements KeySink {
     return size < 0 ? undefined : size;
   }
 
-  readInstant(text: string): number | undefined {
-    const instant = this.#kernel.readInstantForHost(...this.#cell(text));
-    return Number.isFinite(instant) ? instant : undefined;
+  readInstant(text: string, mayBeTimeLeft = false): number {
+    return this.#kernel.readInstantForHost(...this.#cell(text), mayBeTimeLeft);
   }
 
   readType(text: string): KeyType {
@@ -127,7 +139,7 @@ export class Tally implements KeySink {
 
   /** The counts, in the form that passes between threads. Overwrites the window. */
   pack(facts = this.#facts): PackedCounts {
-    this.#flush();
+    this.flush();
     this.checkFilters(facts);
     const packed = packCounts(this.#kernel, facts, this.#ranked, this.#inputs);
     return this.#scope.dropTags
@@ -139,11 +151,6 @@ export class Tally implements KeySink {
     const sum = new CountsSum();
     sum.add(unpackCounts(this.pack(facts)));
     return sum.result();
-  }
-
-  #flush(): void {
-    if (this.#rows > 0) this.#kernel.tallyBatch(this.#rows);
-    this.#rows = this.#filled = 0;
   }
 
   /** Puts text after the keys that are waiting, and returns its length. */

@@ -5,7 +5,7 @@ import type { JsonLayout } from '../layout.js';
 /** Which field holds what. Exporters leave out empty fields, so any record may bring a new one. */
 export class Fields {
   readonly names: Partial<Record<Role, string>> = {};
-  private readonly seen = new Set<string>();
+  readonly seen = new Set<string>();
 
   constructor(private readonly options: JsonLayout['options']) {}
 

@@ -6,20 +6,26 @@ import type { Input } from '../input.js';
 import type { JsonLayout } from '../layout.js';
 import { parseItem } from './item.js';
 import { type JsonSummary, KeyCollector } from './keys.js';
+import type { RecordShortcut } from './shortcut.js';
 import { JsonFault, Splitter } from './splitter.js';
 
 const LF = 0x0a;
 /** A line this short cannot pass a limit, so JSON.parse may have it as it stands. */
 const SHORT_LINE = 2 * MAX_JSON_DEPTH;
 
-export async function readJsonKeys(input: Input, sink: KeySink): Promise<JsonSummary> {
+export async function readJsonKeys(
+  input: Input,
+  sink: KeySink,
+  shortcut?: RecordShortcut,
+): Promise<JsonSummary> {
   const layout = input.layout as JsonLayout;
   const reader = new JsonReader(layout, sink);
   try {
     reader.write(Buffer.from(layout.missing?.before ?? ''));
     let skip = layout.start.offset;
     for await (const chunk of input.chunks()) {
-      reader.write(chunk.subarray(skip));
+      if (shortcut && layout.items === 'records') reader.writeRecords(chunk.subarray(skip), shortcut);
+      else reader.write(chunk.subarray(skip));
       skip = Math.max(0, skip - chunk.length);
     }
     reader.write(Buffer.from(layout.missing?.after ?? ''));
@@ -46,10 +52,28 @@ class JsonReader {
     });
   }
 
+  /** The shortcut gets all that it will take. The more often it takes nothing, the less often it is asked. */
+  writeRecords(window: Uint8Array, shortcut: RecordShortcut): void {
+    const bytes = Buffer.from(window.buffer, window.byteOffset, window.length);
+    const ending = this.layout.nesting === '' ? '\n' : '},';
+    for (let at = 0, stride = 0; at < bytes.length;) {
+      const passed = this.splitter.awaitsItem && this.keys.addPlainRecords(shortcut, bytes.subarray(at));
+      if (passed && passed.records > 0) {
+        this.splitter.passOver(passed.lines);
+        at += passed.bytes;
+        stride = 0;
+        continue;
+      }
+      const found = bytes.indexOf(ending, at + stride);
+      this.write(bytes.subarray(at, (at = found < 0 ? bytes.length : found + ending.length)));
+      stride = 2 * stride + 1;
+    }
+  }
+
   write(window: Uint8Array): void {
     if (this.layout.nesting !== '') return this.splitter.write(window);
     const bytes = Buffer.from(window.buffer, window.byteOffset, window.length);
-    const first = bytes.indexOf(LF) + 1;
+    const first = this.splitter.isBetweenTexts ? 0 : bytes.indexOf(LF) + 1;
     const last = bytes.lastIndexOf(LF) + 1;
     const lines = bytes.subarray(first, last);
     this.splitter.write(bytes.subarray(0, first));

@@ -5,12 +5,13 @@ import { type Fact, FACTS, type KeyFacts, type KeySink, type KeyType } from '../
 import { MAX_KEY_BYTES } from '../../model/limits.js';
 import { AS_LIST } from '../format/foreign.js';
 import { replacedBytes } from '../format/key-warnings.js';
-import { LEAST_INSTANT, TIME_LEFT } from '../format/names.js';
+import { TIME_LEFT } from '../format/names.js';
 import { assumedUnits, scaleOf } from '../format/sizes.js';
 import { unescape } from '../escapes.js';
 import type { JsonLayout } from '../layout.js';
 import { Fields } from './fields.js';
 import { isRecord } from './item.js';
+import type { Passed, RecordField, RecordShortcut } from './shortcut.js';
 import { JsonFault } from './splitter.js';
 
 /** What librdb puts among the keys when asked for metadata. */
@@ -26,6 +27,7 @@ export class KeyCollector {
   private readonly types = new Map<string, KeyType>();
   private scale?: number;
   private unsized = 0;
+  private fieldsTold = 0;
   private readonly saw = { replacement: false, assumedUnits: false, bytewise: false, unspelled: false };
 
   constructor(
@@ -41,6 +43,19 @@ export class KeyCollector {
     if (typeof value !== 'string')
       throw new JsonFault('this item is not a string, as the keys before it are', line);
     this.sink.add({ key: this.keyOf(value, isRaw, line) });
+  }
+
+  /** Lets the shortcut count the records that the text begins with. */
+  addPlainRecords(shortcut: RecordShortcut, text: Uint8Array): Passed {
+    const { seen, names } = this.fields;
+    if (this.fieldsTold < seen.size) {
+      const fields = [...seen].map((name) => ({ name, role: this.roleOf(name) }));
+      shortcut.setFields(fields, names.bytes !== undefined);
+      this.fieldsTold = seen.size;
+    }
+    const passed = shortcut.take(text, this.layout.nesting !== '');
+    if (names.bytes === undefined) this.unsized += passed.records;
+    return passed;
   }
 
   summary(name: string): JsonSummary {
@@ -60,6 +75,12 @@ export class KeyCollector {
       });
     }
     return { facts, warnings };
+  }
+
+  private roleOf(field: string): RecordField['role'] {
+    const role = (['key', ...FACTS] as const).find((known) => this.fields.names[known] === field);
+    if (role === 'bytes' && scaleOf(field, this.layout.options.sizeUnits).scale !== 1) return 'declined';
+    return role === 'expiry' && TIME_LEFT.test(field) ? 'timeLeft' : (role ?? 'unread');
   }
 
   private addMember([name, value]: [string, unknown], isRaw: boolean, line: number): void {
@@ -93,7 +114,7 @@ export class KeyCollector {
       serializedBytes: serializedBytes === undefined ? undefined : countOf(record[serializedBytes]),
       type: type === undefined ? undefined : this.typeOf(record[type]),
       elements: elements === undefined ? undefined : countOf(record[elements]),
-      expiresAt: expiry === undefined ? undefined : this.instantOf(record[expiry]),
+      expiresAt: expiry === undefined ? undefined : this.instantOf(record[expiry], expiry),
       database: database === undefined ? undefined : countOf(record[database]),
     };
     this.sink.add(facts);
@@ -160,12 +181,9 @@ export class KeyCollector {
   }
 
   /** NaN for a key that expires at a time that the record does not give. */
-  private instantOf(value: unknown): number | undefined {
+  private instantOf(value: unknown, field: string): number | undefined {
     if (typeof value !== 'string' && typeof value !== 'number') return undefined;
-    const number = Number(value);
-    if (number <= 0) return undefined;
-    if (number < LEAST_INSTANT && TIME_LEFT.test(this.fields.names.expiry ?? '')) return NaN;
-    return this.sink.readInstant(String(value)) ?? NaN;
+    return this.sink.readInstant(String(value), TIME_LEFT.test(field));
   }
 }
 

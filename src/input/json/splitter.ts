@@ -50,6 +50,19 @@ export class Splitter {
     return this.depth === 0 && this.length === 0;
   }
 
+  /** Whether an item may begin with the next byte. */
+  get awaitsItem(): boolean {
+    return (
+      this.depth === this.nesting.length && this.length === 0 && (this.depth === 0 || !this.followsValue())
+    );
+  }
+
+  /** Notes that items were read elsewhere, each with its comma if it needs one. */
+  passOver(lines: number): void {
+    this.line += lines;
+    this.previous = COMMA;
+  }
+
   write(bytes: Uint8Array): void {
     this.reserve(bytes.length);
     for (let at = 0; at < bytes.length;) {

@@ -1,0 +1,100 @@
+// A shortcut for the JSON records that there are most of: known fields, with plain strings and whole numbers
+// in those that are read. It stops before any other record, and the host would read these to the same effect.
+import { Bytes, CLOSE_BRACE, COLON, COMMA, MINUS, OPEN_BRACE, QUOTE } from '../bytes';
+import { valueOfDigits } from '../cells/digits';
+import { readExpiryField } from '../cells/instant';
+import { TypeMemo } from '../cells/type';
+import { setFacts } from '../tally';
+import { Batch, BATCH_CAPACITY, KeyType, NO_EXPIRY, PADDING } from '../tally/batch';
+import { sealText } from '../text/positions';
+import { Field, Role, UNKNOWN_FIELD } from './fields';
+import { DECLINED, Json, skipValue } from './values';
+
+/** Apart from the window, where the host puts the keys that it has read itself. */
+export const JSON_TEXT_CAPACITY: u32 = 256 << 10;
+export const JSON_TEXT: usize = memory.data(JSON_TEXT_CAPACITY + 3 * PADDING, 64) + PADDING;
+
+/** Doubles hold any number of this many digits exactly. */
+const MAX_DIGITS: usize = 15;
+/** How U+FFFD begins. The host warns of keys that hold it. */
+const REPLACEMENT_LEAD: u8 = 0xef;
+
+/** Where the last scan stopped. */
+export let recordsEnd: usize;
+
+/** A bit for each role that the record under way has filled. */
+let filled: u32;
+
+/** Fills the batch from `row` on, and returns its new length. In an array, each record goes with its comma. */
+export function scanRecords(start: usize, end: usize, row: u32, inArray: bool, needsSize: bool): u32 {
+  sealText(end);
+  const needed = (1 << Role.Key) | ((<u32>needsSize) << Role.Bytes);
+  for (; row < BATCH_CAPACITY; row++) {
+    let at = readRecord(Json.skipSpace(start), row);
+    if (at === DECLINED || (filled & needed) !== needed) break;
+    at = Json.skipSpace(at);
+    if (inArray && load<u8>(at++) !== COMMA) break;
+    start = at;
+  }
+  recordsEnd = start;
+  return row;
+}
+
+function readRecord(at: usize, row: u32): usize {
+  if (load<u8>(at) !== OPEN_BRACE) return DECLINED;
+  inline.always(setFacts(row, 0, 0, KeyType.Unknown, 0, NO_EXPIRY, 0));
+  filled = 0;
+  let field = UNKNOWN_FIELD;
+  do {
+    at = Json.skipSpace(at + 1);
+    if (load<u8>(at) !== QUOTE) return DECLINED;
+    field = Field.find(at, field);
+    const role = field === UNKNOWN_FIELD ? Role.Declined : Field.role(field);
+    at = field === UNKNOWN_FIELD ? skipPlainString(at) : at + Field.nameLength(field);
+    if (at === DECLINED || load<u8>((at = Json.skipSpace(at))) !== COLON) return DECLINED;
+    at = Json.skipSpace(at + 1);
+    if (role === Role.Unread) at = skipValue(at);
+    // A field that comes twice.
+    else if (filled & (1 << role)) return DECLINED;
+    else if (Json.isNull(at)) at += 4;
+    else at = inline.always(readValue(at, role, row));
+    if (at === DECLINED) return DECLINED;
+    at = Json.skipSpace(at);
+  } while (load<u8>(at) === COMMA);
+  return load<u8>(at) === CLOSE_BRACE ? at + 1 : DECLINED;
+}
+
+function readValue(at: usize, role: Role, row: u32): usize {
+  filled |= 1 << role;
+  if (role === Role.Declined) return DECLINED;
+  const isExpiry = role === Role.Expiry || role === Role.TimeLeft;
+  if (load<u8>(at) === QUOTE) {
+    const after = skipPlainString(at);
+    if (after === DECLINED) return DECLINED;
+    const start = at + 1;
+    const end = after - 1;
+    if (role === Role.Key && Bytes.find(start, end, REPLACEMENT_LEAD) === end) Batch.setKey(row, start, end);
+    else if (role === Role.Type) Batch.setType(row, TypeMemo.read(start, end));
+    else if (isExpiry) Batch.setExpiresAt(row, readExpiryField(start, end, role === Role.TimeLeft));
+    else return DECLINED;
+    return after;
+  }
+  const end = Json.skipWhole(at + <usize>(isExpiry && load<u8>(at) === MINUS));
+  if (end === DECLINED || end - at > MAX_DIGITS) return DECLINED;
+  if (isExpiry) {
+    Batch.setExpiresAt(row, readExpiryField(at, end, role === Role.TimeLeft));
+    return end;
+  }
+  const number = <i64>inline.always(valueOfDigits(at, end));
+  if (role === Role.Bytes) Batch.setBytes(row, number);
+  else if (role === Role.SerializedBytes) Batch.setSerializedBytes(row, number);
+  else if (role === Role.Elements) Batch.setElements(row, number);
+  else if (role === Role.Database) Batch.setDatabase(row, <u32>number);
+  else return DECLINED;
+  return end;
+}
+
+function skipPlainString(at: usize): usize {
+  const end = Json.endOfPlainText(at + 1);
+  return load<u8>(end) === QUOTE ? end + 1 : DECLINED;
+}
