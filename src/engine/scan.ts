@@ -2,6 +2,7 @@
 import { statSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import type { InputList } from '../input/folder.js';
+import type { Input } from '../input/input.js';
 import { openInput } from '../input/open.js';
 import type { FormatOptions } from '../input/options.js';
 import type { Warning } from '../model/errors.js';
@@ -36,10 +37,12 @@ const MEBIBYTE = 1 << 20;
 const WORTH_THREADS_BYTES = 160 * MEBIBYTE;
 /** Each input costs as much as scanning this, whatever its size. */
 const BYTES_PER_INPUT = 8 * MEBIBYTE;
+/** From this size on, any format has work for a worker, so one starts before the format is known. */
 const SURE_OF_THREADS_BYTES = 256 * MEBIBYTE;
-/** Compressed files and JSON take several times as long for each byte on disk. */
-const SLOW_INPUT = /\.(gz|zst|zstd|json|jsonl|ndjson)$/i;
-const SLOW_INPUT_FACTOR = 16;
+/** About how many bytes of text one of a compressed file stands for. */
+const COMPRESSION_RATIO = 16;
+/** Only to choose how many threads to use, which changes no result. */
+const COMPRESSED_NAME = /\.(gz|zst|zstd)$/i;
 /** Up to this size all prefixes are counted exactly; past it, or in a pipe, those of so many keys. */
 const EXACT_PREFIX_BYTES = 32 * MEBIBYTE;
 const EXACT_PREFIX_KEYS = 100_000;
@@ -50,27 +53,19 @@ export async function scanInputs(
 ): Promise<Profile> {
   const { top = 0, onProgress } = options;
   const sizes = names.map(sizeOnDisk);
-  const work = names.reduce(
-    (total, name, index) =>
-      total + (sizes[index] ?? Infinity) * (SLOW_INPUT.test(name) ? SLOW_INPUT_FACTOR : 1),
-    0,
-  );
-  const threads =
-    options.threads ??
-    (work + names.length * BYTES_PER_INPUT < WORTH_THREADS_BYTES
-      ? 1
-      : Math.min(availableParallelism(), MAX_THREADS));
+  const bytesOnDisk = sizes.reduce((total, size) => total + size, 0);
+  const threads = options.threads ?? defaultThreads(names, sizes);
   checkRange('threads', threads, 1, MAX_THREADS);
   checkRange('top', top, 0, MAX_TOP);
-  const exactPrefixKeys =
-    options.exactPrefixes || work <= EXACT_PREFIX_BYTES
+  const exactPrefixKeys = ({ file }: Input): number =>
+    options.exactPrefixes || bytesOnDisk * (file ? 1 : COMPRESSION_RATIO) <= EXACT_PREFIX_BYTES
       ? Infinity
       : Math.ceil(EXACT_PREFIX_KEYS / names.length);
   const [scope, format] = [scopeOf(options), formatOptionsOf(options)];
 
-  let totalBytes: number | undefined = sizes.reduce<number>((total, size) => total + (size ?? 0), 0);
+  let totalBytes: number | undefined = Number.isFinite(bytesOnDisk) ? bytesOnDisk : undefined;
   const pool = new Pool(threads, onProgress && ((bytesRead) => onProgress({ bytesRead, totalBytes })));
-  if (totalBytes >= SURE_OF_THREADS_BYTES) pool.addWorker();
+  if (totalBytes !== undefined && totalBytes >= SURE_OF_THREADS_BYTES) pool.addWorker();
   const sum = new ProfileSum();
   const profiles = inOrder(names, threads + 1, async (path) => {
     const input = await openInput(path, format);
@@ -82,7 +77,7 @@ export async function scanInputs(
           name: input.name,
           scope,
           top,
-          exactPrefixKeys,
+          exactPrefixKeys: exactPrefixKeys(input),
           inputs: names.length,
           largestBytes: sum.largestBytes,
         },
@@ -118,9 +113,19 @@ function skipWarnings(skipped: InputList['skipped']): Warning[] {
   });
 }
 
-function sizeOnDisk(name: string): number | undefined {
+function defaultThreads(names: string[], sizes: number[]): number {
+  const work = names.reduce(
+    (total, name, index) =>
+      total + BYTES_PER_INPUT + sizes[index] * (COMPRESSED_NAME.test(name) ? COMPRESSION_RATIO : 1),
+    0,
+  );
+  return work < WORTH_THREADS_BYTES ? 1 : Math.min(availableParallelism(), MAX_THREADS);
+}
+
+/** A pipe may bring any amount. */
+function sizeOnDisk(name: string): number {
   const stats = name === '-' ? undefined : statSync(name, { throwIfNoEntry: false });
-  return stats?.isFile() ? stats.size : undefined;
+  return stats?.isFile() ? stats.size : Infinity;
 }
 
 function checkRange(option: string, value: number, least: number, most: number): void {

@@ -4,7 +4,7 @@ import type { Input } from '../input/input.js';
 import type { FormatOptions } from '../input/options.js';
 import { refuseTotalRow } from '../input/total-row.js';
 import type { Counts } from '../model/counts.js';
-import { addLoad, noLoad, totalLoad } from '../model/counts.js';
+import { addLoad, largerFirst, LEAST_RANKED_KEYS, noLoad, totalLoad } from '../model/counts.js';
 import type { Warning } from '../model/errors.js';
 import { InputError } from '../model/errors.js';
 import { fingerprint, isTelling } from '../model/fingerprint.js';
@@ -78,7 +78,9 @@ async function openProfile(input: Input, scope: Scope): Promise<Profile> {
 
 /** Different keys under the same hash tags fill the same slots, so then their names must agree too. */
 function fingerprintOf({ head }: Input, { slots: { keys, bytes }, topKeys, tags }: Counts): string {
-  const largest = topKeys.map(({ name }) => name).sort();
+  // No more than every scan ranks, so that `top` makes no difference.
+  const ranked = topKeys.toSorted(largerFirst('bytes')).slice(0, LEAST_RANKED_KEYS);
+  const largest = ranked.map(({ name }) => name).sort();
   const needsHead = largest.length === 0 && (tags.entries.length > 0 || !isTelling(keys));
   return fingerprint(keys, bytes, needsHead ? head : Buffer.from(largest.join('\n'), 'latin1'));
 }

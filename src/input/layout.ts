@@ -20,6 +20,8 @@ export interface ListLayout {
   style: 'bare' | 'quoted' | 'row';
   /** Whether redis-cli's backslash escapes stand for bytes. */
   unescape: boolean;
+  /** Whether a line that spells one of redis-cli's errors is one, and no key. */
+  mayHoldErrors?: boolean;
 }
 
 export interface TableLayout {

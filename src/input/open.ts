@@ -2,7 +2,6 @@ import { type ByteSource, openSource, throughStage } from './bytes/source.js';
 import { decideText, decideUndecoded } from './format/decide.js';
 import { Head } from './format/head.js';
 import type { Input } from './input.js';
-import { withCheckedTail } from './list-tail.js';
 import { checkOptions, type FormatOptions } from './options.js';
 
 /** A dump is compressed once, or twice by mistake; an archive that holds itself never ends. */
@@ -20,7 +19,7 @@ export async function openInput(name: string, formatOptions: FormatOptions): Pro
       decision = await decideText(new Head(source), options);
     }
     const opened = source;
-    const input: Input = {
+    return {
       ...decision,
       name: opened.name,
       head: opened.head,
@@ -29,9 +28,6 @@ export async function openInput(name: string, formatOptions: FormatOptions): Pro
       chunks: () => opened.chunks(),
       close: () => opened.close(),
     };
-    const { layout } = input;
-    const isBareList = layout.kind === 'list' && layout.style === 'bare' && options.inputFormat !== 'list';
-    return isBareList ? withCheckedTail(input) : input;
   } catch (error) {
     await source.close();
     throw error;

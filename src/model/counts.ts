@@ -2,6 +2,7 @@
 import type { KeyType } from './key-facts.js';
 import { KEY_TYPES } from './key-facts.js';
 import type { Name } from './name.js';
+import { compareNames } from './name.js';
 import type { SlotNames } from './slot-names.js';
 import { noSlotNames } from './slot-names.js';
 import { SLOT_COUNT } from './slots.js';
@@ -30,6 +31,10 @@ export interface RankedKey extends Name {
   elements: number;
   type: KeyType;
   database: number;
+}
+
+export function largerFirst(measure: 'bytes' | 'elements'): (a: RankedKey, b: RankedKey) => number {
+  return (a, b) => b[measure] - a[measure] || compareNames(a, b) || a.database - b.database;
 }
 
 /** A scan ranks at least this many keys, however few are shown. */

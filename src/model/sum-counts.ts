@@ -1,10 +1,9 @@
 // Adds up the counts of parts: the ranges of one file, or many files. The order of the parts is fixed by the
 // input, never by the threads, so the sum is the same on every run.
 import type { Counts, RankedKey } from './counts.js';
-import { addLoad, emptyCounts, LEAST_RANKED_KEYS, noLoad, totalLoad } from './counts.js';
+import { addLoad, emptyCounts, largerFirst, LEAST_RANKED_KEYS, noLoad, totalLoad } from './counts.js';
 import { KEY_TYPES } from './key-facts.js';
 import { MAX_TOP } from './limits.js';
-import { compareNames } from './name.js';
 import { SLOT_COUNT } from './slots.js';
 import { HeavyHitterSum } from './sum-heavy-hitters.js';
 import { addPerSlot, addSlots, copySlots } from './sum-slots.js';
@@ -77,9 +76,6 @@ class RankingSum {
     // Below the end of a list that was cut, a key of that part could be missing.
     if (ranked.length >= LEAST_RANKED_KEYS && ranked.length < outOf)
       this.#length = Math.min(this.#length, ranked.length);
-    const measure = this.#measure;
-    this.keys = [...this.keys, ...ranked]
-      .sort((a, b) => b[measure] - a[measure] || compareNames(a, b) || a.database - b.database)
-      .slice(0, this.#length);
+    this.keys = [...this.keys, ...ranked].sort(largerFirst(this.#measure)).slice(0, this.#length);
   }
 }

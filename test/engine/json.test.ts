@@ -67,10 +67,7 @@ const members = fc
     member('size', count),
     fc.array(
       fc.oneof(
-        member(
-          'type',
-          usually(fc.constantFrom('"hash"', '"string"', '"ReJSON-RL"'), 'null', '3', '"h\\u0061sh"'),
-        ),
+        member('type', usually(fc.constantFrom('"hash"', '"string"', '"zset"'), 'null', '3', '"h\\u0061sh"')),
         member('value', fc.jsonValue({ maxDepth: 3 }).map(JSON.stringify)),
         ...['elements', 'db', 'serializedLength', 'size', 's\\u0069ze'].map((name) => member(name, count)),
         ...['ttl', 'expiry'].map((name) => member(name, expiry)),
@@ -108,7 +105,7 @@ test('the kernel reads and refuses records as JSON.parse does, whole or damaged'
       };
       expect(await outcomeOf(withKernel(given))).toEqual(await outcomeOf(withParserAlone(given)));
     }),
-    { seed: 9, numRuns: RUNS },
+    { seed: 9, numRuns: RUNS, endOnFailure: true },
   );
   expect(taken).toBeGreaterThan(RUNS);
 });

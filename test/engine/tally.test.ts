@@ -1,3 +1,4 @@
+import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { MEMORY_REPORT_HEADER, memoryReportRow, usualKeys } from '../../src/bench/workload.js';
 import { Tally } from '../../src/engine/tally/index.js';
@@ -116,6 +117,19 @@ describe('one pass over a memory report', () => {
     await expect(scan([whole, report('copy.csv', rows.toReversed())])).rejects.toThrow(
       /whole.csv and .*copy.csv hold the same keys/,
     );
+  });
+
+  test('is refused beside a profile of itself that ranks more keys', async () => {
+    const profiles = [await scan(whole), await scan(whole, { top: 300 })];
+    expect(() => mergeProfiles(profiles)).toThrow(/hold the same keys/);
+  });
+
+  test('samples the prefixes of a compressed file alike, whatever its name', async () => {
+    const many = Array.from({ length: 200_000 }, (_, index) => memoryReportRow(next(index)));
+    const packed = gzipSync([MEMORY_REPORT_HEADER, ...many].join('\n'), { level: 1 });
+    const named = await scan(scratch.write('many.csv.gz', packed));
+    expect(named.prefixSampling.oneIn).toBeGreaterThan(1);
+    expect((await scan(scratch.write('many', packed))).prefixes).toEqual(named.prefixes);
   });
 });
 

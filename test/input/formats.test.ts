@@ -201,9 +201,9 @@ it('reads standard input and refuses from the command line', async () => {
 it.each([
   ['a file', (text) => text],
   ['gzip', gzipSync],
-])('refuses a long scan that ends in an error, as %s', async (_, pack) => {
-  const keys = (count) => lines(count, (index) => `user:${index}`);
-  const path = save(pack(`${keys(20_000)}\nI/O error\n${keys(300)}`));
-  await expect(scan(path)).rejects.toThrow(/end in an error.*I\/O error/);
-  expect((await scan(path, { inputFormat: 'list' })).sources[0].keys).toBe(20_301);
+])('refuses a long scan with an error among its keys, as %s', async (_, pack) => {
+  const keys = (count) => lines(count, (index) => `user ${index}`);
+  const path = save(pack(`${keys(200_000)}\nI/O error\n${keys(30_000)}`));
+  await expect(scan(path)).rejects.toThrow(/line 200002: .*error among the keys.*I\/O error/);
+  expect((await scan(path, { inputFormat: 'list' })).sources[0].keys).toBe(230_001);
 });

@@ -1,4 +1,5 @@
 // Feeds a list or a table through the kernel's scanner, a window at a time.
+import { findServerError } from '../../input/format/redis-cli.js';
 import type { ListLayout, TableLayout } from '../../input/layout.js';
 import { FACTS } from '../../model/key-facts.js';
 import { MAX_RECORD_BYTES } from '../../model/limits.js';
@@ -52,6 +53,7 @@ export async function scanText(
   tally.checkFilters();
   const scanWindow =
     layout.kind === 'list' ? beginList(kernel, layout, scan.previousLine) : beginTable(kernel, layout);
+  const mayHoldErrors = layout.kind === 'list' && layout.mayHoldErrors;
 
   let [bytes, lines, held, isFinal] = [0, 0, 0, false];
   while (bytes < length && !isFinal) {
@@ -64,7 +66,11 @@ export async function scanText(
     if (isFinal && held > 0 && kernel.window[held - 1] !== LINE_FEED) kernel.window[held++] = LINE_FEED;
 
     const used = scanWindow(held, Math.min(length - bytes, held), isFinal);
-    if (kernel.fault.value !== 0) return { fault: kernelFault(kernel, lines) };
+    const fault =
+      kernel.fault.value !== 0
+        ? kernelFault(kernel, lines)
+        : mayHoldErrors && serverError(kernel, used, lines);
+    if (fault) return { fault };
     kernel.window.copyWithin(0, used, held);
     held -= used;
     bytes += used;
@@ -123,4 +129,11 @@ function kernelFault(kernel: Kernel, linesBefore: number): TextFault {
     line: linesBefore + kernel.countLines(kernel.WINDOW, start),
     text: kernel.heap.toString('utf8', start, Math.min(end, start + QUOTED_BYTES)),
   };
+}
+
+function serverError(kernel: Kernel, length: number, linesBefore: number): TextFault | undefined {
+  const error = findServerError(kernel.window.subarray(0, length));
+  if (!error) return undefined;
+  const line = linesBefore + kernel.countLines(kernel.WINDOW, kernel.WINDOW + error.offset);
+  return { cause: 'server-error', line, text: error.text };
 }

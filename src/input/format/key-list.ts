@@ -52,7 +52,13 @@ export function bareList(head: Head, start: TextStart, options: FormatOptions): 
   const isEmpty = head.isWhole && head.lines(start, 1).length === 0;
   return {
     format: 'key list',
-    layout: { kind: 'list', start, style: 'bare', unescape: options.escape === 'redis' },
+    layout: {
+      kind: 'list',
+      start,
+      style: 'bare',
+      unescape: options.escape === 'redis',
+      mayHoldErrors: options.inputFormat !== 'list',
+    },
     warnings: isEmpty
       ? [head.warning('empty-input', 'it holds no keys. Check that the command that wrote it succeeded.')]
       : keyWarnings(head, head.body(start), options),

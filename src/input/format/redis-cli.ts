@@ -1,5 +1,5 @@
 // What redis-cli and the shell print around the keys.
-import { InputError, type Warning } from '../../model/errors.js';
+import type { Warning } from '../../model/errors.js';
 import type { TextStart } from '../layout.js';
 import { AS_LIST } from './foreign.js';
 import { excerpt, type Head, type Line, readable } from './head.js';
@@ -13,7 +13,9 @@ const REDIRECT = /^-> Redirected to slot \[/;
 
 /** Messages that no key spells out by chance. */
 const KNOWN_ERROR =
-  /^(\(error\) [A-Z]+ |-?NOAUTH Authentication required|-?WRONGPASS invalid|(Warning: )?AUTH failed|Could not connect to (Redis|Valkey) at |Error: (Server closed|Connection reset)|I\/O error$|SCAN error: ).*/m;
+  /\n(\(error\) [A-Z]+ |-?NOAUTH Authentication required|-?WRONGPASS invalid|(Warning: )?AUTH failed|Could not connect to (Redis|Valkey) at |Error: (Server closed|Connection reset)|I\/O error$|SCAN error: ).*/m;
+/** At a time. Much longer strings would wait for a full collection, and show in the peak memory. */
+const SEARCHED_BYTES = 16 << 10;
 /** What a lone line must start with to be taken for an error. */
 const ERROR_CODE =
   /^-?(ERR|NOAUTH|NOPERM|WRONGPASS|DENIED|LOADING|BUSY|MOVED|ASK|CLUSTERDOWN|MASTERDOWN|MISCONF|TRYAGAIN|CROSSSLOT|OOM|ERROR:|Error:) |^(ERROR,|error:)"|command not found$/;
@@ -61,8 +63,8 @@ export function bareCursorWarnings(head: Head, items: string[]): Warning[] {
 
 export function refuseServerError(head: Head, lines: Line[]): void {
   const isOnlyErrors = lines.every(({ text }) => ERROR_CODE.test(text));
-  if (!isOnlyErrors && !KNOWN_ERROR.test(head.text)) return;
-  const line = lines.find(({ text }) => isOnlyErrors || KNOWN_ERROR.test(text));
+  if (!isOnlyErrors && !knownErrorIn(head.text)) return;
+  const line = lines.find(({ text }) => isOnlyErrors || knownErrorIn(text));
   if (!line) return;
   throw head.refusal(
     'server-error',
@@ -71,12 +73,19 @@ export function refuseServerError(head: Head, lines: Line[]): void {
   );
 }
 
-/** `tail` is the end of a long list, from somewhere inside a line. */
-export function refuseLateError(name: string, tail: Buffer): void {
-  const error = KNOWN_ERROR.exec(tail.toString('latin1', tail.indexOf('\n') + 1))?.[0];
-  if (!error) return;
-  throw new InputError(
-    'server-error',
-    `${name}: the keys end in an error, so some are missing: "${excerpt(readable(error))}". Mend its cause and dump again. ${AS_LIST}`,
-  );
+/** The first error among whole lines of a bare list: in a dump of several nodes, it may be anywhere. */
+export function findServerError(lines: Buffer): { offset: number; text: string } | undefined {
+  // Every error has a space, and few keys do.
+  for (let space = lines.indexOf(' '), end = 0; space >= 0; space = lines.indexOf(' ', end)) {
+    const start = lines.lastIndexOf('\n', space) + 1;
+    end = lines.indexOf('\n', space + SEARCHED_BYTES) + 1 || lines.length;
+    const found = knownErrorIn(lines.toString('latin1', start, end));
+    if (found) return { offset: start + found.index, text: excerpt(readable(found[0].slice(1))) };
+  }
+  return undefined;
+}
+
+/** A search for a line feed is twice as quick as one for the start of a line. */
+function knownErrorIn(text: string): RegExpExecArray | null {
+  return KNOWN_ERROR.exec(`\n${text}`);
 }
