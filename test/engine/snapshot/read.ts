@@ -14,6 +14,7 @@ export const snapshotFixture = (name) => readFileSync(fixture(`snapshot/${name}`
 export async function read(data, { piece = Infinity, seek = false } = {}) {
   let position = 0;
   const reader = {
+    stride: 1 << 20,
     skip: (count) => void (position += count),
     read(target) {
       const chunk = data.subarray(position, position + Math.min(piece, target.length));
