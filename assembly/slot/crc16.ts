@@ -12,8 +12,6 @@ export const LONG: u32 = 97;
 // that this leaves in front of a key change nothing.
 const KEEP_LAST = memory.data<i64>([0, 0, 0, 0, -1, -1, -1, -1], 64);
 
-const REVERSED_HALVES = memory.data<u8>([7, 6, 5, 4, 3, 2, 1, 0, 15, 14, 13, 12, 11, 10, 9, 8], 16);
-
 export class Crc16 {
   /** The first half of the block that ends at `end`, with all but its last `length` bytes cleared. */
   @inline static firstHalf(end: usize, length: u32): v128 {
@@ -126,7 +124,7 @@ export class Crc16 {
   }
 
   @inline private static bigEndian(bytes: v128): v128 {
-    return i8x16.swizzle(bytes, v128.load(REVERSED_HALVES));
+    return i8x16.swizzle(bytes, i8x16(7, 6, 5, 4, 3, 2, 1, 0, 15, 14, 13, 12, 11, 10, 9, 8));
   }
 
   @inline private static to64(pair: usize): v128 {

@@ -2,7 +2,7 @@
 // mispredicted branch, and the slice and its index stay in the first-level cache.
 import { Bytes, LINE_FEED } from '../bytes';
 
-export const SLICE_BYTES: u32 = 24 << 10;
+export const SLICE_BYTES: u32 = 48 << 10;
 
 /** As on the host. */
 const MAX_COLUMNS: u32 = 4096;

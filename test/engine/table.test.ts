@@ -71,7 +71,7 @@ describe('the scanner equals csv-parse', () => {
     }
   });
 
-  test.each([64, 24 << 10, READ_BYTES])('with an edge at %i bytes in every place of a row', async (edge) => {
+  test.each([64, 48 << 10, READ_BYTES])('with an edge at %i bytes in every place of a row', async (edge) => {
     for (let before = 0; before <= TRICKY.length; before++) {
       const text = `${`,${'x'.repeat(edge)}`.slice(1, edge - before - 2)},1\n${TRICKY}`;
       expectHistogram((await scan(text)).counts, parsedRows(text));
