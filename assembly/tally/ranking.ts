@@ -2,7 +2,7 @@
 import { Bytes } from '../bytes';
 import { LISTED_BYTES, ROW_LIST, Rows } from '../rows';
 import { Slots } from '../slot';
-import { Batch, ELEMENTS, KeyType } from './batch';
+import { Batch, ELEMENTS, KeyType, TYPE } from './batch';
 import { Names } from './names';
 
 const MAX_RANKED: u32 = 1000;
@@ -60,6 +60,7 @@ export class Ranking {
   rank(column: usize, rows: u32): void {
     // Some exporters give a string's length as its number of elements.
     const collectionsOnly = column === ELEMENTS;
+    if (collectionsOnly && areAllStrings(rows)) return;
     const bar = max<i64>(this.bar, <i64>collectionsOnly);
     const weakest =
       this.count === this.capacity
@@ -123,6 +124,13 @@ export class Ranking {
     }
     return index;
   }
+}
+
+function areAllStrings(rows: u32): bool {
+  const strings = Bytes.splat(<u8>KeyType.String);
+  let row: u32 = 0;
+  while (row < rows && Bytes.matches16(TYPE + row, strings) === 0xffff) row += 16;
+  return row + ctz(~Bytes.matches16(TYPE + row, strings)) >= rows;
 }
 
 function withoutStrings(listEnd: usize): usize {
