@@ -18,7 +18,7 @@ function largeReport(name, count) {
   return scratch.path(name);
 }
 
-const large = largeReport('large.csv', 800_000);
+const large = largeReport('large.csv', 1_000_000);
 
 test('the output is byte for byte the same on any number of threads', async () => {
   const outputs = [];
@@ -26,7 +26,7 @@ test('the output is byte for byte the same on any number of threads', async () =
     outputs.push(
       await slotscope(['analyze', large, '-n', '6', '-f', 'json', '--per', 'slot', '--threads', threads]),
     );
-  expect(JSON.parse(outputs[0].stdout).totals.keys).toBe(800_000);
+  expect(JSON.parse(outputs[0].stdout).totals.keys).toBe(1_000_000);
   expect(new Set(outputs.map(({ stdout }) => stdout)).size).toBe(1);
 });
 

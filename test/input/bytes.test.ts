@@ -1,9 +1,12 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { open as openFile } from 'node:fs/promises';
+import { setFlagsFromString } from 'node:v8';
+import { runInNewContext } from 'node:vm';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, it } from 'vitest';
 import { openInput } from '../../src/input/open.js';
+import { unzstd } from '../../src/input/bytes/zstd.js';
 import { fixture } from '../support/cli.js';
 import { allBytes, inputs, latin1, lines } from './support.js';
 
@@ -71,6 +74,22 @@ describe('zstd', () => {
     await expect(open(Buffer.from('28b52ffd00a00b000061', 'hex'))).rejects.toThrow(
       /window over 32 MiB.*zstd -dc/,
     );
+  });
+
+  it('holds on to no block that it has unpacked', async () => {
+    setFlagsFromString('--expose-gc');
+    const collect = runInNewContext('gc');
+    const heldBytes = () => (collect(), collect(), process.memoryUsage().arrayBuffers);
+    const rawBlock = Buffer.concat([Buffer.from('000010', 'hex'), Buffer.alloc(128 << 10, 'a\n')]);
+    async function* frame() {
+      yield Buffer.from('28b52ffd0038', 'hex');
+      for (;;) yield rawBlock;
+    }
+    const blocks = unzstd(frame(), 'endless');
+    const before = heldBytes();
+    for (let count = 0; count < 400; count++) await blocks.next();
+    expect(heldBytes() - before).toBeLessThan(5 << 20);
+    await blocks.return();
   });
 
   it('unpacks a bomb one block at a time', async () => {

@@ -62,15 +62,17 @@ async function* readBlocks(reader: Reader, { header, contentBytes, hasChecksum }
   const hash = (await (hashes ??= xxhash())).create64();
   let checksum: Buffer = Buffer.alloc(0);
   let length = 0;
-  for (let prefix = [header], isLast = false; !isLast; prefix = []) {
-    const blockHeader = await reader.take(3);
+  let blockHeader = await reader.take(3);
+  for (let prefix = [header, blockHeader], isLast = false; !isLast; prefix = []) {
     const fields = blockHeader.readUIntLE(0, 3);
     isLast = (fields & 1) !== 0;
     if (fields >> 3 > MAX_BLOCK_BYTES) throw reader.damaged('a block is too long');
     const body = await reader.take(((fields >> 1) & 3) === RUN_BLOCK ? 1 : fields >> 3);
     if (isLast && hasChecksum) checksum = await reader.take(4);
+    // fzstd never lets go of input that ends with a block, so the next header goes along.
+    if (!isLast) blockHeader = await reader.take(3);
     try {
-      decoder.push(Buffer.concat([...prefix, blockHeader, body, checksum]), isLast);
+      decoder.push(Buffer.concat([...prefix, body, isLast ? checksum : blockHeader]), isLast);
     } catch {
       throw reader.damaged('a block cannot be decoded');
     }
