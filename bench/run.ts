@@ -91,8 +91,6 @@ async function timeCommands(path: string): Promise<void> {
   const profile = `${path}.profile`;
   const page = `${path}.html`;
   const cases: [args: string[], inProcess?: () => Promise<number>][] = [
-    [['analyze', path, '--nodes', '6', '--threads', '1']],
-    [['analyze', path, '--nodes', '6', '--threads', '2']],
     [['profile', path, '--out', profile]],
     [['analyze', path, '--nodes', '1000'], () => library(path, 1000, slotscope.analyze)],
     [['slot', 'user:1001']],
@@ -123,11 +121,6 @@ async function timeCommands(path: string): Promise<void> {
       ];
     }),
   ];
-  row(
-    '`node -e 0`',
-    ...measure([[process.execPath, '-e', '0']], rounds).flatMap((run) => [time(run.seconds), peak(run)]),
-    '',
-  );
   for (const [args, inProcess] of cases) {
     const [run] = measure([[...SLOTSCOPE, ...args]], rounds);
     row(
@@ -139,11 +132,36 @@ async function timeCommands(path: string): Promise<void> {
   }
 }
 
+async function timeStartUp(path: string): Promise<void> {
+  const analyze = [...SLOTSCOPE, 'analyze', path, '--topology', 'examples/nodes.txt'];
+  const [bare, ours] = measure([[process.execPath, '-e', '0'], analyze], 5 * rounds);
+  row(time(bare.seconds), time(ours.seconds), time(ours.seconds - bare.seconds));
+}
+
+/** Start-up and the report are not shared, so the gain grows with the file. */
+async function timeThreads(path: string, keys: number): Promise<void> {
+  for (const copies of [1, 2, 4]) {
+    if (copies > 1)
+      execFileSync('sh', ['-c', 'cat "$0" "$0" >"$0.twice" && mv "$0.twice" "$0" && sync', path]);
+    const analyze = [...SLOTSCOPE, 'analyze', path, '--nodes', '6', '--threads'];
+    const [one, two] = measure(
+      [
+        [...analyze, '1'],
+        [...analyze, '2'],
+      ],
+      rounds,
+    );
+    const gain = `**${(one.seconds / two.seconds).toFixed(2)}x**`;
+    row(slotscope.formatCount(copies * keys), time(one.seconds), time(two.seconds), gain, peak(two));
+  }
+}
+
 preparePeers();
 console.log(
   `${cpus()[0].model}, ${availableParallelism()} cores; Node ${process.version}; medians of up to ${rounds} runs.`,
 );
-for (const keys of flags.keys.split(',').map(Number)) {
+const counts = flags.keys.split(',').map(Number);
+for (const keys of counts) {
   heading(
     `analyze, ${slotscope.formatCount(keys)} keys`,
     'Input',
@@ -161,6 +179,15 @@ for (const keys of flags.keys.split(',').map(Number)) {
   if (!isWanted('commands')) continue;
   heading(`Commands, ${slotscope.formatCount(keys)} keys`, 'Command', 'CLI', 'Peak', 'Library');
   await withInput(SHAPES[0], keys, timeCommands);
+}
+if (isWanted('start-up')) {
+  heading('Start-up, 1,000 keys', '`node -e 0`', '`analyze`', 'Difference');
+  await withInput(SHAPES[0], 1000, timeStartUp);
+}
+if (isWanted('threads')) {
+  const keys = Math.max(...counts);
+  heading('Threads, on copies of one CSV end to end', 'Keys', 'One', 'Two', 'Gain', 'Peak');
+  await withInput(SHAPES[0], keys, (path) => timeThreads(path, keys));
 }
 if (isWanted('kernel'))
   console.log(`\n${await slotscope.render(await slotscope.bench(), { format: 'markdown' })}`);
