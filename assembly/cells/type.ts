@@ -31,22 +31,23 @@ export function readTypes(starts: usize, ends: usize, rows: u32): void {
 /** Returns the first row whose name is not in the memo. With no call in it, the loop keeps all in registers. */
 function recallTypes(starts: usize, ends: usize, first: u32, rows: u32): u32 {
   for (let row = first; row < rows; row++) {
-    const mark = TypeMemo.markOf(load<usize>(starts + (row << 2)), load<usize>(ends + (row << 2)));
-    const cell = TypeMemo.cellOf(mark);
+    const start = load<usize>(starts + (row << 2));
+    const end = load<usize>(ends + (row << 2));
+    const mark = TypeMemo.markOf(start, end);
+    const cell = TypeMemo.cellOf(mark, end - start);
     if (load<u64>(cell, MEMO) !== mark) return row;
     Batch.setType(row, load<u32>(cell, MEMO + 8));
   }
   return rows;
 }
 
-const MEMO_BITS: u64 = 8;
-const MEMO = memory.data(16 << (<i32>MEMO_BITS), 64);
+const MEMO = memory.data(256 * 16, 64);
 
 /** A column holds few names, and comparing them in turn would mispredict on most rows. */
 export class TypeMemo {
   @inline static read(start: usize, end: usize): KeyType {
     const mark = TypeMemo.markOf(start, end);
-    const cell = TypeMemo.cellOf(mark);
+    const cell = TypeMemo.cellOf(mark, end - start);
     if (load<u64>(cell, MEMO) !== mark) {
       store<u64>(cell, mark, MEMO);
       store<u32>(cell, readType(start, end), MEMO + 8);
@@ -54,12 +55,13 @@ export class TypeMemo {
     return load<u32>(cell, MEMO + 8);
   }
 
-  /** The first four bytes, the last four and the length: no two names share these. */
+  /** The first four bytes and the last four. No exporter has two names that differ only between those. */
   @inline static markOf(start: usize, end: usize): u64 {
-    return (((<u64>load<u32>(start)) << 32) | load<u32>(end - 4)) + <u64>(end - start);
+    return ((<u64>load<u32>(start)) << 32) | load<u32>(end - 4);
   }
 
-  @inline static cellOf(mark: u64): usize {
-    return (<usize>((mark * 0x9e3779b97f4a7c15) >> (64 - MEMO_BITS))) << 4;
+  /** Names with one mark and different lengths get different cells. */
+  @inline static cellOf(mark: u64, length: usize): usize {
+    return (<usize>(<u8>(<usize>((mark * 0x9e3779b97f4a7c15) >> 56) + length))) << 4;
   }
 }

@@ -1,6 +1,6 @@
 // What a scanner tells the host besides how far it got. The host makes the messages.
 
-/** In the order of `FAULTS` on the host. */
+/** In the order of `KERNEL_FAULTS` on the host. */
 export enum Fault {
   None,
   KeyTooLong,

@@ -1,5 +1,5 @@
 // Text is indexed a slice at a time, before any of it is interpreted. Finding a line's end then costs no
-// mispredicted branch, and the slice and its index stay in the first-level cache.
+// mispredicted branch, and the slice and its index stay in cache.
 import { Bytes, LINE_FEED } from '../bytes';
 
 export const SLICE_BYTES: u32 = 48 << 10;

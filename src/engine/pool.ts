@@ -122,6 +122,8 @@ export class Pool {
       maxThreads: this.threads - 1,
       idleTimeout: Infinity,
       recordTiming: false,
+      // The caller's loaders would be started again in each worker.
+      execArgv: [],
       atomics: 'disabled',
       // A worker makes little garbage, and by default would let 48 MB of it pile up.
       resourceLimits: { maxYoungGenerationSizeMb: 6 },

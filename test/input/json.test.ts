@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { scan } from '../../src/index.js';
 import { readJsonKeys } from '../../src/input/json/index.js';
-import { expectKeys, inputs, latin1 } from './support.js';
+import { expectKeys, inputs, latin1, lines } from './support.js';
 
 const { save, open } = inputs();
 
@@ -44,6 +44,18 @@ it.each([
   ['{"a":1,"b":2}', { inputFormat: 'json-names' }, ['a', 'b']],
   ['["\\\\xff\\\\n\\\\q"]', { escape: 'redis' }, [latin1('\xff\n\\q')]],
 ])('reads %s with %j', (text, options, keys) => expectKeys(save(text), keys, options));
+
+it('keeps no largest keys where there are no sizes', async () => {
+  expect((await scan(save('["a","b"]'))).slots.largestKeys.bytes).toHaveLength(0);
+});
+
+it('tells types apart that begin and end alike', async () => {
+  const text = lines(4, (index) =>
+    JSON.stringify({ key: `${index}`, type: index < 3 ? 'string' : 'striping' }),
+  );
+  const { byType } = await scan(save(text));
+  expect([byType.string.keys, byType.unknown.keys]).toEqual([3, 1]);
+});
 
 it('takes up fields that first show late, and says what was missing or replaced', async () => {
   const text =

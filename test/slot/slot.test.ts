@@ -110,6 +110,12 @@ describe('lists', () => {
     expect(await keysOf(contents)).toEqual(keys);
   });
 
+  test('refuses an error from redis-cli far into a list', () => {
+    const keys = Array.from({ length: 9000 }, (_, index) => `user:${index}:profile\n`).join('');
+    const input = `${keys}Error: Server closed the connection\n`;
+    return expectRefusal(['slot', '-'], /line 9001: .*Server closed/, { input });
+  });
+
   test('refuses a table and an endless key', async () => {
     await expect(keysOf('key,size\na,1\nb,2\n')).rejects.toThrow(/not a plain list/);
     expect(await keysOf('a,1\nb,2\n', { inputFormat: 'list' })).toEqual(['a,1', 'b,2']);

@@ -14,6 +14,7 @@ import type { Fact } from '../../model/key-facts.js';
 import { KEY_TYPES } from '../../model/key-facts.js';
 import type { ByteString } from '../../model/name.js';
 import type { SlotNames } from '../../model/slot-names.js';
+import { noSlotNames } from '../../model/slot-names.js';
 import { SLOT_COUNT } from '../../model/slots.js';
 import type { Kernel } from '../kernel.js';
 import { copyOut, doublesAt } from '../kernel.js';
@@ -51,7 +52,7 @@ export function packCounts(
   const { byType, bySize } = readClasses(kernel);
   const sampled = kernel.largestSampledBytes.value;
   return {
-    slots: readSlots(kernel),
+    slots: { ...readSlotFigures(kernel), largestKeys: sized ? readLargestKeys(kernel) : noSlotNames() },
     keptNameBytes: kernel.KEPT_NAME_BYTES,
     topKeys: sized ? readRanking(kernel, kernel.TOP_KEYS) : [],
     longestKeys: readRanking(kernel, kernel.LONGEST_KEYS),
@@ -97,13 +98,13 @@ function loadAt({ doubles }: Kernel, address: number): Load {
   return { keys: doubles[address / 8], bytes: doubles[address / 8 + 1] };
 }
 
-function readSlots(kernel: Kernel): SlotCounts {
+function readSlotFigures(kernel: Kernel): Omit<SlotCounts, 'largestKeys'> {
   kernel.packSlotFigures();
   const figures = doublesAt(kernel, kernel.SLOT_FIGURES, 5 * SLOT_COUNT).slice();
   const [keys, bytes, serializedBytes, expiringKeys, largestBytes] = [0, 1, 2, 3, 4].map((run) =>
     figures.subarray(run * SLOT_COUNT, (run + 1) * SLOT_COUNT),
   );
-  return { keys, bytes, serializedBytes, expiringKeys, largestBytes, largestKeys: readLargestKeys(kernel) };
+  return { keys, bytes, serializedBytes, expiringKeys, largestBytes };
 }
 
 function readLargestKeys(kernel: Kernel): SlotNames {

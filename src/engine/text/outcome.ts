@@ -1,5 +1,5 @@
 // Words for what the text scanners found: refusals, and oddities that the user should know of.
-import { AS_LIST } from '../../input/format/foreign.js';
+import { errorAmongKeys } from '../../input/format/redis-cli.js';
 import { assumedUnits as assumedUnitsWarning } from '../../input/format/sizes.js';
 import type { ListLayout, TableLayout } from '../../input/layout.js';
 import type { Warning } from '../../model/errors.js';
@@ -57,7 +57,7 @@ export function refuseFault(
     'too-many-cells': `this row has more than the table's ${cells}. Put quotes around a cell that holds the delimiter.`,
     'bad-size': `the size "${fault.text}" is not a number of bytes. Correct it, or name the column of sizes with --size-column.`,
     'ambiguous-size': `the size "${fault.text}" can be read two ways. Say which mark is the decimal one with --decimal-mark . or --decimal-mark ,`,
-    'server-error': `there is an error among the keys, so some are missing: "${fault.text}". Mend its cause and dump again. ${AS_LIST}`,
+    'server-error': errorAmongKeys(fault.text),
     'not-quoted':
       'this is not a key in quotes, as those above it are. If the file was cut short, export it again; if its quotes belong to the keys, give --input-format list.',
   };

@@ -80,12 +80,16 @@ export function findServerError(lines: Buffer): { offset: number; text: string }
     const start = lines.lastIndexOf('\n', space) + 1;
     end = lines.indexOf('\n', space + SEARCHED_BYTES) + 1 || lines.length;
     const found = knownErrorIn(lines.toString('latin1', start, end));
-    if (found) return { offset: start + found.index, text: excerpt(readable(found[0].slice(1))) };
+    if (found) return { offset: start + found.index, text: found[0].slice(1) };
   }
   return undefined;
 }
 
+export function errorAmongKeys(text: string): string {
+  return `there is an error among the keys, so some are missing: "${excerpt(readable(text))}". Mend its cause and dump again. ${AS_LIST}`;
+}
+
 /** A search for a line feed is twice as quick as one for the start of a line. */
-function knownErrorIn(text: string): RegExpExecArray | null {
+export function knownErrorIn(text: string): RegExpExecArray | null {
   return KNOWN_ERROR.exec(`\n${text}`);
 }

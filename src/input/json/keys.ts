@@ -79,6 +79,8 @@ export class KeyCollector {
 
   private roleOf(field: string): RecordField['role'] {
     const role = (['key', ...FACTS] as const).find((known) => this.fields.names[known] === field);
+    // In a record that is not UTF-8, such a name reads as another.
+    if (role && /[^ -~]/.test(field)) return 'declined';
     if (role === 'bytes' && scaleOf(field, this.layout.options.sizeUnits).scale !== 1) return 'declined';
     return role === 'expiry' && TIME_LEFT.test(field) ? 'timeLeft' : (role ?? 'unread');
   }

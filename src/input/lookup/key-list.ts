@@ -2,7 +2,7 @@
 import { InputError, type Warning } from '../../model/errors.js';
 import { MAX_KEY_BYTES, MAX_RECORD_BYTES } from '../../model/limits.js';
 import { formatBytes } from '../../model/quantities.js';
-import { PROMPT } from '../format/redis-cli.js';
+import { errorAmongKeys, knownErrorIn, PROMPT } from '../format/redis-cli.js';
 import type { Input } from '../input.js';
 import type { ListLayout } from '../layout.js';
 import { openInput } from '../open.js';
@@ -43,8 +43,8 @@ async function* batchesOf(input: Input, layout: ListLayout): AsyncGenerator<Uint
   let batch: Uint8Array[] = [];
   let batchBytes = 0;
   let line = layout.start.line;
-  const refusal = (cause: string): InputError =>
-    new InputError('bad-key', `${input.name}, line ${line}: ${cause}`);
+  const refusal = (cause: string, code = 'bad-key'): InputError =>
+    new InputError(code, `${input.name}, line ${line}: ${cause}`);
   try {
     for await (const lines of linesOf(input, layout.start.offset)) {
       for (const text of lines) {
@@ -53,6 +53,7 @@ async function* batchesOf(input: Input, layout: ListLayout): AsyncGenerator<Uint
             `this is longer than ${formatBytes(MAX_KEY_BYTES)}, the limit for a key. Give one key to a line.`,
           );
         }
+        if (layout.mayHoldErrors && knownErrorIn(text)) throw refusal(errorAmongKeys(text), 'server-error');
         const spellings = keysOn(text, layout);
         if (!spellings) throw refusal('this line is not quoted like those before it. Dump the keys again.');
         for (const spelling of spellings) {
