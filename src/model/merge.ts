@@ -77,6 +77,7 @@ export class ProfileSum {
 
   #checkScope(scope: Scope, name: string): void {
     this.#first ??= { scope, name };
+    // The deep comparison loads a module, which a run on one input is spared.
     if (scope === this.#first.scope || isDeepStrictEqual(scope, this.#first.scope)) return;
     throw new InputError(
       'scopes-differ',

@@ -24,7 +24,7 @@ export async function readSavedOutput(path: string): Promise<{ text: string; nam
   return { text: new TextDecoder(ENCODING_BY_BOM[bytes.toString('hex', 0, 2)]).decode(bytes), name };
 }
 
-/** Setting up a stream takes ten times as long as reading a small file. */
+/** Setting up a stream takes longer than reading a small file whole. */
 function chunksOf(path: string): Iterable<Buffer> | AsyncIterable<Buffer> {
   if (path === '-') return process.stdin;
   const stats = statSync(path);
