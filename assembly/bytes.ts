@@ -103,6 +103,13 @@ export class Bytes {
     } while (offset < length);
   }
 
+  /** The character of `to` that stands where `byte` does in `from`, or -1. */
+  static translate(byte: u8, from: string, to: string): i32 {
+    for (let index = 0; index < from.length; index++)
+      if (from.charCodeAt(index) === byte) return to.charCodeAt(index);
+    return -1;
+  }
+
   /** Whether the bytes begin with `word`, in either case. The word is ASCII in lower case. */
   static startWith(start: usize, end: usize, word: string): bool {
     if (start + word.length > end) return false;

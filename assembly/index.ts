@@ -39,4 +39,5 @@ export { scanRow } from './text/redis-cli';
 export { beginTable, scanTable } from './text/table';
 
 export { setJsonFieldCount, JSON_FIELD_BYTES, JSON_FIELDS, JSON_FIELDS_CAPACITY } from './json/fields';
-export { scanRecords, JSON_TEXT, JSON_TEXT_CAPACITY, recordsEnd } from './json/records';
+export { scanRecords, recordsEnd } from './json/records';
+export { JSON_TEXT, JSON_TEXT_CAPACITY } from './json/text';

@@ -1,23 +1,19 @@
-// A shortcut for the JSON records that there are most of: known fields, with plain strings and whole numbers
+// A shortcut for the JSON records that there are most of: known fields, with strings and whole numbers
 // in those that are read. It stops before any other record, and the host would read these to the same effect.
-import { Bytes, CLOSE_BRACE, COLON, COMMA, MINUS, OPEN_BRACE, QUOTE } from '../bytes';
+import { CLOSE_BRACE, COLON, COMMA, MINUS, OPEN_BRACE, QUOTE } from '../bytes';
 import { valueOfDigits } from '../cells/digits';
 import { readExpiryField } from '../cells/instant';
 import { TypeMemo } from '../cells/type';
 import { setFacts } from '../tally';
-import { Batch, BATCH_CAPACITY, KeyType, NO_EXPIRY, PADDING } from '../tally/batch';
+import { Batch, BATCH_CAPACITY, KeyType, NO_EXPIRY } from '../tally/batch';
 import { sealText } from '../text/positions';
 import { Field, Role, UNKNOWN_FIELD } from './fields';
-import { DECLINED, Json, skipValue } from './values';
-
-/** Apart from the window, where the host puts the keys that it has read itself. */
-export const JSON_TEXT_CAPACITY: u32 = 256 << 10;
-export const JSON_TEXT: usize = memory.data(JSON_TEXT_CAPACITY + 3 * PADDING, 64) + PADDING;
+import { Strings } from './strings';
+import { DECLINED } from './text';
+import { Json, skipValue } from './values';
 
 /** Doubles hold any number of this many digits exactly. */
 const MAX_DIGITS: usize = 15;
-/** How U+FFFD begins. The host warns of keys that hold it. */
-const REPLACEMENT_LEAD: u8 = 0xef;
 
 /** Where the last scan stopped. */
 export let recordsEnd: usize;
@@ -50,7 +46,7 @@ function readRecord(at: usize, row: u32): usize {
     if (load<u8>(at) !== QUOTE) return DECLINED;
     field = Field.find(at, field);
     const role = field === UNKNOWN_FIELD ? Role.Declined : Field.role(field);
-    at = field === UNKNOWN_FIELD ? skipPlainString(at) : at + Field.nameLength(field);
+    at = field === UNKNOWN_FIELD ? Strings.skipPlain(at) : at + Field.nameLength(field);
     if (at === DECLINED || load<u8>((at = Json.skipSpace(at))) !== COLON) return DECLINED;
     at = Json.skipSpace(at + 1);
     if (role === Role.Unread) at = skipValue(at);
@@ -69,12 +65,12 @@ function readValue(at: usize, role: Role, row: u32): usize {
   if (role === Role.Declined) return DECLINED;
   const isExpiry = role === Role.Expiry || role === Role.TimeLeft;
   if (load<u8>(at) === QUOTE) {
-    const after = skipPlainString(at);
+    if (role === Role.Key) return Strings.readKey(at, row);
+    const after = Strings.skipPlain(at);
     if (after === DECLINED) return DECLINED;
     const start = at + 1;
     const end = after - 1;
-    if (role === Role.Key && Bytes.find(start, end, REPLACEMENT_LEAD) === end) Batch.setKey(row, start, end);
-    else if (role === Role.Type) Batch.setType(row, TypeMemo.read(start, end));
+    if (role === Role.Type) Batch.setType(row, TypeMemo.read(start, end));
     else if (isExpiry) Batch.setExpiresAt(row, readExpiryField(start, end, role === Role.TimeLeft));
     else return DECLINED;
     return after;
@@ -92,9 +88,4 @@ function readValue(at: usize, role: Role, row: u32): usize {
   else if (role === Role.Database) Batch.setDatabase(row, <u32>number);
   else return DECLINED;
   return end;
-}
-
-function skipPlainString(at: usize): usize {
-  const end = Json.endOfPlainText(at + 1);
-  return load<u8>(end) === QUOTE ? end + 1 : DECLINED;
 }

@@ -1,7 +1,5 @@
-// Each of these passes over a JSON value and returns its end, or DECLINED for one that is wrong or unusual.
-// The text ends in zeros, which no value may hold, so none has to watch for the end.
+// Each of these passes over a JSON value and returns its end, or DECLINED.
 import {
-  BACKSLASH,
   Bytes,
   CLOSE_BRACE,
   DOT,
@@ -15,16 +13,15 @@ import {
   TAB,
   ZERO,
 } from '../bytes';
-
-export const DECLINED: usize = 0;
+import { skipDigits } from '../cells/digits';
+import { skipString } from './strings';
+import { DECLINED } from './text';
 
 // As 32-bit numbers.
 const NULL: u32 = 0x6c6c756e;
 const TRUE: u32 = 0x65757274;
 const FALS: u32 = 0x736c6166;
 const E: u8 = 0x65;
-const U: u8 = 0x75;
-const ESCAPES = '"\\/bfnrt';
 /** What a stack of one bit for each bracket holds. */
 const MAX_DEPTH: u32 = 64;
 
@@ -38,26 +35,10 @@ export class Json {
     return load<u32>(at) === NULL;
   }
 
-  /** The first quote, backslash or control character from `at` on. */
-  @inline static endOfPlainText(at: usize): usize {
-    while (true) {
-      const bytes = v128.load(at);
-      const marks = v128.or(i8x16.eq(bytes, Bytes.splat(QUOTE)), i8x16.eq(bytes, Bytes.splat(BACKSLASH)));
-      const found = i8x16.bitmask(v128.or(marks, i8x16.lt_u(bytes, Bytes.splat(SPACE))));
-      if (found !== 0) return at + ctz(found);
-      at += 16;
-    }
-  }
-
   /** Digits alone, without a zero in front. */
   @inline static skipWhole(at: usize): usize {
-    const end = Json.skipDigits(at);
+    const end = inline.always(skipDigits(at));
     return end === at || (load<u8>(at) === ZERO && end > at + 1) ? DECLINED : end;
-  }
-
-  @inline static skipDigits(at: usize): usize {
-    while (Bytes.isDigit(load<u8>(at))) at++;
-    return at;
   }
 }
 
@@ -73,32 +54,8 @@ export function skipValue(at: usize): usize {
   if (load<u32>(at) === FALS && load<u8>(at, 4) === E) return at + 5;
   const end = Json.skipWhole(at + <usize>(first === MINUS));
   return end !== DECLINED && load<u8>(end) === DOT && Bytes.isDigit(load<u8>(end, 1))
-    ? Json.skipDigits(end + 1)
+    ? skipDigits(end + 1)
     : end;
-}
-
-function skipString(start: usize): usize {
-  let at = Json.endOfPlainText(start + 1);
-  while (load<u8>(at) === BACKSLASH) {
-    const length = escapeLength(at + 1);
-    if (length === 0) return DECLINED;
-    at = Json.endOfPlainText(at + 1 + length);
-  }
-  return load<u8>(at) === QUOTE ? at + 1 : DECLINED;
-}
-
-/** Of what follows a backslash; 0 if that is no escape. */
-function escapeLength(at: usize): usize {
-  if (load<u8>(at) !== U) {
-    for (let index = 0; index < ESCAPES.length; index++)
-      if (ESCAPES.charCodeAt(index) === load<u8>(at)) return 1;
-    return 0;
-  }
-  for (let place: usize = 1; place <= 4; place++) {
-    const byte = <u32>load<u8>(at + place);
-    if (!Bytes.isDigit(byte) && (byte | LOWER_CASE) - 0x61 >= 6) return 0;
-  }
-  return 5;
 }
 
 /** Only brackets and strings are checked here, as on the host. A square bracket is a brace in upper case. */

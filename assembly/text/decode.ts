@@ -1,7 +1,11 @@
 // Keys that differ from their text are decoded aside, so that the window stays as it was read.
-import { BACKSLASH, Bytes, LOWER_CASE, QUOTE, ZERO } from '../bytes';
+import { BACKSLASH, Bytes, QUOTE } from '../bytes';
+import { hexValue } from '../cells/digits';
 import { Batch, PADDING } from '../tally/batch';
 import { WINDOW_CAPACITY } from '../window';
+
+const ESCAPE_LETTERS = '\\"nrtab';
+const ESCAPED_BYTES = '\\"\n\r\t\x07\b';
 
 const DECODED: usize = memory.data(WINDOW_CAPACITY + 2 * PADDING, 64) + PADDING;
 let next: usize = DECODED;
@@ -40,9 +44,8 @@ export function unescapeKey(row: u32): void {
     let byte = <i32>load<u8>(at++);
     if (byte === BACKSLASH && at < end) {
       const letter = load<u8>(at);
-      const hex =
-        letter === 0x78 && at + 3 <= end ? (hexValue(load<u8>(at, 1)) << 4) | hexValue(load<u8>(at, 2)) : -1;
-      const escaped = hex >= 0 ? hex : byteFor(letter);
+      const hex = letter === 0x78 && at + 3 <= end ? hexValue(at + 1) : -1;
+      const escaped = hex >= 0 ? hex : Bytes.translate(letter, ESCAPE_LETTERS, ESCAPED_BYTES);
       if (escaped >= 0) {
         byte = escaped;
         at += hex >= 0 ? 3 : 1;
@@ -52,19 +55,4 @@ export function unescapeKey(row: u32): void {
   }
   Batch.setKey(row, start, out);
   next = max(next, out);
-}
-
-const ESCAPE_LETTERS = '\\"nrtab';
-const ESCAPED_BYTES = '\\"\n\r\t\x07\b';
-
-function byteFor(letter: u8): i32 {
-  for (let index = 0; index < ESCAPE_LETTERS.length; index++) {
-    if (ESCAPE_LETTERS.charCodeAt(index) === letter) return ESCAPED_BYTES.charCodeAt(index);
-  }
-  return -1;
-}
-
-function hexValue(byte: u32): i32 {
-  const letter = (byte | LOWER_CASE) - 0x61;
-  return select<i32>(byte - ZERO, select<i32>(letter + 10, -1, letter < 6), Bytes.isDigit(byte));
 }

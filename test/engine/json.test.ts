@@ -57,12 +57,27 @@ const expiry = usually(
   'true',
   '"-1"',
 );
+const unit = (code) => `\\u${code.toString(16).padStart(4, '0')}`;
+const escaped = fc
+  .array(
+    usually(
+      fc.oneof(
+        fc.constantFrom('a:', '{', '}', 'é', 'a long run of plain text', '\\uD83D\\ude00', '\\udbff\\udfff'),
+        fc.constantFrom(...'"/bfnrt').map((letter) => `\\${letter}`),
+        fc.constantFrom(0, 0x7b, 0x7f, 0x80, 0x7ff, 0x800, 0xd7ff, 0xe000, 0xffff).map(unit),
+      ),
+      '\\\\x41',
+      ...[0x5c, 0xd800, 0xdc00, 0xfffd].map(unit),
+    ),
+    { maxLength: 6 },
+  )
+  .map((parts) => `"${parts.join('')}"`);
 const member = (name, value) => value.map((text) => `"${name}":${text}`);
 const members = fc
   .tuple(
     member(
       'key',
-      usually(fc.stringMatching(/^[a-c{}:é]{0,40}$/).map(JSON.stringify), '"\\u00e9"', '"a\\"b"', '"\ufffd"'),
+      usually(fc.oneof(fc.stringMatching(/^[a-c{}:é]{0,40}$/).map(JSON.stringify), escaped), '"\ufffd"'),
     ),
     member('size', count),
     fc.array(
@@ -93,8 +108,8 @@ const damage = fc.option(fc.tuple(fc.nat(), fc.constantFrom(...Buffer.from('"\\{
 
 test('the kernel reads and refuses records as JSON.parse does, whole or damaged', async () => {
   await fc.assert(
-    fc.asyncProperty(dump, damage, async (text, damaged) => {
-      const input = await open(text, { inputFormat: 'json' });
+    fc.asyncProperty(dump, damage, fc.constantFrom('none', 'redis'), async (text, damaged, escape) => {
+      const input = await open(text, { inputFormat: 'json', escape });
       if (damaged) text[22 + (damaged[0] % (text.length - 22))] = damaged[1];
       const given = {
         ...input,
