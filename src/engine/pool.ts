@@ -20,6 +20,9 @@ interface Waiting {
   elsewhere?: (workers: Piscina) => Promise<void>;
 }
 
+/** On less than this, a worker costs more to start than it saves. */
+export const WORTH_THREADS_BYTES = 160 << 20;
+
 /** Workers are given their next task only while the main thread pauses. */
 const MS_BETWEEN_PAUSES = 2;
 

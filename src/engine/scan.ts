@@ -11,7 +11,7 @@ import { MAX_THREADS, MAX_TOP } from '../model/limits.js';
 import { ProfileSum } from '../model/merge.js';
 import type { Profile, Scope } from '../model/profile.js';
 import { inOrder } from './in-order.js';
-import { Pool } from './pool.js';
+import { Pool, WORTH_THREADS_BYTES } from './pool.js';
 import { profileInput } from './source.js';
 import { scopeOf } from './tally/scope.js';
 
@@ -33,8 +33,6 @@ export interface ScanOptions extends Scope, FormatOptions {
 
 const NAMED_SKIPS = 20;
 const MEBIBYTE = 1 << 20;
-/** On less than this, a worker costs more to start than it saves. */
-const WORTH_THREADS_BYTES = 160 * MEBIBYTE;
 /** Each input costs as much as scanning this, whatever its size. */
 const BYTES_PER_INPUT = 8 * MEBIBYTE;
 /** From this size on, any format has work for a worker, so one starts before the format is known. */

@@ -18,7 +18,8 @@ function largeReport(name, count) {
   return scratch.path(name);
 }
 
-const large = largeReport('large.csv', 1_000_000);
+// Large enough to be split into ranges.
+const large = largeReport('large.csv', 3_000_000);
 
 test('the output is byte for byte the same on any number of threads', async () => {
   const outputs = [];
@@ -26,7 +27,7 @@ test('the output is byte for byte the same on any number of threads', async () =
     outputs.push(
       await slotscope(['analyze', large, '-n', '6', '-f', 'json', '--per', 'slot', '--threads', threads]),
     );
-  expect(JSON.parse(outputs[0].stdout).totals.keys).toBe(1_000_000);
+  expect(JSON.parse(outputs[0].stdout).totals.keys).toBe(3_000_000);
   expect(new Set(outputs.map(({ stdout }) => stdout)).size).toBe(1);
 });
 

@@ -6,6 +6,7 @@ import { CountsSum } from '../../model/sum-counts.js';
 import { inOrder } from '../in-order.js';
 import type { Job } from '../job.js';
 import type { Part } from '../part.js';
+import { WORTH_THREADS_BYTES } from '../pool.js';
 import type { PlainFile } from '../reader.js';
 import { unpackCounts } from '../tally/packed.js';
 import type { Oddities } from './outcome.js';
@@ -13,7 +14,7 @@ import { describeText, refuseFault } from './outcome.js';
 import type { Boundary, ScannedRange } from './range.js';
 import type { TextLayout } from './scan.js';
 
-const LEAST_RANGE_BYTES = 16 << 20;
+const LEAST_RANGE_BYTES = 24 << 20;
 const MOST_RANGE_BYTES = 256 << 20;
 
 export type ByteRange = [from: number, to: number];
@@ -23,12 +24,13 @@ export type ByteRange = [from: number, to: number];
  * each costs a merge, and shrink toward the end, so that all threads finish together.
  */
 function splitIntoRanges(first: number, size: number): ByteRange[] {
+  if (size < WORTH_THREADS_BYTES) return [[first, size]];
   const ranges: ByteRange[] = [];
   let from = first;
   while (size - from > 2 * LEAST_RANGE_BYTES) {
     ranges.push([
       from,
-      (from += Math.ceil(Math.min(Math.max((size - from) / 3, LEAST_RANGE_BYTES), MOST_RANGE_BYTES))),
+      (from += Math.ceil(Math.min(Math.max((size - from) / 2, LEAST_RANGE_BYTES), MOST_RANGE_BYTES))),
     ]);
   }
   return [...ranges, [from, size]];
