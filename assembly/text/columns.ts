@@ -17,7 +17,7 @@ import {
   UNKNOWN_EXPIRY,
 } from '../tally/batch';
 import { now } from '../tally/expiry';
-import { Cell, gatherColumn } from './cells';
+import { gatherColumn, stripQuotes } from './cells';
 import { countEmptySize, Fault, refuse } from './outcome';
 import { sliceHasQuotes } from './separators';
 
@@ -69,14 +69,7 @@ export function readFactColumns(rows: u32, lastColumn: i32, opensWithZeros: bool
 function gather(column: i32, lastColumn: i32, rows: u32): bool {
   if (column === NO_COLUMN) return false;
   gatherColumn(column, column === lastColumn, rows, STARTS, ENDS);
-  if (!sliceHasQuotes) return true;
-  for (let at: usize = 0; at < rows << 2; at += 4) {
-    const start = load<usize>(at, STARTS);
-    const end = load<usize>(at, ENDS);
-    if (!Cell.isQuoted(start, end)) continue;
-    store<u32>(at, start + 1, STARTS);
-    store<u32>(at, end - 1, ENDS);
-  }
+  if (sliceHasQuotes) stripQuotes(rows, STARTS, ENDS);
   return true;
 }
 

@@ -6,13 +6,14 @@ import { MAX_POSITIONS, POSITIONS, SLICE_BYTES } from './positions';
 // About the slice that was indexed last.
 export let sliceRows: u32;
 export let sliceHasQuotes: bool;
+export let sliceHasDoubledQuotes: bool;
 export let sliceHasQuotedLineFeed: bool;
 /** Where a closing quote is first followed by text, or 0. */
 export let textAfterQuote: usize;
 
 /** Indexes a slice that begins with a row, and returns the end of the list in POSITIONS. */
 export function indexSeparators(start: usize, end: usize, delimiter: u8, honourQuotes: bool): usize {
-  sliceHasQuotedLineFeed = false;
+  sliceHasDoubledQuotes = sliceHasQuotedLineFeed = false;
   textAfterQuote = 0;
   store<u32>(POSITIONS - 4, start - 1);
   // Most tables have no quotes, or have them throughout.
@@ -92,8 +93,11 @@ function indexQuoted(start: usize, end: usize, delimiterByte: u8, honourQuotes: 
       afterClosers = ((quotes & ~inside) << 1) | wasCloser;
       strays = quotes & inside & ~((separators << 1) | wasSeparator | afterClosers);
     } while (strays !== 0);
-    const suspects = afterClosers & ~(separators | quotes);
-    if (suspects !== 0) inline.always(findTextAfterQuote(block, end, suspects));
+    const unusual = afterClosers & ~separators;
+    if (unusual !== 0) {
+      if (unusual & quotes) sliceHasDoubledQuotes = true;
+      inline.always(findTextAfterQuote(block, end, unusual & ~quotes));
+    }
 
     if (lines & inside) sliceHasQuotedLineFeed = true;
     rows += <u32>popcnt(lines & ~inside);

@@ -3,7 +3,7 @@ import { Bytes, LINE_FEED, QUOTE } from '../bytes';
 import { skipBlanks } from '../cells/digits';
 import { Batch, BATCH_CAPACITY, KEY_END, KEY_START } from '../tally/batch';
 import { WINDOW } from '../window';
-import { Cell, gatherColumn, TableRow } from './cells';
+import { Cell, gatherColumn, stripQuotes, TableRow } from './cells';
 import { bytesColumn, NO_COLUMN, readFactColumns } from './columns';
 import { undoubleQuotes } from './decode';
 import { isHeader, setHeaderLength } from './header';
@@ -13,6 +13,7 @@ import { arePlainRows, opensWithZeros } from './plain-rows';
 import { countLines, MAX_POSITIONS, POSITIONS, sealText } from './positions';
 import {
   indexSeparators,
+  sliceHasDoubledQuotes,
   sliceHasQuotedLineFeed,
   sliceHasQuotes,
   sliceRows,
@@ -159,6 +160,7 @@ function isBlank(first: usize, last: usize): bool {
 }
 
 function unquoteKeys(rows: u32): void {
+  if (!quotesNothing && !sliceHasDoubledQuotes) return stripQuotes(rows, KEY_START, KEY_END);
   for (let row: u32 = 0; row < rows; row++) {
     const start = Batch.keyStart(row);
     const end = Batch.keyEnd(row);
