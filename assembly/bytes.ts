@@ -5,6 +5,7 @@ export const LINE_FEED: u8 = 0x0a;
 export const RETURN: u8 = 0x0d;
 export const SPACE: u8 = 0x20;
 export const QUOTE: u8 = 0x22;
+export const OPEN_PARENTHESIS: u8 = 0x28;
 export const STAR: u8 = 0x2a;
 export const PLUS: u8 = 0x2b;
 export const COMMA: u8 = 0x2c;

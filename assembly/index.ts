@@ -36,6 +36,7 @@ export { beginList, scanList, PREVIOUS_LINE, previousLineLength } from './text/l
 export { emptySizes, fault, faultEnd, faultStart, repeatedKeys, scannedLines } from './text/outcome';
 export { countLines } from './text/positions';
 export { scanRow } from './text/redis-cli';
+export { findSentence } from './text/sentences';
 export { beginTable, scanTable } from './text/table';
 
 export { setJsonFieldCount, JSON_FIELD_BYTES, JSON_FIELDS, JSON_FIELDS_CAPACITY } from './json/fields';

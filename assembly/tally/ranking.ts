@@ -39,7 +39,7 @@ const KEY_STRIDE: u32 = offsetof<RankedKey>() + RANKED_NAME_BYTES;
 const HEAP_BYTES: u32 = MAX_RANKED * 4;
 
 @unmanaged
-export class Ranking {
+class Ranking {
   /** A key with less than this cannot enter. */
   private bar: i64;
   count: u32;

@@ -1,5 +1,5 @@
 // What redis-cli prints: `"key"` on each line, perhaps numbered and among prompts; or `"a","b"` with --csv.
-import { BACKSLASH, Bytes, COMMA, LINE_FEED, QUOTE, RETURN, SPACE } from '../bytes';
+import { BACKSLASH, Bytes, COMMA, LINE_FEED, OPEN_PARENTHESIS, QUOTE, RETURN, SPACE } from '../bytes';
 import { skipBlanks, skipDigits, trimBlanks } from '../cells/digits';
 import { Batch, BATCH_CAPACITY } from '../tally/batch';
 import { WINDOW } from '../window';
@@ -8,7 +8,6 @@ import { tallyKeys } from './keys';
 import { fault, Fault, refuse, setScannedLines } from './outcome';
 import { countLines } from './positions';
 
-const OPEN_PARENTHESIS: u8 = 0x28;
 const CLOSE_PARENTHESIS: u8 = 0x29;
 const PROMPT_END: u8 = 0x3e;
 

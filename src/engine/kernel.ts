@@ -56,6 +56,7 @@ interface TextExports {
   scanRow: (length: number) => number;
   scanTable: (length: number, stop: number) => number;
   countLines(start: Address, end: Address): number;
+  findSentence(start: Address, end: Address): Address;
   readInstantForHost(start: Address, end: Address, mayBeTimeLeft: Flag): number;
   readSize(start: Address, end: Address): number;
   readType(start: Address, end: Address): number;

@@ -207,3 +207,16 @@ it.each([
   await expect(scan(path)).rejects.toThrow(/line 200002: .*error among the keys.*I\/O error/);
   expect((await scan(path, { inputFormat: 'list' })).sources[0].keys).toBe(230_001);
 });
+
+it.each([
+  '(error) CLUSTERDOWN The cluster is down',
+  '-NOAUTH Authentication required.',
+  'WRONGPASS invalid username-password pair or user is disabled.',
+  'Warning: AUTH failed',
+  'Could not connect to Valkey at 127.0.0.1:7001: Connection refused',
+  'Error: Server closed the connection',
+  'SCAN error: ERR unknown command',
+])('finds "%s" far into a list', async (error) => {
+  const keys = lines(20_000, (index) => `${index % 9000 === 0 ? 'Top ten' : 'User'}:${index}`);
+  await expect(scan(save(`${keys}${error}\nlast\n`))).rejects.toThrow(/line 20001: .*error among the keys/);
+});

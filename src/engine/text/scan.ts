@@ -1,5 +1,4 @@
 // Feeds a list or a table through the kernel's scanner, a window at a time.
-import { findServerError } from '../../input/format/redis-cli.js';
 import type { ListLayout, TableLayout } from '../../input/layout.js';
 import { FACTS } from '../../model/key-facts.js';
 import { MAX_RECORD_BYTES } from '../../model/limits.js';
@@ -13,6 +12,7 @@ import { Tally } from '../tally/index.js';
 import type { PackedCounts } from '../tally/packed.js';
 import type { Oddities, TextFault } from './outcome.js';
 import { factsOf, KERNEL_FAULTS } from './outcome.js';
+import { findServerError } from './server-error.js';
 
 export type TextLayout = ListLayout | TableLayout;
 
@@ -69,7 +69,7 @@ export async function scanText(
     const fault =
       kernel.fault.value !== 0
         ? kernelFault(kernel, lines)
-        : mayHoldErrors && serverError(kernel, used, lines);
+        : mayHoldErrors && findServerError(kernel, used, lines);
     if (fault) return { fault };
     kernel.window.copyWithin(0, used, held);
     held -= used;
@@ -129,11 +129,4 @@ function kernelFault(kernel: Kernel, linesBefore: number): TextFault {
     line: linesBefore + kernel.countLines(kernel.WINDOW, start),
     text: kernel.heap.toString('utf8', start, Math.min(end, start + QUOTED_BYTES)),
   };
-}
-
-function serverError(kernel: Kernel, length: number, linesBefore: number): TextFault | undefined {
-  const error = findServerError(kernel.window.subarray(0, length));
-  if (!error) return undefined;
-  const line = linesBefore + kernel.countLines(kernel.WINDOW, kernel.WINDOW + error.offset);
-  return { cause: 'server-error', line, text: error.text };
 }

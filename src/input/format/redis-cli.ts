@@ -11,11 +11,9 @@ const SHELL_PROMPT = /^(.{0,200}[$#>%] )(\S+ ){0,8}\S*(redis|valkey)-cli(\.exe)?
 const PASSWORD_WARNING = /^Warning: Using a password with '-a'/;
 const REDIRECT = /^-> Redirected to slot \[/;
 
-/** Messages that no key spells out by chance. */
+/** Messages that no key spells out by chance. Each must be a sentence to the kernel's `findSentence`. */
 const KNOWN_ERROR =
   /\n(\(error\) [A-Z]+ |-?NOAUTH Authentication required|-?WRONGPASS invalid|(Warning: )?AUTH failed|Could not connect to (Redis|Valkey) at |Error: (Server closed|Connection reset)|I\/O error$|SCAN error: ).*/m;
-/** At a time. Much longer strings would wait for a full collection, and show in the peak memory. */
-const SEARCHED_BYTES = 16 << 10;
 /** What a lone line must start with to be taken for an error. */
 const ERROR_CODE =
   /^-?(ERR|NOAUTH|NOPERM|WRONGPASS|DENIED|LOADING|BUSY|MOVED|ASK|CLUSTERDOWN|MASTERDOWN|MISCONF|TRYAGAIN|CROSSSLOT|OOM|ERROR:|Error:) |^(ERROR,|error:)"|command not found$/;
@@ -71,18 +69,6 @@ export function refuseServerError(head: Head, lines: Line[]): void {
     `there is an error in place of the keys: "${excerpt(readable(line.text))}". Mend its cause and dump again. ${AS_LIST}`,
     line,
   );
-}
-
-/** The first error among whole lines of a bare list: in a dump of several nodes, it may be anywhere. */
-export function findServerError(lines: Buffer): { offset: number; text: string } | undefined {
-  // Every error has a space, and few keys do.
-  for (let space = lines.indexOf(' '), end = 0; space >= 0; space = lines.indexOf(' ', end)) {
-    const start = lines.lastIndexOf('\n', space) + 1;
-    end = lines.indexOf('\n', space + SEARCHED_BYTES) + 1 || lines.length;
-    const found = knownErrorIn(lines.toString('latin1', start, end));
-    if (found) return { offset: start + found.index, text: found[0].slice(1) };
-  }
-  return undefined;
 }
 
 export function errorAmongKeys(text: string): string {
