@@ -11,24 +11,15 @@ export async function withProgress<Result>(work: (show: ShowProgress) => Promise
 
   let nextDraw = performance.now() + QUIET_START_MS;
   let drawn = false;
-  const clear = (): void => {
-    if (drawn) stderr.write(CLEAR_LINE);
-    process.off('SIGINT', interrupt);
-  };
-  // Dying of the signal itself lets a calling shell script stop too.
-  const interrupt = (): void => {
-    clear();
-    process.kill(process.pid, 'SIGINT');
-  };
+  // No handler clears the line on Ctrl-C. A pipe's writer dies of it too, and its end could be seen first.
   try {
     return await work((line) => {
       if (performance.now() < nextDraw) return;
       nextDraw = performance.now() + REDRAW_MS;
-      if (!drawn && process.listenerCount('SIGINT') === 0) process.once('SIGINT', interrupt);
       drawn = true;
       stderr.write(CLEAR_LINE + line.slice(0, (stderr.columns || 80) - 1));
     });
   } finally {
-    clear();
+    if (drawn) stderr.write(CLEAR_LINE);
   }
 }
