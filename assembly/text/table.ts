@@ -138,8 +138,10 @@ function widenKey(first: usize, last: usize): bool {
   let kept = last;
   let cell = last - 4;
   for (let column = columnCount - 1; column > keyColumn; column--, cell -= 4) {
-    // redis-rdb-cli quotes its sizes, and in some locales they hold a comma.
-    if (load<u8>(Cell.end(cell) - 1) === QUOTE && load<u8>(Cell.start(cell)) !== QUOTE) cell -= 4;
+    // redis-rdb-cli and spreadsheets quote a size that holds commas.
+    if (load<u8>(Cell.end(cell) - 1) === QUOTE) {
+      while (cell > keyCell && load<u8>(Cell.start(cell)) !== QUOTE) cell -= 4;
+    }
     if (cell <= keyCell) return false;
     store<u32>((kept -= 4), load<u32>(cell));
   }
@@ -167,13 +169,18 @@ function unquoteKeys(rows: u32): void {
     if (!Cell.isQuoted(start, end)) continue;
     Batch.setKey(row, start + 1, end - 1);
     if (Bytes.find(start + 1, end - 1, QUOTE) === end - 1) continue;
-    // redis-rdb-cli, which also quotes its sizes, does not double the quotes inside a key.
-    if (
-      quotesNothing &&
-      bytesColumn !== NO_COLUMN &&
-      load<u8>(Cell.start(TableRow.cell(row, bytesColumn))) === QUOTE
-    )
-      continue;
+    if (quotesNothing && isFromRdbCli(row)) continue;
     if (!undoubleQuotes(row)) Batch.setKey(row, start, end);
   }
+}
+
+/** It does not double the quotes inside a key. Unlike a spreadsheet, it quotes both the size and the last cell. */
+function isFromRdbCli(row: u32): bool {
+  return (
+    bytesColumn !== NO_COLUMN && opensWithQuote(row, bytesColumn) && opensWithQuote(row, columnCount - 1)
+  );
+}
+
+function opensWithQuote(row: u32, column: u32): bool {
+  return load<u8>(Cell.start(TableRow.cell(row, column))) === QUOTE;
 }

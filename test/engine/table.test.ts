@@ -4,6 +4,7 @@ import { afterAll, describe, expect, test } from 'vitest';
 import { Pool } from '../../src/engine/pool.js';
 import { READ_BYTES } from '../../src/engine/reader.js';
 import { seededRandom } from '../../src/model/random.js';
+import { rounds } from '../support/fuzz.js';
 import { scratchFolder } from '../support/cli.js';
 import { expectHistogram, scanInRanges, tableLayout } from './support.js';
 
@@ -60,7 +61,7 @@ describe('the scanner equals csv-parse', () => {
         expectHistogram((await scan(text, layout, { rangeBytes })).counts, parsedRows(text, layout));
       },
     );
-    await fc.assert(property, { seed: 3, numRuns: 120 });
+    await fc.assert(property, { seed: 3, numRuns: rounds(120) });
   });
 
   const TRICKY = '"a,""b""\r\n{c}",12\r\nd"e,"345"\n"",6\n';
@@ -161,9 +162,12 @@ test('redis-rdb-tools keys take in their commas and quotes', async () => {
     ['"open', '2', '"open', 2],
     ['"x""y,z"', '3', 'x"y,z', 3],
     ['"x"y"', '4', '"x"y"', 4],
-    ['"say ""hi"",x"', '"1,5kB"', 'say ""hi"",x', 1500],
+    ['"say ""hi"",x"', '"1,5kB"', 'say ""hi"",x', 1500, '""'],
+    ['"saved ""again"" by, say, Excel"', '"1,600,000"', 'saved "again" by, say, Excel', 1_600_000],
   ];
-  const text = rows.map(([key, size]) => `0,hash,${key},${size},ziplist,1,1,\n`).join('');
+  const text = rows
+    .map(([key, size, , , expiry = '']) => `0,hash,${key},${size},ziplist,1,1,${expiry}\n`)
+    .join('');
   const layout = {
     quoting: 'rdb-tools',
     columnCount: 8,
@@ -213,6 +217,6 @@ describe('damage is refused with its line', () => {
         expect(outcome.counts !== undefined || outcome.exitCode === 2).toBe(true);
       },
     );
-    await fc.assert(property, { seed: 6, numRuns: 400 });
+    await fc.assert(property, { seed: 6, numRuns: rounds(400) });
   });
 });

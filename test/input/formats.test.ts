@@ -72,6 +72,7 @@ describe('tables', () => {
     ['grouping with points', 'key;size\na;1.234\n', {}, 1234],
     ['--decimal-mark', 'key;size\na;1,500 KiB\n', { decimalMark: ',' }, 1536],
     ["rct's decimal units", `${RDB_TOOLS}0,set,"a","1,5kB",hash,6,"1 B",""\n`, {}, 1500],
+    ['a report that a spreadsheet grouped', `${RDB_TOOLS}0,set,a,"600,000",hash,6,1,\n`, {}, 600_000],
     ['named columns', 'Report\nid;weight\na;5\n', { keyColumn: 'ID', sizeColumn: 'weight' }, 5],
     ['numbered columns', '5 a\n', { keyColumn: '2', sizeColumn: 1, delimiter: ' ' }, 5],
     ['no sizes on request', 'key,size,unit\na,5,count\n', { sizeColumn: 'none' }, 0],

@@ -26,6 +26,9 @@ const RDB_TOOLS: Exporter = {
   // Only rct, which writes the same header, gives units.
   unitBase: 1000,
 };
+const RDB_CLI: Exporter = { ...RDB_TOOLS, format: 'redis-rdb-cli memory report' };
+/** Of the first row. That is how the two differ. */
+const ENDS_IN_QUOTES = /^.*"\r?(\n|$)/;
 const BIG_KEYS: Exporter = {
   format: 'HDT3213/rdb report',
   header: /^database,key,type,size,size_readable,element_count$/,
@@ -68,7 +71,10 @@ export async function decideHeadedTable(
     rows: isUnquoted ? rdbToolsRows(body, names.length) : await sampleRows(body, delimiter),
     quoting: isUnquoted ? 'rdb-tools' : 'rfc4180',
     header: Buffer.from(line.text, 'latin1'),
-    exporter: EXPORTERS.find(({ header }) => header.test(names.join())),
+    exporter:
+      isUnquoted && ENDS_IN_QUOTES.test(body)
+        ? RDB_CLI
+        : EXPORTERS.find(({ header }) => header.test(names.join())),
   });
   const above = await splitRows(head.text.slice(head.start.offset, line.offset), delimiter);
   if (
@@ -126,7 +132,7 @@ function rdbToolsRows(body: string, width: number): string[][] {
   return body
     .split('\n', SAMPLE_ROWS)
     .map((line) => row.exec(line)?.slice(1) ?? [])
-    .map((cells) => cells.map((cell, at) => (at === 3 ? cell : cell.replace(/^"(.*)"$/s, '$1'))));
+    .map((cells) => cells.map((cell) => cell.replace(/^"(.*)"$/s, '$1')));
 }
 
 function decideTable(head: Head, options: FormatOptions, table: Table): Decision {
@@ -152,7 +158,7 @@ function decideTable(head: Head, options: FormatOptions, table: Table): Decision
     options,
   );
   return {
-    format: formatName(table, sizeCells),
+    format: formatName(table),
     columns: Object.fromEntries(
       Object.entries(columns).map(([role, at]) => [role, excerpt(nameOf(at).trim()) || `column ${at + 1}`]),
     ),
@@ -176,8 +182,7 @@ function decideTable(head: Head, options: FormatOptions, table: Table): Decision
   };
 }
 
-function formatName({ exporter, delimiter, width, quoting }: Table, sizes: string[]): string {
-  if (quoting === 'rdb-tools' && sizes[0]?.startsWith('"')) return 'redis-rdb-cli memory report';
+function formatName({ exporter, delimiter, width }: Table): string {
   if (exporter) return exporter.format;
   if (width === 1) return 'one-column table with a header';
   return (
