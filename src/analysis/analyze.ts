@@ -12,7 +12,7 @@ import type { Analysis, AnalyzedInput } from './result.js';
 import { heaviestSlots, slotAmounts, slotDetails, slotDistribution } from './slot-load.js';
 import type { Study } from './study.js';
 import { createStudy } from './study.js';
-import { databaseWarnings, repeatWarnings, topologyWarnings } from './warnings.js';
+import { databaseWarnings, repeatWarnings, shortListWarnings, topologyWarnings } from './warnings.js';
 
 const DEFAULT_TOP = 20;
 
@@ -30,13 +30,14 @@ export function analyze(profile: Profile, topology?: Topology, options: AnalyzeO
   const missing = missingPrimaries(profile, study.topology);
   const nodes = nodeLoads(study, profile.slots, missing);
   const uncovered = topology && study.owners.includes(UNCOVERED) ? uncoveredSlots(topology) : [];
+  const total = loadOver(profile.slots);
   const uncoveredLoad = amount(loadOver(profile.slots, uncovered));
   return {
     kind: 'analysis',
     measure: study.measure,
     top: options.top ?? null,
     totals: {
-      ...amount(loadOver(profile.slots)),
+      ...amount(total),
       roughBytes: study.sized
         ? profile.sources.reduce((sum, { roughBytes = 0 }) => sum + roughBytes, 0)
         : null,
@@ -66,6 +67,7 @@ export function analyze(profile: Profile, topology?: Topology, options: AnalyzeO
       ...partialDumpWarnings(missing),
       ...topologyWarnings(study.topology, uncovered, uncoveredLoad),
       ...databaseWarnings(profile),
+      ...shortListWarnings(profile, total.keys, study.top),
     ],
     slots: slotAmounts(study, profile.slots),
     ...(options.slotDetails ? { slotDetails: slotDetails(study) } : {}),

@@ -69,3 +69,9 @@ export function repeatWarnings({ topKeys }: Profile): Warning[] {
     'the name of another, and every copy is counted. If the input holds two dumps of one server, give only one.';
   return [{ code: 'repeated-keys', message }];
 }
+
+export function shortListWarnings({ topKeys }: Profile, keys: number, top: number): Warning[] {
+  if (topKeys.length === 0 || topKeys.length >= Math.min(top, keys)) return [];
+  const message = `The profile ranks only ${counted(topKeys.length, 'key')}. For more, make it again with --top ${top}.`;
+  return [{ code: 'short-lists', message }];
+}

@@ -1,6 +1,7 @@
+import { existsSync } from 'node:fs';
 import type { ScanOptions } from '../engine/scan.js';
 import { scanInputs } from '../engine/scan.js';
-import { listInputs } from '../input/list.js';
+import { isUrl, listInputs } from '../input/list.js';
 import { InputError } from '../model/errors.js';
 import type { Profile } from '../model/profile.js';
 import { redactProfile } from '../report/redact.js';
@@ -64,8 +65,11 @@ export async function load(inputs: string | string[], options: LoadOptions = {})
 
 export async function loadTopology({ topology, nodes, tls }: TopologyOptions): Promise<Topology | undefined> {
   if (topology === undefined) return nodes === undefined ? undefined : evenTopology(nodes);
-  // A mistyped URL must not be taken for a path, which an error would quote with its password.
-  return /^(?:redis|valkey)s?:|:\/\//i.test(topology)
-    ? fetchTopology(topology, { tls })
-    : readTopology(topology);
+  if (isUrl(topology)) return fetchTopology(topology, { tls });
+  if (/^[\w.-]+:\d+$/.test(topology) && !existsSync(topology))
+    throw new InputError(
+      'file-access',
+      `${topology}: no such file. For a running cluster, write redis://${topology}.`,
+    );
+  return readTopology(topology);
 }

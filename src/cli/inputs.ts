@@ -62,13 +62,31 @@ export function tlsFiles({ cacert, cert, key }: TlsFlags): TlsFiles {
   return { ca: cacert, cert, key };
 }
 
+export function addDropTagFlag(command: Command): Command {
+  return command
+    .optionsGroup('What if:')
+    .option(
+      '--drop-tag <tag>',
+      'also count the load as if keys lost this hash tag; repeatable',
+      repeated(String),
+    );
+}
+
 /** Add these last: they make up the end of the help. */
 export function addInputFlags(command: Command): Command {
   command
     .optionsGroup('Scan:')
-    .option('--top <count>', 'length of the lists of keys, tags and prefixes', wholeNumber(0, MAX_TOP))
+    .option(
+      '--top <count>',
+      'length of the lists of keys, tags and prefixes (default: 20)',
+      wholeNumber(0, MAX_TOP),
+    )
     .option('--redact', 'hide key names, hash tags and prefixes')
-    .option('--threads <count>', 'threads to scan with (default: all cores)', wholeNumber(1, MAX_THREADS))
+    .option(
+      '--threads <count>',
+      'threads to scan with (default: all cores, for a large input)',
+      wholeNumber(1, MAX_THREADS),
+    )
     .option('--match <glob>', 'count only keys that match, as in SCAN MATCH')
     .option('--db <numbers>', 'count only these databases', listed(wholeNumber(0, 2 ** 31)))
     .option(
@@ -82,7 +100,6 @@ export function addInputFlags(command: Command): Command {
       oneOf(['only', 'exclude']),
     )
     .option('--as-of <date>', "judge expiry at this time (default: the snapshot's own)", instant)
-    .option('--drop-tag <tag>', 'also show the load if keys lost this hash tag; repeatable', repeated(String))
     .option('--prefix-delimiter <char>', 'what separates the parts of a key (default: ":")')
     .option('--prefix-depth <count>', 'parts in a prefix (default: 3)', wholeNumber(1, 64))
     .option('--exact-prefixes', 'count the prefix of every key, even in a large dump');
@@ -100,7 +117,7 @@ export function addFormatFlags(command: Command): Command {
     .optionsGroup('Dump format (recognised without these, unless it is ambiguous):')
     .addOption(new Option('--input-format <format>', 'how to read the input').choices(INPUT_FORMATS))
     .option('--key-column <name|number>', 'the column of keys; numbers start at 1')
-    .option('--size-column <name|number>', 'the column of sizes')
+    .option('--size-column <name|number>', 'the column of sizes, or none')
     .option('--no-header', 'the first line is data')
     .option('--delimiter <char>', 'what separates the columns')
     .addOption(escapeOption())

@@ -49,8 +49,13 @@ export function renderOptions(flags: OutputFlags): RenderOptions {
 export async function emit(result: Result & { warnings?: Warning[] }, flags: OutputFlags): Promise<void> {
   const text = await render(result, renderOptions(flags));
   if (writesToFile(flags)) writeFileAtomically(flags.out, text);
-  else process.stdout.write(text);
+  else await print(text);
   warn(result.warnings ?? []);
+}
+
+/** Waits until all is written, or with 2>&1 a warning could land inside the text. */
+export function print(text: string): Promise<unknown> {
+  return new Promise((written) => process.stdout.write(text, written));
 }
 
 export function warn(warnings: readonly Warning[]): void {

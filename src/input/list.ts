@@ -1,4 +1,4 @@
-import { fstatSync, statSync, type BigIntStats } from 'node:fs';
+import { existsSync, fstatSync, statSync, type BigIntStats } from 'node:fs';
 import { fileError, InputError } from '../model/errors.js';
 import type { InputList } from './folder.js';
 import type { FormatOptions } from './options.js';
@@ -7,6 +7,12 @@ import type { FormatOptions } from './options.js';
 export async function listInputs(names: string[], options: FormatOptions = {}): Promise<InputList> {
   const lists: InputList[] = [];
   for (const name of names) {
+    if (isUrl(name) && !existsSync(name)) {
+      throw new InputError(
+        'file-access',
+        'An input is a file or a folder, not a URL. For a running cluster, save its keys with slotscope collect.',
+      );
+    }
     const isFolder = name !== '-' && statOf(name).isDirectory();
     lists.push(
       isFolder
@@ -24,6 +30,11 @@ export async function listInputs(names: string[], options: FormatOptions = {}): 
     topologyPath: backups.length === 1 ? backups[0].topologyPath : undefined,
     wholeCluster: lists.length > 0 && lists.every((list) => list.wholeCluster),
   };
+}
+
+/** A mistyped one too: taken for a path, it would be quoted in an error with its password. */
+export function isUrl(name: string): boolean {
+  return /^(?:redis|valkey)s?:|:\/\//i.test(name);
 }
 
 function refuseRepeats(names: string[]): void {

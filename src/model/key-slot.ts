@@ -1,14 +1,13 @@
 // The pure TypeScript slot function: the benchmark's baseline, and the answer for single keys.
 import { SLOT_COUNT } from './slots.js';
 
-const POLYNOMIAL = 0x1021;
 const OPEN_BRACE = 0x7b;
 const CLOSE_BRACE = 0x7d;
 
-const CRC_TABLE = Uint16Array.from({ length: 256 }, (_, byte) => {
-  let crc = byte << 8;
-  for (let bit = 0; bit < 8; bit++) crc = crc & 0x8000 ? (crc << 1) ^ POLYNOMIAL : crc << 1;
-  return crc;
+/** By the polynomial x^16 + x^12 + x^5 + 1. */
+const CRC_TABLE = new Uint16Array(256).map((_, byte) => {
+  const quotient = byte ^ (byte >> 4);
+  return (quotient << 12) ^ (quotient << 5) ^ quotient;
 });
 
 /** CRC16/XMODEM. */

@@ -38,6 +38,6 @@ export async function render(result: Result, options: RenderOptions = {}): Promi
   if (format === 'csv' && sheet) return (await import('./csv.js')).toCsv(sheet());
   throw new InputError(
     'no-such-format',
-    `This ${result.kind} report has no ${format} form. Use text or json.`,
+    `This ${result.kind} report has no ${format} form. Use text, markdown or json.`,
   );
 }

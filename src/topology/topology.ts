@@ -54,6 +54,11 @@ export function findPrimary({ primaries }: Topology, reference: string): Primary
   const exact = primaries.filter(({ id, address }) => id === reference || address === reference);
   const found = exact.length > 0 ? exact : primaries.filter(({ id }) => id.startsWith(reference));
   if (found.length === 1 && reference !== '') return found[0];
+  const served = primaries.find(({ replicas }) =>
+    replicas.some(({ id, address }) => id === reference || address === reference),
+  );
+  if (served)
+    throw new InputError('unknown-node', `"${reference}" is a replica. Name its primary, ${served.address}.`);
   throw new InputError(
     'unknown-node',
     found.length > 1

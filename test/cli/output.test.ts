@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import {
   chmodSync,
@@ -66,6 +66,9 @@ test.each([
   [['analyze', keys, '--threads', '0'], /--threads.*from 1 to/],
   [['analyze', keys, '--nodes', '3', '--topology', keys], /cannot be used with/],
   [['analyze', '-', '--topology', '-'], /both come from stdin/],
+  [['analyze', 'redis://127.0.0.1:1'], /not a URL.*slotscope collect/],
+  [['analyze', keys, '--topology', '127.0.0.1:1'], /write redis:\/\/127.0.0.1:1/],
+  [['plan', keys, '-t', 'examples/nodes.txt', '--remove', '10.0.0.4:6379'], /a replica.*10.0.0.1:6379/],
   [['analyse', keys], /Did you mean analyze/],
   [['analyze', '\x1b[2Jx'], /\\x1b\[2Jx: no such file/],
 ])('%j is refused', (args, message) => expectRefusal(args, message));
@@ -97,4 +100,35 @@ test('Ctrl-C ends it quietly', async () => {
   await new Promise((resolve) => child.stdin.write('a:1\nb:2\n'.repeat(200_000), resolve));
   child.kill('SIGINT');
   expect(await ending(child)).toEqual({ status: null, signal: 'SIGINT', stderr: '' });
+});
+
+// util-linux's script lends the command a terminal, on which it draws its progress.
+test.skipIf(spawnSync('script', ['--version']).status !== 0)(
+  'Ctrl-C on a pipeline saves no profile of the keys that came before it',
+  () => {
+    // The signal and the end of the input arrive together, as when the writer dies of the same Ctrl-C.
+    const interrupt = 'read pid <pid; kill -STOP $pid; exec >&-; kill -INT $pid; kill -CONT $pid';
+    const writer = `seq 90000; sleep 1; seq 90000; sleep 0.2; ${interrupt}`;
+    const reader = `sh -c 'echo $$ >pid; exec "$NODE" "$BIN" profile - --out cut.profile'`;
+    const { stdout } = spawnSync('script', ['-qec', `(${writer}) | ${reader}; echo " $?"`, '/dev/null'], {
+      cwd: scratch.folder,
+      env: { ...process.env, NODE: process.execPath, BIN, SHELL: '/bin/sh' },
+      encoding: 'utf8',
+    });
+    expect(stdout).toMatch(/Read .* 130/s);
+    expect(existsSync(scratch.path('cut.profile'))).toBe(false);
+  },
+);
+
+test('with 2>&1, warnings follow a long report', () => {
+  const repeated = scratch.write('repeated.txt', 'a\na\nb\n');
+  const { stdout } = spawnSync(
+    'sh',
+    ['-c', '"$@" 2>&1 | (sleep 1; cat)', 'sh', process.execPath, BIN, 'analyze', repeated, '-f', 'csv'],
+    { encoding: 'utf8' },
+  );
+  expect(stdout.split('\n').slice(-3, -1)).toEqual([
+    expect.stringMatching(/^16383,/),
+    expect.stringMatching(/^warning: /),
+  ]);
 });

@@ -5,12 +5,13 @@ import { createKernel } from '../../src/engine/kernel.js';
 import { Tally } from '../../src/engine/tally/index.js';
 import { readJsonKeys } from '../../src/input/json/index.js';
 import { FACTS } from '../../src/model/key-facts.js';
+import { rounds } from '../support/fuzz.js';
 import { expectKeys, inputs, lines } from '../input/support.js';
 
 const { save, open } = inputs();
 const kernel = createKernel();
 const settings = { name: 'dump' };
-const RUNS = Number(process.env.FUZZ_ROUNDS ?? 600);
+const RUNS = rounds(600);
 
 /** What was read, in a form that is quick to compare, or the refusal. */
 async function outcomeOf(reading) {

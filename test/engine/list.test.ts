@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { READ_BYTES } from '../../src/engine/reader.js';
+import { rounds } from '../support/fuzz.js';
 import { scratchFolder } from '../support/cli.js';
 import { expectHistogram, listLayout, scanInRanges } from './support.js';
 
@@ -26,7 +27,7 @@ describe('a bare list', () => {
     const property = fc.asyncProperty(text, fc.integer({ min: 60, max: 2000 }), async (list, rangeBytes) => {
       expectHistogram((await scan(list, {}, { rangeBytes })).counts, asRows(distinctLines(list)));
     });
-    await fc.assert(property, { seed: 7, numRuns: 100 });
+    await fc.assert(property, { seed: 7, numRuns: rounds(100) });
   });
 
   test('with the end of a window in every place of a repeat', async () => {

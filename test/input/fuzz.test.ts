@@ -3,6 +3,7 @@ import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { scan } from '../../src/index.js';
 import { InputError } from '../../src/model/errors.js';
+import { rounds } from '../support/fuzz.js';
 import { expectKeys, inputs, latin1 } from './support.js';
 
 const { save } = inputs();
@@ -52,7 +53,7 @@ it('answers any mangled dump with a result or a refusal', async () => {
         expect(outcome).toMatch(/^(read|refused)$/);
       },
     ),
-    { seed: 1, numRuns: 500 },
+    { seed: 1, numRuns: rounds(500) },
   );
 });
 
@@ -87,6 +88,6 @@ it('reads the same keys from every lossless form, however it was saved', async (
     fc.asyncProperty(keys, forms, fc.constantFrom('\n', '\r\n'), saves, async (names, form, end, saved) => {
       await expectKeys(save(saved(form(names).join(end) + end)), names);
     }),
-    { seed: 2, numRuns: 300 },
+    { seed: 2, numRuns: rounds(300) },
   );
 });

@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { scan } from '../../src/index.js';
 import { readJsonKeys } from '../../src/input/json/index.js';
+import { rounds } from '../support/fuzz.js';
 import { expectKeys, inputs, latin1, lines } from './support.js';
 
 const { save, open } = inputs();
@@ -126,6 +127,6 @@ it('finds what JSON.stringify wrote, however it is indented and cut into chunks'
         expect(await keysOf(text, chunks)).toEqual(records.map(({ key, size }) => [key, size]));
       },
     ),
-    { seed: 4, numRuns: 300 },
+    { seed: 4, numRuns: rounds(300) },
   );
 });

@@ -32,6 +32,12 @@ test('a saved profile gives the report that its dump gives', async () => {
   expect(fromProfile).toEqual(analyze(await scan(whole), evenTopology(3)));
 });
 
+test('a saved profile says when it ranks fewer keys than were asked for', async () => {
+  const profile = await scan(await saved('short.json', whole));
+  expect(analyze(profile, undefined, { top: 100 }).warnings).toEqual([]);
+  expect(analyze(profile, undefined, { top: 101 }).warnings).toMatchObject([{ code: 'short-lists' }]);
+});
+
 test('the input is never overwritten, and a failed run keeps the old profile', async () => {
   await expectRefusal(['profile', whole, '--out', whole], /is an input/);
   const old = write('old.json', 'old');
@@ -72,7 +78,8 @@ describe.skipIf(lacksParallel)('the fleet recipe in the manual', () => {
 
   /** Every host is this machine: `ssh` drops the host's name and runs the command. */
   function runRecipe(dumps) {
-    for (const output of ['profiles', 'cluster.json']) rmSync(path(output), { recursive: true, force: true });
+    for (const output of ['profiles', 'cluster.profile'])
+      rmSync(path(output), { recursive: true, force: true });
     mkdirSync(path('bin'), { recursive: true });
     chmodSync(write('bin/ssh', '#!/bin/sh\nshift\nexec sh -c "$*"\n'), 0o755);
     chmodSync(write('bin/slotscope', `#!/bin/sh\nexec '${process.execPath}' '${BIN}' "$@"\n`), 0o755);
@@ -84,13 +91,13 @@ describe.skipIf(lacksParallel)('the fleet recipe in the manual', () => {
   test('gives the slots and largest keys of one scan', async () => {
     const { status, stderr } = runRecipe(shards);
     expect(status, stderr).toBe(0);
-    const { slots, topKeys } = await scan(path('cluster.json'));
+    const { slots, topKeys } = await scan(path('cluster.profile'));
     expect({ keys: [...slots.keys], bytes: [...slots.bytes] }).toEqual(expectedHistogram(rows));
     expect(topKeys).toEqual((await scan(whole)).topKeys);
   });
 
   test('gives nothing when a shard fails', () => {
     expect(runRecipe([shards[0], path('missing.rdb')]).stderr).toMatch(/no such file/);
-    expect(existsSync(path('cluster.json'))).toBe(false);
+    expect(existsSync(path('cluster.profile'))).toBe(false);
   });
 });

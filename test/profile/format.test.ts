@@ -4,6 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { analyze, capacity, evenTopology, InputError, redactProfile, render, scan } from '../../src/index.js';
 import { decodeProfile, encodeProfile } from '../../src/input/profile/index.js';
 import { nameIn } from '../../src/model/slot-names.js';
+import { rounds } from '../support/fuzz.js';
 import { fixture, scratchFolder } from '../support/cli.js';
 import { expectedSlot } from '../support/oracle.js';
 
@@ -158,6 +159,6 @@ test('any mutation gives an InputError or a profile that can be reported', async
       if (!(error instanceof InputError)) throw error;
     }
   });
-  await fc.assert(property, { seed: 5, numRuns: 600 });
+  await fc.assert(property, { seed: 5, numRuns: rounds(600) });
   expect(accepted).toBeGreaterThan(20);
 });

@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { formatTopology, InputError, parseSlotStats, parseTopology, readTopology } from '../../src/index.js';
+import { rounds } from '../support/fuzz.js';
 import { fixture, scratchFolder } from '../support/cli.js';
 
 const { write, path, folder } = scratchFolder();
@@ -117,7 +118,7 @@ test('any mutation gives a sound topology or an InputError', () => {
       ).toBe(true);
       expect(parseTopology(formatTopology(topology)).primaries).toEqual(topology.primaries);
     }),
-    { seed: 4, numRuns: 2000 },
+    { seed: 4, numRuns: rounds(2000) },
   );
   expect(accepted).toBeGreaterThan(100);
 });

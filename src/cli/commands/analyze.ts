@@ -2,7 +2,14 @@ import type { Command } from 'commander';
 import { InvalidArgumentError } from 'commander';
 import { analyze, checkBalance, InputError } from '../../index.js';
 import type { InputFlags } from '../inputs.js';
-import { addInputFlags, addTopologyFlags, INPUTS_HELP, loadInputs, requireTopology } from '../inputs.js';
+import {
+  addDropTagFlag,
+  addInputFlags,
+  addTopologyFlags,
+  INPUTS_HELP,
+  loadInputs,
+  requireTopology,
+} from '../inputs.js';
 import type { OutputFlags } from '../output.js';
 import { addOutputFlags, chosenFormat, emit } from '../output.js';
 import { oneOf, positiveNumber } from '../values.js';
@@ -28,7 +35,7 @@ export function register(program: Command): void {
     "the rows of a CSV (default: slot); slot also adds each slot's largest key to JSON",
     oneOf(['slot', 'node']),
   );
-  addInputFlags(command);
+  addInputFlags(addDropTagFlag(command));
 }
 
 async function run(inputs: string[], flags: Flags): Promise<void> {

@@ -41,10 +41,7 @@ export function addMemoryOptions(command: Command): Command {
 export function register(program: Command): void {
   const command = program
     .command('capacity')
-    .summary('predict memory, when each primary fills, and what to buy')
-    .description(
-      "Predict each primary's used_memory, the month it fills, the nodes needed, and the cost of losing a host.",
-    )
+    .description('predict memory, when each primary fills, and what to buy')
     .argument('<input...>', INPUTS_HELP);
   addMemoryOptions(addTopologyFlags(command))
     .option('--headroom <percent>', 'the share of maxmemory to keep free (default: 25%)', percent)

@@ -75,10 +75,7 @@ export async function runChange(
 export function register(program: Command): void {
   const command = program
     .command('impact')
-    .summary('price a given reshard, or forecast what redis-cli would move')
-    .description(
-      'Show what a change of slot ownership moves, how long it takes, and whether it fits. Nothing is run.',
-    )
+    .description('price a given reshard, or forecast what redis-cli would move; runs nothing')
     .usage('<input...> --topology <file> (--to <file> | --move <slots=node>... | -- redis-cli --cluster ...)')
     .argument('<input...>', INPUTS_HELP)
     .optionsGroup('Change (one of --to, --move, or a rebalance or reshard command after --):')

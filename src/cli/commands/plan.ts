@@ -22,8 +22,7 @@ function addWeight(text: string, earlier: Record<string, number> = {}): Record<s
 export function register(program: Command): void {
   const command = program
     .command('plan')
-    .summary('find the moves that even out the load and move the least data')
-    .description('Plan a rebalance, scale-out or drain by data instead of slot counts. Nothing is run.')
+    .description('find the moves that even out the load with the least data; runs nothing')
     .argument('<input...>', INPUTS_HELP)
     .optionsGroup('Request (with none of these, rebalance over the present primaries):')
     .option(

@@ -1,22 +1,22 @@
 import type { Command } from 'commander';
 import { encodeProfile, printable, saveProfile, summarizeProfile } from '../../index.js';
 import type { InputFlags } from '../inputs.js';
-import { addInputFlags, INPUTS_HELP, loadInputs } from '../inputs.js';
-import { warn } from '../output.js';
+import { addDropTagFlag, addInputFlags, INPUTS_HELP, loadInputs } from '../inputs.js';
+import { print, warn } from '../output.js';
 
 export function register(program: Command): void {
   const command = program
     .command('profile')
-    .description('save a scan as a small file that every command reads at once')
+    .description('save a scan as a small file, to use in place of the dump')
     .argument('<input...>', INPUTS_HELP)
     .requiredOption('-o, --out <file>', 'the profile to write; - writes to stdout')
     .action(run);
-  addInputFlags(command);
+  addInputFlags(addDropTagFlag(command));
 }
 
 async function run(inputs: string[], flags: InputFlags & { out: string }): Promise<void> {
   const { profile } = await loadInputs(inputs, flags);
-  if (flags.out === '-') process.stdout.write(encodeProfile(profile));
+  if (flags.out === '-') await print(encodeProfile(profile));
   else saveProfile(profile, flags.out);
   warn(profile.warnings);
   // A fleet runs this a thousand times, and wants to hear only of trouble.

@@ -123,7 +123,8 @@ async function atomicObstacle(position: Position, strayHolder?: string): Promise
   const members = [...position.members.values()];
   const { protocol } = members[0];
   const lacking = members.find((member) => !member.protocol || member.protocol !== protocol);
-  if (lacking) return `${lacking.node.address} does not offer atomic migration to this user`;
+  if (lacking)
+    return `${lacking.node.address} does not offer atomic migration, which takes Redis 8.4 or Valkey 9 and a user who may run it`;
   if (strayHolder)
     return `${strayHolder} holds keys of slots that it does not own, which an atomic import may delete`;
   if (protocol?.family !== 'valkey') return undefined;

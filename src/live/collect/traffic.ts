@@ -22,7 +22,7 @@ export async function readTraffic(
     if (reply instanceof Refusal || !record(reply as [number, Reply][], traffic))
       lacking.push(connection.address);
   }
-  if (lacking.length === 0) return { traffic, warnings: [] };
+  if (primaries.length > 0 && lacking.length === 0) return { traffic, warnings: [] };
   const message = `${lacking[0]} keeps no CPU or network figures for its slots, so the profile has none. Set cluster-slot-stats-enabled to yes on every primary.`;
   return { warnings: lacking.length < primaries.length ? [{ code: 'partial-traffic', message }] : [] };
 }

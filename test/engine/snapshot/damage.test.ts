@@ -2,11 +2,12 @@ import { describe, expect, test } from 'vitest';
 import { InputError } from '../../../src/model/errors.js';
 import { MAX_KEY_BYTES } from '../../../src/model/limits.js';
 import { seededRandom } from '../../../src/model/random.js';
+import { rounds } from '../../support/fuzz.js';
 import { bytes, length, listpack, record, redis74, snapshot, string } from './build.js';
 import { ALL_FORMS } from './forms.js';
 import { read, snapshotFixture } from './read.js';
 
-const ROUNDS = Number(process.env.FUZZ_ROUNDS ?? 150);
+const ROUNDS = rounds(150);
 const key = record(0, 'key', string('value'));
 
 test.each([

@@ -77,7 +77,8 @@ function idlePrimaries({ nodes }: View): Text[] {
   ];
 }
 
-function remedies({ measure }: View, balance: Balance): Text[] {
+function remedies(view: View, balance: Balance): Text[] {
+  const { measure } = view;
   const {
     heavyNodes: [node],
     oversizedSlot,
@@ -88,7 +89,7 @@ function remedies({ measure }: View, balance: Balance): Text[] {
   const [{ kind, slots = 0 }] = node.causes;
   const leader = slots <= FEW_CULPRITS ? culpritOf(node) : undefined;
   const culprit = kind === 'chance' ? undefined : (oversizedSlot?.filler ?? leader);
-  const cure = culprit ? [lastingCure(culprit)] : [];
+  const cure = culprit ? [lastingCure(culprit, view)] : [];
   if (!oversizedSlot && floorRatio <= heavyAbove) {
     const caveat =
       kind === 'slot-count' ? [] : ['; ', code('redis-cli --cluster rebalance'), ' only counts slots'];
@@ -106,14 +107,11 @@ function remedies({ measure }: View, balance: Balance): Text[] {
   ];
 }
 
-function lastingCure(filler: SlotFiller): Text {
-  return filler.kind === 'key'
-    ? ['For a lasting cure, trim the ', ...fillerName(filler), ' or split it over several slots.']
-    : [
-        'For a lasting cure, split or drop the ',
-        ...fillerName(filler),
-        '; ',
-        code('--drop-tag'),
-        ' shows the effect.',
-      ];
+function lastingCure(filler: SlotFiller, { withoutTags }: View): Text {
+  if (filler.kind === 'key')
+    return ['For a lasting cure, trim the ', ...fillerName(filler), ' or split it over several slots.'];
+  const cure = ['For a lasting cure, split or drop the ', ...fillerName(filler)];
+  if (!withoutTags) return [...cure, '; ', code('--drop-tag'), ' shows the effect.'];
+  const heaviest = formatRatio(Math.max(...withoutTags.nodes.map(({ ratio }) => ratio ?? 0)));
+  return [...cure, '. With your ', code('--drop-tag'), `, the heaviest primary holds ${heaviest} its share.`];
 }
