@@ -64,7 +64,7 @@ const escaped = fc
     usually(
       fc.oneof(
         fc.constantFrom('a:', '{', '}', 'é', 'a long run of plain text', '\\uD83D\\ude00', '\\udbff\\udfff'),
-        fc.constantFrom(...'"/bfnrt').map((letter) => `\\${letter}`),
+        fc.constantFrom(...'"/bfnrt'.split('')).map((letter) => `\\${letter}`),
         fc.constantFrom(0, 0x7b, 0x7f, 0x80, 0x7ff, 0x800, 0xd7ff, 0xe000, 0xffff).map(unit),
       ),
       '\\\\x41',
