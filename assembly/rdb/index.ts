@@ -1,16 +1,22 @@
 // What the host sees of the snapshot reader.
+import { Key } from './key';
 import { KeyBatch } from './key-batch';
 import { Text } from './text';
 import { Cursor, Fault } from './wire/cursor';
 
+export { guessBoundary } from './boundary';
 export { addToChecksum, beginChecksum, finishChecksum, joinChecksums } from './crc64';
 export { importedKeys, markImportedSlots } from './imports';
 export * from './memory/model';
-export { adoptMemoryModel, beginSnapshot, openSnapshotWindow, walkSnapshot } from './walker';
+export { adoptMemoryModel, beginSnapshot, couldBeginHere, openSnapshotWindow, walkSnapshot } from './walker';
 
 /** Where the walk goes on, or where it met a fault. It may lie past the window. */
 export function snapshotOffset(): f64 {
   return f64(Cursor.offset());
+}
+
+export function snapshotDatabase(): u32 {
+  return Key.database;
 }
 
 export function snapshotSlackBytes(): f64 {

@@ -51,20 +51,39 @@ let valueType = ValueType.String;
 /** Of metadata or of slot ranges. */
 let itemsLeft: u64 = 0;
 
-/** `offset` is that of the first record. */
-export function beginSnapshot(offset: u32, valkeyFormat: bool): void {
+/** `offset` is that of the first record to be read, and `database` the one that is selected there. */
+export function beginSnapshot(offset: f64, valkeyFormat: bool, database: u32): void {
   isValkey = valkeyFormat;
-  stage = Stage.Record;
   Cursor.origin = Cursor.committed = 0;
-  Cursor.owed = offset;
+  Cursor.owed = u64(offset);
+  Key.database = database;
+  KeyBatch.slackBytes = 0;
+  Imports.reset();
+  expectRecord();
+}
+
+function expectRecord(): void {
+  stage = Stage.Record;
   Cursor.fault = Fault.None;
   EntryCounter.running = false;
-  Key.database = KeyBatch.rows = 0;
+  KeyBatch.rows = 0;
   Key.expiresAt = NO_EXPIRY;
   Key.metadataBytes = 0;
-  KeyBatch.slackBytes = 0;
   Text.clearArena();
-  Imports.reset();
+}
+
+/** Whether a walk that began here would go on as this one does, given the same database. */
+export function couldBeginHere(): bool {
+  return stage === Stage.Record && Key.expiresAt === NO_EXPIRY && Key.metadataBytes === 0 && !Imports.any;
+}
+
+/** Whether the bytes begin with at least this many whole keys. It spoils the walk that was under way. */
+export function tryKeys(start: usize, end: usize, keys: u32): bool {
+  expectRecord();
+  Cursor.end = end;
+  Cursor.owed = 0;
+  Cursor.moveTo(start);
+  return readRecords(keys) === Stop.None && stage === Stage.Record;
 }
 
 /** Call it after setting the model's globals. */
@@ -85,17 +104,17 @@ export function openSnapshotWindow(offset: f64, length: u32): void {
 
 export function walkSnapshot(): Stop {
   let stop = Stop.None;
-  while (stop === Stop.None) stop = stage <= Stage.Value ? readRecords() : resumeOpcode();
+  while (stop === Stop.None) stop = stage <= Stage.Value ? readRecords(u32.MAX_VALUE) : resumeOpcode();
   if (Cursor.fault !== Fault.None) return Stop.Fault;
   if (stop === Stop.NeedsInput || stop === Stop.End) KeyBatch.flush();
   if (stop === Stop.NeedsInput && stage === Stage.Value) Text.hold();
   return stop;
 }
 
-function readRecords(): Stop {
+function readRecords(mostRows: u32): Stop {
   if (stage === Stage.Value && !Key.readValue(valueType)) return Stop.NeedsInput;
   stage = Stage.Record;
-  while (true) {
+  while (KeyBatch.rows < mostRows) {
     const byte = Cursor.byte();
     if (byte >= u32(Opcode.MetadataOrImport) || byte === Opcode.EnterpriseIdleTime) {
       const stop = readOpcode(byte);
@@ -111,6 +130,7 @@ function readRecords(): Stop {
     }
     if (type === ValueType.String && !Imports.any) readShortStrings();
   }
+  return Stop.None;
 }
 
 function checkedType(byte: u32): ValueType {
@@ -213,7 +233,8 @@ function selectDatabase(database: u32): Stop {
 
 /** A text too long to keep, such as a script, is given as an empty one. */
 function readAuxText(): bool {
-  if (Text.isArenaCrowded()) KeyBatch.flush();
+  // The field may set the clock, which holds only for the keys after it.
+  KeyBatch.flush();
   Str.open();
   if (Str.length <= MAX_KEY_BYTES) return Text.read();
   Text.end = Text.start;

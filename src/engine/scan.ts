@@ -35,8 +35,6 @@ const NAMED_SKIPS = 20;
 const MEBIBYTE = 1 << 20;
 /** Each input costs as much as scanning this, whatever its size. */
 const BYTES_PER_INPUT = 8 * MEBIBYTE;
-/** From this size on, any format has work for a worker, so one starts before the format is known. */
-const SURE_OF_THREADS_BYTES = 256 * MEBIBYTE;
 /** About how many bytes of text one of a compressed file stands for. */
 const COMPRESSION_RATIO = 16;
 /** Only to choose how many threads to use, which changes no result. */
@@ -63,7 +61,8 @@ export async function scanInputs(
 
   let totalBytes: number | undefined = Number.isFinite(bytesOnDisk) ? bytesOnDisk : undefined;
   const pool = new Pool(threads, onProgress && ((bytesRead) => onProgress({ bytesRead, totalBytes })));
-  if (totalBytes !== undefined && totalBytes >= SURE_OF_THREADS_BYTES) pool.addWorker();
+  // A worker takes long to start, so one does before the format is known.
+  if (totalBytes !== undefined && totalBytes >= WORTH_THREADS_BYTES) pool.addWorker();
   const sum = new ProfileSum();
   const profiles = inOrder(names, threads + 1, async (path) => {
     const input = await openInput(path, format);

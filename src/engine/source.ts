@@ -12,7 +12,7 @@ import type { Profile, Scope, Source } from '../model/profile.js';
 import { counted } from '../model/quantities.js';
 import type { Job } from './job.js';
 import type { Part } from './part.js';
-import { scanSnapshotFile } from './snapshot/index.js';
+import { scanSnapshotFile } from './snapshot/file.js';
 import { readStream } from './stream.js';
 import { unpackCounts } from './tally/packed.js';
 import { SCOPE_FLAGS } from './tally/scope.js';
@@ -56,10 +56,10 @@ async function scanInput(input: Input, path: string, format: FormatOptions, job:
   if (file && (layout.kind === 'table' || (layout.kind === 'list' && layout.style !== 'row'))) {
     return scanTextFile(file, layout, job);
   }
-  let part: Part;
-  if (file && layout.kind === 'snapshot') part = await scanSnapshotFile(input, job);
-  else if (input.repeatable) part = await pool.run('readWholeFile', { path, format, settings });
-  else part = await pool.runHere((lane) => readStream(input, settings, lane));
+  if (file && layout.kind === 'snapshot') return scanSnapshotFile(file, job);
+  const part = await (input.repeatable
+    ? pool.run('readWholeFile', { path, format, settings })
+    : pool.runHere((lane) => readStream(input, settings, lane)));
   return { ...part, counts: unpackCounts(part.counts) };
 }
 

@@ -1,4 +1,5 @@
 // What a snapshot tells about its source, and what its reader should know.
+import type { Counts } from '../../model/counts.js';
 import { addLoad, noLoad } from '../../model/counts.js';
 import type { Warning } from '../../model/errors.js';
 import { FACTS } from '../../model/key-facts.js';
@@ -6,41 +7,46 @@ import type { ServerVersion } from '../../model/profile.js';
 import { counted } from '../../model/quantities.js';
 import type { Part } from '../part.js';
 import type { PackedCounts } from '../tally/packed.js';
-import type { AuxFields } from './aux-fields.js';
-import type { Header } from './header.js';
+import { badChecksum, checksumText } from './faults.js';
 import { formatName, isNewer, likelyWriter } from './header.js';
 import { chooseModel, rank } from './memory-models.js';
-
-export interface Findings {
-  header: Header;
-  aux: AuxFields;
-  importedKeys: number;
-  slackBytes: number;
-}
+import type { Ending, Walked } from './walk.js';
 
 /** From these on, a server in cluster mode says so before the keys of each slot. */
 const MARKS_SLOTS_FROM = { redis: '7.4', valkey: '8.0' };
 
-export function describeSnapshot(name: string, counts: PackedCounts, findings: Findings): Part {
-  const { is32Bit: _is32Bit, isAofBase: _isAofBase, ...told } = findings.aux;
+/** Refuses one whose checksum is wrong. */
+export function describeSnapshot<Tallied extends Counts | PackedCounts>(
+  name: string,
+  { counts, checksum, slackBytes }: Walked<Tallied>,
+  ending: Ending,
+): Part<Tallied> {
+  const { storedChecksum: stored } = ending;
+  if (stored !== 0n && stored !== checksum.value)
+    throw badChecksum(name, checksum.length, stored, checksum.value);
+  const { is32Bit: _is32Bit, isAofBase: _isAofBase, ...told } = ending.aux;
   const { byType, filteredOut } = counts;
   const total = counts.bySize.reduce(addLoad, noLoad());
   const hasKeys = total.keys + filteredOut.keys > 0;
-  const doubt = doubtAboutSizes(findings);
+  const doubt = doubtAboutSizes(ending);
   const source = {
-    format: formatName(findings.header),
+    format: formatName(ending.header),
     facts: [...FACTS],
     roughBytes: doubt ? total.bytes : byType.module.bytes + byType.array.bytes,
     // The kernel adds it up before any filter.
-    ...(filteredOut.keys === 0 && { slackBytes: findings.slackBytes }),
+    ...(filteredOut.keys === 0 && { slackBytes }),
     ...(hasKeys && told.server && marksSlots(told.server) && { clusterMode: false }),
     ...told,
+    fingerprint: checksumText(checksum.value),
   };
-  const warnings = [...(hasKeys && doubt ? [doubt] : []), ...otherWarnings(findings)];
+  const warnings = [...(hasKeys && doubt ? [doubt] : []), ...otherWarnings(ending)];
   return {
     counts,
     source,
-    warnings: warnings.map(({ code, message }) => ({ code, message: `${name} ${message}` })),
+    warnings: [
+      ...warnings.map(({ code, message }) => ({ code, message: `${name} ${message}` })),
+      ...ending.remarks,
+    ],
   };
 }
 
@@ -48,7 +54,7 @@ function marksSlots({ family, version }: ServerVersion): boolean {
   return rank(version) >= rank(MARKS_SLOTS_FROM[family]);
 }
 
-function doubtAboutSizes({ header, aux: { server, is32Bit } }: Findings): Warning | undefined {
+function doubtAboutSizes({ header, aux: { server, is32Bit } }: Ending): Warning | undefined {
   const { measured, server: nearest } = chooseModel(server ?? likelyWriter(header));
   if (server && measured && !is32Bit) return undefined;
   const writer = server
@@ -60,7 +66,7 @@ function doubtAboutSizes({ header, aux: { server, is32Bit } }: Findings): Warnin
   };
 }
 
-function* otherWarnings({ header, aux, importedKeys }: Findings): Generator<Warning> {
+function* otherWarnings({ header, aux, importedKeys }: Ending): Generator<Warning> {
   if (isNewer(header)) {
     const message = `is in ${formatName(header)}, a format newer than slotscope. It holds only known types, and was read in full.`;
     yield { code: 'newer-snapshot', message };

@@ -6,10 +6,13 @@ export const STOPS = ['needs-input', 'fault', 'aux-name', 'aux-value', 'slot-inf
 
 export interface SnapshotExports extends Record<keyof MemoryModel, WebAssembly.Global> {
   adoptMemoryModel(): void;
-  beginSnapshot(offset: number, valkeyFormat: boolean): void;
+  beginSnapshot(offset: number, valkeyFormat: boolean, database: number): void;
   openSnapshotWindow(offset: number, length: number): void;
   walkSnapshot(): number;
   snapshotOffset(): number;
+  couldBeginHere(): number;
+  guessBoundary(length: number): number;
+  snapshotDatabase(): number;
   snapshotSlackBytes(): number;
   snapshotTextStart(): number;
   snapshotTextEnd(): number;

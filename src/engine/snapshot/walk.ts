@@ -1,16 +1,17 @@
-// Drives the kernel's walker through one snapshot.
+// Drives the kernel's walker through one snapshot, or one range of it.
+import { isDeepStrictEqual } from 'node:util';
+import type { Warning } from '../../model/errors.js';
 import { FACTS } from '../../model/key-facts.js';
 import type { ServerVersion } from '../../model/profile.js';
 import type { Kernel } from '../kernel.js';
 import type { Lane } from '../lane.js';
-import type { Part } from '../part.js';
 import type { Reader } from '../reader.js';
 import type { TallySettings } from '../tally/index.js';
 import { Tally } from '../tally/index.js';
+import type { PackedCounts } from '../tally/packed.js';
 import type { AuxFields } from './aux-fields.js';
 import { importedRanges, readAuxField } from './aux-fields.js';
-import type { Checksums } from './checksum.js';
-import { describeSnapshot } from './describe.js';
+import type { Checksum } from './checksum.js';
 import { STOPS } from './exports.js';
 import { truncation, walkFault } from './faults.js';
 import type { Header } from './header.js';
@@ -20,75 +21,114 @@ import { chooseModel } from './memory-models.js';
 import { checkTrailer, TRAILER_BYTES } from './trailer.js';
 import { SnapshotWindow } from './window.js';
 
-export interface WalkOptions {
-  settings: TallySettings;
-  /** Given when other lanes compute the checksum, which frees the walk to seek past large values. */
-  seekWithin?: number;
+/** What the records before some place have said, as far as it bears on those after. */
+export interface Context {
+  aux: AuxFields;
+  database: number;
 }
 
-export interface Walked extends Checksums {
-  part: Part;
+export interface Range {
+  from: number;
+  to: number;
+  /** Taken to hold at `from`, unless that is 0. The next range takes it to hold at `to`. */
+  context: Context;
 }
 
-export function walkSnapshot(reader: Reader, options: WalkOptions, lane: Lane): Promise<Walked> {
-  return new Walk(reader, options, lane).run();
+export interface Walked<Tallied = PackedCounts> {
+  counts: Tallied;
+  checksum: Checksum;
+  slackBytes: number;
+  /** Absent if it stopped at the end of its range. */
+  ending?: Ending;
 }
 
-class Walk {
+export interface Ending {
+  header: Header;
+  aux: AuxFields;
+  importedKeys: number;
+  /** 0 if the server wrote none. */
+  storedChecksum: bigint;
+  remarks: Warning[];
+}
+
+/** Servers say all that they have to say well within this. */
+const CONTEXT_BYTES = 16 << 10;
+
+export class Walk {
   readonly #kernel: Kernel;
   readonly #window: SnapshotWindow;
   readonly #tally: Tally;
   readonly #name: string;
-  readonly #seekWithin?: number;
   readonly #aux: AuxFields = {};
   #auxName = '';
 
-  constructor(reader: Reader, { settings, seekWithin }: WalkOptions, lane: Lane) {
+  constructor(reader: Reader, settings: TallySettings, lane: Lane) {
     this.#kernel = lane.kernel;
     this.#window = new SnapshotWindow(reader, lane);
     this.#tally = new Tally(FACTS, settings, lane.kernel);
     this.#name = settings.name;
-    this.#seekWithin = seekWithin;
   }
 
-  async run(): Promise<Walked> {
-    const kernel = this.#kernel;
-    const header = parseHeader((await this.#take(0, HEADER_BYTES, 0)).toString('latin1'), this.#name);
-    await this.#walkRecords(header);
-    const end = kernel.snapshotOffset();
-    const computed = this.#seekWithin === undefined ? kernel.finishChecksum() : undefined;
-
-    const checksumLength = checksumBytes(header);
-    const tail = await this.#take(end, checksumLength, TRAILER_BYTES);
-    const stored = checksumLength > 0 ? tail.readBigInt64LE() : 0n;
-    const remarks = checkTrailer(tail.toString('latin1', checksumLength), this.#name, end + checksumLength);
-
-    const findings = {
-      header,
-      aux: this.#aux,
-      importedKeys: kernel.importedKeys(),
-      slackBytes: kernel.snapshotSlackBytes(),
-    };
-    const part = describeSnapshot(this.#name, this.#tally.pack(), findings);
-    part.warnings.push(...remarks);
-    return { part, end, stored, computed };
-  }
-
-  async #walkRecords(header: Header): Promise<void> {
+  /** Goes on past the end of the range, unless the next one can take over there. */
+  async run(range?: Range): Promise<Walked> {
     const kernel = this.#kernel;
     const window = this.#window;
-    kernel.beginSnapshot(HEADER_BYTES, header.family === 'valkey');
+    const from = range?.from ?? 0;
+    window.limit = range?.to ?? Infinity;
+    const header = await this.#begin(from > 0 ? range : undefined);
     kernel.beginChecksum();
-    this.#adoptModel(likelyWriter(header));
+    let ended: boolean;
     for (;;) {
-      const ended = this.#walkWindow(header);
+      ended = this.#walkWindow(header);
       const next = kernel.snapshotOffset();
-      const passed = this.#seekWithin === undefined ? Math.min(next, window.end) : next;
-      if (this.#seekWithin === undefined)
-        kernel.addToChecksum(kernel.WINDOW, kernel.WINDOW + passed - window.start);
-      if (ended) return;
-      if (!(await window.slideTo(passed))) throw truncation(this.#name, this.#seekWithin ?? window.end, next);
+      const passed = Math.min(next, window.end);
+      kernel.addToChecksum(kernel.WINDOW, kernel.WINDOW + passed - window.start);
+      if (ended || (next === window.limit && next === window.end && this.#canHandOver(range!.context))) break;
+      if (window.end === window.limit) window.limit = Infinity;
+      if (!(await window.slideTo(passed))) throw truncation(this.#name, window.end, next);
     }
+    const checksum = { value: kernel.finishChecksum(), length: kernel.snapshotOffset() - from };
+    const ending = ended ? await this.#readEnding(header) : undefined;
+    return { counts: this.#tally.pack(), checksum, slackBytes: kernel.snapshotSlackBytes(), ending };
+  }
+
+  /** Walks only the first records. */
+  async readContext(): Promise<Context> {
+    this.#window.limit = CONTEXT_BYTES;
+    this.#walkWindow(await this.#begin());
+    return this.#context();
+  }
+
+  async #begin(range?: Range): Promise<Header> {
+    const header = parseHeader((await this.#take(0, HEADER_BYTES, 0)).toString('latin1'), this.#name);
+    const { aux, database } = range?.context ?? { aux: {}, database: 0 };
+    this.#kernel.beginSnapshot(range?.from ?? HEADER_BYTES, header.family === 'valkey', database);
+    this.#adoptModel(likelyWriter(header));
+    this.#learn(aux);
+    if (range) await this.#window.slideTo(range.from);
+    return header;
+  }
+
+  #context(): Context {
+    return { aux: this.#aux, database: this.#kernel.snapshotDatabase() };
+  }
+
+  #canHandOver(assumed: Context): boolean {
+    return this.#kernel.couldBeginHere() !== 0 && isDeepStrictEqual(this.#context(), assumed);
+  }
+
+  async #readEnding(header: Header): Promise<Ending> {
+    const end = this.#kernel.snapshotOffset();
+    const length = checksumBytes(header);
+    this.#window.limit = Infinity;
+    const tail = await this.#take(end, length, TRAILER_BYTES);
+    return {
+      header,
+      aux: this.#aux,
+      importedKeys: this.#kernel.importedKeys(),
+      storedChecksum: length > 0 ? tail.readBigInt64LE() : 0n,
+      remarks: checkTrailer(tail.toString('latin1', length), this.#name, end + length),
+    };
   }
 
   /** Returns whether it came to the end of the records. */
@@ -106,11 +146,14 @@ class Walk {
   }
 
   #readAux(name: string, value: string): void {
-    const added = readAuxField(name, value, this.#aux);
+    this.#learn(readAuxField(name, value, this.#aux));
+    for (const [first, last] of importedRanges(name, value)) this.#kernel.markImportedSlots(first, last);
+  }
+
+  #learn(added: AuxFields): void {
     Object.assign(this.#aux, added);
     if (added.server) this.#adoptModel(added.server);
     if (added.takenAt !== undefined) this.#tally.setClock(added.takenAt);
-    for (const [first, last] of importedRanges(name, value)) this.#kernel.markImportedSlots(first, last);
   }
 
   #adoptModel(server: ServerVersion): void {

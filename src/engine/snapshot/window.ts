@@ -1,14 +1,12 @@
 import type { Lane } from '../lane.js';
 import type { Reader } from '../reader.js';
 
-/** One large value tends to follow another, so after a long seek little is read. */
-const PEEK_BYTES = 4 << 10;
-const LONG_SEEK_BYTES = 32 << 10;
-
 /** The run of a snapshot that lies in the kernel's window. */
 export class SnapshotWindow {
   start = 0;
   end = 0;
+  /** Nothing is read past this offset. */
+  limit = Infinity;
   readonly #reader: Reader;
   readonly #lane: Lane;
 
@@ -24,11 +22,11 @@ export class SnapshotWindow {
     const skipped = Math.max(offset - this.end, 0);
     if (kept > 0) window.copyWithin(0, offset - this.start, this.end - this.start);
     this.#reader.skip(skipped);
-    const wanted = skipped >= LONG_SEEK_BYTES ? PEEK_BYTES : this.#reader.stride;
+    const wanted = Math.min(this.#reader.stride, this.limit - offset - kept);
     const count = await this.#reader.read(window.subarray(kept, kept + wanted));
     this.start = offset;
     this.end = offset + kept + count;
-    if (count > 0) await this.#lane.advance(skipped + count);
+    if (count > 0) await this.#lane.advance(count);
     return count > 0;
   }
 

@@ -59,7 +59,7 @@ test.each([
     /slots that do not exist/,
   ],
 ])('%s is refused', async (_, data, message) => {
-  for (const options of [{}, { piece: 1 }, { piece: 1, seek: true }]) {
+  for (const options of [{}, { piece: 1 }]) {
     await expect(read(data, options)).rejects.toThrow(message);
   }
 });

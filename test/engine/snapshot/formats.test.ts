@@ -33,7 +33,6 @@ const SAVED = [
 async function expectSameInPieces(data, pieces = [1, 2, 7, 61, 1000]) {
   const whole = await read(data);
   for (const piece of pieces) expect(await read(data, { piece }), `by ${piece}`).toEqual(whole);
-  expect(await read(data, { piece: 100, seek: true })).toEqual(whole);
   return whole;
 }
 

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { createKernel } from '../../../src/engine/kernel.js';
-import { verifyChecksum } from '../../../src/engine/snapshot/checksum.js';
-import { walkSnapshot } from '../../../src/engine/snapshot/walk.js';
+import { describeSnapshot } from '../../../src/engine/snapshot/describe.js';
+import { Walk } from '../../../src/engine/snapshot/walk.js';
 import { unpackCounts } from '../../../src/engine/tally/packed.js';
 import { fixture } from '../../support/cli.js';
 
@@ -11,7 +11,7 @@ export const kernel = createKernel();
 export const snapshotFixture = (name) => readFileSync(fixture(`snapshot/${name}`));
 
 /** Reads a snapshot that arrives `piece` bytes at a time. */
-export async function read(data, { piece = Infinity, seek = false } = {}) {
+export async function read(data, { piece = Infinity } = {}) {
   let position = 0;
   const reader = {
     stride: 1 << 20,
@@ -23,11 +23,9 @@ export async function read(data, { piece = Infinity, seek = false } = {}) {
       return chunk.length;
     },
   };
-  const options = { settings: { name: 'dump.rdb', top: 1000 }, seekWithin: seek ? data.length : undefined };
-  const walked = await walkSnapshot(reader, options, { kernel, advance() {} });
-  if (!seek) verifyChecksum('dump.rdb', walked, walked.computed);
-  const { source, warnings } = walked.part;
-  const counts = unpackCounts(walked.part.counts);
+  const walked = await new Walk(reader, { name: 'dump.rdb', top: 1000 }, { kernel, advance() {} }).run();
+  const { source, warnings } = describeSnapshot('dump.rdb', walked, walked.ending);
+  const counts = unpackCounts(walked.counts);
   // The ranking comes in no order, and a damaged file may hold a name twice.
   const ranked = counts.topKeys
     .map((key) => JSON.stringify(key))

@@ -1,8 +1,8 @@
-import { closeSync, openSync, writeSync } from 'node:fs';
+import { closeSync, openSync, readFileSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { scan } from '../../../dist/index.js';
-import { expectedSlot } from '../../support/oracle.js';
+import { expectedHistogram, expectedSlot } from '../../support/oracle.js';
 import { lacks, startServer } from '../../support/servers.js';
 import { workload } from './workload.js';
 
@@ -67,21 +67,25 @@ describe.each(['redis-7.2', 'redis-7.4', 'redis-8.8', 'valkey-9.1'])('%s', (buil
 });
 
 test.skipIf(lacks('system'))(
-  'the checksum of a large file is shared among threads, and misses nothing',
+  'a large file is walked on several threads, and its checksum misses nothing',
   async () => {
-    const size = 300_000_000;
+    const [count, size] = [200_000, 200_000_000];
     const { client, dump } = await started('system', { rdbcompression: 'no' });
-    await ask(client, [['SETRANGE', 'large', size - 1, 'x'], ['SET', 'small', 'x'], ['SAVE']]);
+    const fill = `for i = 1, ${count} do redis.call('SET', 'key:' .. i, string.rep('v', ${size / count})) end`;
+    await ask(client, [['EVAL', fill, 0], ['SAVE']]);
     const shared = await scan(dump, { threads: 2 });
-    expect(shared.topKeys).toMatchObject([{ name: 'large', serializedBytes: size + 5 }, { name: 'small' }]);
+    const keys = Array.from({ length: count }, (_, index) => ({ key: `key:${index + 1}` }));
+    expect([...shared.slots.keys]).toEqual([...expectedHistogram(keys).keys]);
     expect((await scan(dump, { threads: 1 })).sources).toEqual(shared.sources);
 
     const file = openSync(dump, 'r+');
     onTestFinished(() => closeSync(file));
-    for (const offset of [100_000_000, size - 1000]) {
-      writeSync(file, '\x01', offset);
+    const saved = readFileSync(dump);
+    for (const near of [1e6, 0.6 * size, size]) {
+      const offset = saved.indexOf('vvv', near);
+      writeSync(file, 'w', offset);
       await expect(scan(dump, { threads: 2 })).rejects.toThrow(/bad checksum/);
-      writeSync(file, '\0', offset);
+      writeSync(file, 'v', offset);
     }
   },
 );

@@ -1,0 +1,48 @@
+// A snapshot in a plain file, walked as ranges side by side. Where each starts is a guess, and so is what the
+// records before it said. The walk before it stops only if it finds both right; if not, it does all the rest.
+import type { Counts } from '../../model/counts.js';
+import { inOrder } from '../in-order.js';
+import type { Job } from '../job.js';
+import type { Part } from '../part.js';
+import { RangeSum, splitIntoRanges } from '../ranges.js';
+import type { PlainFile } from '../reader.js';
+import { joinChecksums } from './checksum.js';
+import { describeSnapshot } from './describe.js';
+import type { Walked } from './walk.js';
+
+export async function scanSnapshotFile(
+  file: PlainFile,
+  { pool, settings }: Job,
+  wanted = splitIntoRanges(0, file.size),
+): Promise<Part<Counts>> {
+  const offsets = wanted.slice(1).map(([from]) => from);
+  const { boundaries, context } =
+    offsets.length > 0
+      ? await pool.run('surveySnapshot', { file, name: settings.name, offsets })
+      : { boundaries: [], context: undefined };
+  const starts = [0, ...boundaries];
+  const sum = new RangeSum(settings, starts.length);
+  const abandoned = new Int32Array(new SharedArrayBuffer(4));
+  const walks = inOrder(starts, 2 * pool.threads, (from, index) =>
+    pool.run('walkSnapshotRange', {
+      file,
+      settings: sum.settingsFor(from, index),
+      range: context && { from, to: starts[index + 1] ?? Infinity, context },
+      abandoned,
+    }),
+  );
+
+  const checksums: Walked['checksum'][] = [];
+  let slackBytes = 0;
+  for await (const [{ counts, checksum, ending, ...walked }] of walks) {
+    sum.add(counts);
+    checksums.push(checksum);
+    slackBytes += walked.slackBytes;
+    if (!ending) continue;
+    Atomics.store(abandoned, 0, 1);
+    const whole =
+      checksums.length > 1 ? await pool.runHere(async (lane) => joinChecksums(checksums, lane)) : checksum;
+    return describeSnapshot(settings.name, { counts: sum.result(), checksum: whole, slackBytes }, ending);
+  }
+  throw new Error('The last range has no limit, so its walk must end the snapshot.');
+}
