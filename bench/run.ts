@@ -138,21 +138,24 @@ async function timeStartUp(path: string): Promise<void> {
   row(time(bare.seconds), time(ours.seconds), time(ours.seconds - bare.seconds));
 }
 
-/** Start-up and the report are not shared, so the gain grows with the file. */
+/** The gain grows with the file. Two separate runs side by side show what the machine's second core is worth. */
 async function timeThreads(path: string, keys: number): Promise<void> {
   for (const copies of [1, 2, 4]) {
     if (copies > 1)
       execFileSync('sh', ['-c', 'cat "$0" "$0" >"$0.twice" && mv "$0.twice" "$0" && sync', path]);
     const analyze = [...SLOTSCOPE, 'analyze', path, '--nodes', '6', '--threads'];
-    const [one, two] = measure(
-      [
-        [...analyze, '1'],
-        [...analyze, '2'],
-      ],
-      rounds,
-    );
+    const sideBySide = ['sh', '-c', '"$@" & "$@" && wait $!', 'sh', ...analyze, '1'];
+    const [one, two, pair] = measure([[...analyze, '1'], [...analyze, '2'], sideBySide], rounds);
     const gain = `**${(one.seconds / two.seconds).toFixed(2)}x**`;
-    row(slotscope.formatCount(copies * keys), time(one.seconds), time(two.seconds), gain, peak(two));
+    const machineGain = `${((2 * one.seconds) / pair.seconds).toFixed(2)}x`;
+    row(
+      slotscope.formatCount(copies * keys),
+      time(one.seconds),
+      time(two.seconds),
+      gain,
+      machineGain,
+      peak(two),
+    );
   }
 }
 
@@ -173,7 +176,7 @@ for (const keys of counts) {
     'Peers',
   );
   for (const shape of SHAPES.filter(({ name }) => isWanted(name))) {
-    const count = keys > 2e6 ? keys * (shape.fraction ?? 1) : keys;
+    const count = Math.min(keys, shape.mostKeys ?? Infinity);
     await withInput(shape, count, (path) => timeShape(shape, count, path));
   }
   if (!isWanted('commands')) continue;
@@ -186,7 +189,7 @@ if (isWanted('start-up')) {
 }
 if (isWanted('threads')) {
   const keys = Math.max(...counts);
-  heading('Threads, on copies of one CSV end to end', 'Keys', 'One', 'Two', 'Gain', 'Peak');
+  heading('Threads, on copies of one CSV end to end', 'Keys', 'One', 'Two', 'Gain', 'Two processes', 'Peak');
   await withInput(SHAPES[0], keys, (path) => timeThreads(path, keys));
 }
 if (isWanted('kernel'))

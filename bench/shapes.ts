@@ -14,8 +14,8 @@ export interface Shape {
   /** What the name of its file ends with. */
   suffix: string;
   write: (path: string, count: number) => Promise<void> | void;
-  /** The part of the asked number of keys that is written, for shapes that would outgrow the disk cache. */
-  fraction?: number;
+  /** For shapes that would outgrow the disk cache. */
+  mostKeys?: number;
   peers?: Peer[];
   viaPipe?: boolean;
 }
@@ -83,7 +83,7 @@ const json = (name: string, write: Write, more: Partial<Shape> = {}): Shape => (
   format: 'json',
   suffix: '.jsonl',
   write,
-  fraction: 0.25,
+  mostKeys: 5e6,
   ...more,
 });
 const snapshot = (name: string, fill: string, more: Partial<Shape> = {}): Shape => ({
@@ -91,7 +91,7 @@ const snapshot = (name: string, fill: string, more: Partial<Shape> = {}): Shape 
   format: 'rdb',
   suffix: '.rdb',
   write: (path, count) => writeSnapshot(path, count, fill),
-  fraction: 0.5,
+  mostKeys: 1e7,
   peers: ['redis-check-rdb'],
   ...more,
 });
@@ -112,7 +112,7 @@ export const SHAPES: Shape[] = [
   table(
     'CSV, 500-byte keys',
     report(({ key }) => ({ key: key.padEnd(500, ':padding') })),
-    { fraction: 0.1 },
+    { mostKeys: 2e6 },
   ),
   table(
     'CSV, no tags',
@@ -150,15 +150,15 @@ export const SHAPES: Shape[] = [
   table(
     'CSV, 50 columns',
     lines(({ key, bytes }) => `${key},${WIDE.join(',')},${bytes}`, `key,c${WIDE.join(',c')},size_in_bytes`),
-    { fraction: 0.25 },
+    { mostKeys: 5e6 },
   ),
   table('CSV, 100 shard files', shards, { suffix: '', peers: [] }),
   table('CSV, stdin', report(), { viaPipe: true, peers: [] }),
   table('CSV, gzip', compressed('gzip', '-1'), { suffix: '.csv.gz', peers: ['duckdb', 'zlib'] }),
-  table('CSV, zstd', compressed('zstd', '-q', '--rm'), { suffix: '.csv.zst', fraction: 0.25 }),
+  table('CSV, zstd', compressed('zstd', '-q', '--rm'), { suffix: '.csv.zst', mostKeys: 5e6 }),
   list('List', ({ key }) => key, { peers: ['duckdb', 'cluster-key-slot'] }),
   list('List, 8-byte keys', (_, index) => String(index).padStart(8, 'k')),
-  list('List, 500-byte keys', ({ key }) => key.padEnd(500, ':padding'), { fraction: 0.1 }),
+  list('List, 500-byte keys', ({ key }) => key.padEnd(500, ':padding'), { mostKeys: 2e6 }),
   list('List, every tag distinct', (_, index) => `{customer:${index}}:orders:open`),
   list('List, spaces in keys', ({ key }) => key.replace(':', ' ')),
   list('List, redis-cli quotes', ({ key }, index) => `"${key}${index % 10 === 0 ? '\\xff' : ''}"`),
@@ -171,5 +171,6 @@ export const SHAPES: Shape[] = [
   snapshot('RDB', FILLS.usual),
   snapshot('RDB, tiny keys', FILLS.tiny),
   snapshot('RDB, huge collections', FILLS.huge),
-  snapshot('RDB, stdin', FILLS.usual, { viaPipe: true, fraction: 0.1 }),
+  snapshot('RDB, 20 kB strings', FILLS.blobs, { mostKeys: 5e4 }),
+  snapshot('RDB, stdin', FILLS.usual, { viaPipe: true, mostKeys: 2e6 }),
 ];

@@ -17,6 +17,14 @@ export const FILLS = {
     elseif kind < 19 then redis.call('RPUSH', 'feed:' .. i .. ':recent', text(2), text(3), token)
     else redis.call('ZADD', 'feed:' .. i .. ':top', 1, text(1), 2, text(2), 3, token) end`,
   tiny: `redis.call('SET', 'k:' .. i, 'v' .. i % 1000)`,
+  // Random bytes, which do not compress.
+  blobs: `
+    if i == 1 then
+      for place = 1, 1e5 do noise[place] = string.char(math.random(0, 255)) end
+      noise.text = table.concat(noise)
+    end
+    local start = math.random(6e4)
+    redis.call('SET', 'blob:' .. i, noise.text:sub(start, start + math.random(4e4)))`,
   // Four keys that share the elements.
   huge: `
     local kind = i % 4
@@ -28,6 +36,7 @@ export const FILLS = {
 
 const TEXT = `
   local words = {'alder', 'birch', 'cedar', 'dogwood', 'elm', 'fir', 'ginkgo', 'hazel', 'ironwood', 'juniper', 'larch'}
+  local noise = {}
   local function text(count)
     local picked = {}
     for place = 1, count do picked[place] = words[math.random(#words)] end
