@@ -78,7 +78,7 @@ export function addInputFlags(command: Command): Command {
     .optionsGroup('Scan:')
     .option(
       '--top <count>',
-      'length of the lists of keys, tags and prefixes (default: 20)',
+      'length of the lists of keys, tags and prefixes (default: 20; a profile keeps 100)',
       wholeNumber(0, MAX_TOP),
     )
     .option('--redact', 'hide key names, hash tags and prefixes')

@@ -19,9 +19,9 @@ function fail(error: unknown): number {
   return INTERNAL_FAULT;
 }
 
-// A reader that has seen enough, such as `head`, is no failure.
+// A reader that has seen enough, such as `head`, is no failure, and must not hide one by ending the run.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-  if (error.code === 'EPIPE') process.exit();
+  if (error.code === 'EPIPE') return;
   process.stderr.write(`slotscope: cannot write the output: ${error.message}\n`);
   process.exit(BAD_USAGE);
 });

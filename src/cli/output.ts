@@ -47,15 +47,18 @@ export function renderOptions(flags: OutputFlags): RenderOptions {
 
 /** Writes a result, and its warnings to stderr. */
 export async function emit(result: Result & { warnings?: Warning[] }, flags: OutputFlags): Promise<void> {
-  const text = await render(result, renderOptions(flags));
-  if (writesToFile(flags)) writeFileAtomically(flags.out, text);
-  else await print(text);
+  await writeTo(flags.out ?? '-', await render(result, renderOptions(flags)));
   warn(result.warnings ?? []);
 }
 
-/** Waits until all is written, or with 2>&1 a warning could land inside the text. */
-export function print(text: string): Promise<unknown> {
-  return new Promise((written) => process.stdout.write(text, written));
+export async function writeTo(path: string, text: string): Promise<void> {
+  if (path === '-') await print(text);
+  else writeFileAtomically(path, text);
+}
+
+/** Waits until it is written, or with 2>&1 a warning could land inside it. False if the reader has gone. */
+export function print(text: string): Promise<boolean> {
+  return new Promise((resolve) => process.stdout.write(text, (error) => resolve(!error)));
 }
 
 export function warn(warnings: readonly Warning[]): void {

@@ -94,6 +94,21 @@ test('a closed pipe ends it quietly', async () => {
   expect(await ending(child)).toEqual({ status: 0, signal: null, stderr: '' });
 });
 
+test('a closed pipe does not hide a failed check', async () => {
+  const args = ['examples/keys.csv', '-t', 'examples/nodes.txt', '--fail-above', '1.2'];
+  const child = spawn(process.execPath, [BIN, 'analyze', ...args]);
+  child.stdout.destroy();
+  expect((await ending(child)).status).toBe(1);
+});
+
+test('a closed pipe ends the lookup of endless keys', () => {
+  const pipeline = 'seq inf | ("$@"; echo "status $?" >&2) | head -1';
+  const { stderr } = spawnSync('sh', ['-c', pipeline, 'sh', process.execPath, BIN, 'slot'], {
+    encoding: 'utf8',
+  });
+  expect(stderr).toMatch(/^status 0$/m);
+});
+
 test('Ctrl-C ends it quietly', async () => {
   const child = spawn(process.execPath, [BIN, 'analyze', '-']);
   // More than a pipe holds, so the write ends only once the scan is under way.

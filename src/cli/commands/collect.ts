@@ -9,12 +9,11 @@ import {
   formatTopology,
   InputError,
   redactProfile,
-  writeFileAtomically,
 } from '../../index.js';
 import type { TlsFlags } from '../inputs.js';
 import { addTlsFlags, tlsFiles } from '../inputs.js';
 import type { OutputFlags } from '../output.js';
-import { emit, warn } from '../output.js';
+import { emit, warn, writeTo } from '../output.js';
 import { withProgress } from '../progress.js';
 import { positiveNumber, wholeNumber } from '../values.js';
 
@@ -70,8 +69,8 @@ async function run(url: string, flags: Flags): Promise<void> {
   const { profile, topology, summary } = await withProgress((show) =>
     collect(url, { ...flags, tls: tlsFiles(flags), onProgress: (progress) => show(progressLine(progress)) }),
   );
-  write(out, encodeProfile(flags.redact ? redactProfile(profile) : profile));
-  if (topologyOut !== undefined) write(topologyOut, formatTopology(topology));
+  await writeTo(out, encodeProfile(flags.redact ? redactProfile(profile) : profile));
+  if (topologyOut !== undefined) await writeTo(topologyOut, formatTopology(topology));
   const saved = { ...summary, files: { profile: out, topology: topologyOut } };
   if ([out, topologyOut].includes('-')) warn(saved.warnings);
   else await emit(saved, { format });
@@ -80,11 +79,6 @@ async function run(url: string, flags: Flags): Promise<void> {
 /** A pipe or a device has nothing beside it. */
 function besideProfile(out: string): string | undefined {
   return out === '-' || (existsSync(out) && !statSync(out).isFile()) ? undefined : `${out}.nodes.txt`;
-}
-
-function write(path: string, contents: string | Uint8Array): void {
-  if (path === '-') process.stdout.write(contents);
-  else writeFileAtomically(path, contents);
 }
 
 function progressLine({ keysRead, totalKeys }: CollectProgress): string {

@@ -9,12 +9,11 @@ import {
   readSlotStats,
   readTopology,
   topologyAfter,
-  writeFileAtomically,
 } from '../../index.js';
 import type { InputFlags } from '../inputs.js';
 import { addInputFlags, addTopologyFlags, INPUTS_HELP, loadInputs, requireTopology } from '../inputs.js';
 import type { OutputFlags } from '../output.js';
-import { addOutputFlags, emit } from '../output.js';
+import { addOutputFlags, emit, writeTo } from '../output.js';
 import { oneOf, repeated, size } from '../values.js';
 import type { MemoryFlags } from './capacity.js';
 import { addMemoryOptions } from './capacity.js';
@@ -63,12 +62,8 @@ export async function runChange(
   const topology = requireTopology(loaded);
   const traffic = flags.slotStats ? await readSlotStats(flags.slotStats, topology) : loaded.profile.traffic;
   const result = compute({ ...loaded.profile, traffic }, topology, options);
-  if (flags.topologyOut !== undefined) {
-    writeFileAtomically(
-      flags.topologyOut === '-' ? '/dev/stdout' : flags.topologyOut,
-      formatTopology(topologyAfter(result)),
-    );
-  }
+  if (flags.topologyOut !== undefined)
+    await writeTo(flags.topologyOut, formatTopology(topologyAfter(result)));
   await emit(result, flags);
 }
 

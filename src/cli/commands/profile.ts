@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
-import { encodeProfile, printable, saveProfile, summarizeProfile } from '../../index.js';
+import { encodeProfile, printable, summarizeProfile } from '../../index.js';
 import type { InputFlags } from '../inputs.js';
 import { addDropTagFlag, addInputFlags, INPUTS_HELP, loadInputs } from '../inputs.js';
-import { print, warn } from '../output.js';
+import { warn, writeTo } from '../output.js';
 
 export function register(program: Command): void {
   const command = program
@@ -16,8 +16,7 @@ export function register(program: Command): void {
 
 async function run(inputs: string[], flags: InputFlags & { out: string }): Promise<void> {
   const { profile } = await loadInputs(inputs, flags);
-  if (flags.out === '-') await print(encodeProfile(profile));
-  else saveProfile(profile, flags.out);
+  await writeTo(flags.out, encodeProfile(profile));
   warn(profile.warnings);
   // A fleet runs this a thousand times, and wants to hear only of trouble.
   if (process.stderr.isTTY && flags.out !== '-') {

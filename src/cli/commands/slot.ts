@@ -1,4 +1,3 @@
-import { once } from 'node:events';
 import type { Command } from 'commander';
 import type { KeyListOptions, Topology, TopologyOptions } from '../../index.js';
 import {
@@ -15,7 +14,15 @@ import {
 import type { TlsFlags } from '../inputs.js';
 import { addTopologyFlags, tlsFiles, escapeOption } from '../inputs.js';
 import type { OutputFlags } from '../output.js';
-import { addOutputFlags, emit, refuseOverwriting, renderOptions, warn, writesToFile } from '../output.js';
+import {
+  addOutputFlags,
+  emit,
+  print,
+  refuseOverwriting,
+  renderOptions,
+  warn,
+  writesToFile,
+} from '../output.js';
 import { oneOf, repeated } from '../values.js';
 
 interface Flags extends OutputFlags, TlsFlags, TopologyOptions, KeyListOptions {
@@ -80,8 +87,7 @@ async function lookUpPiped(topology: Topology | undefined, flags: Flags): Promis
   const report = renderKeyLookups(batches, topology, renderOptions(flags));
   if (writesToFile(flags))
     writeFileAtomically(flags.out, await (await import('node:stream/consumers')).buffer(report));
-  else
-    for await (const piece of report) if (!process.stdout.write(piece)) await once(process.stdout, 'drain');
+  else for await (const piece of report) if (!(await print(piece))) return;
   warn(warnings);
 }
 
