@@ -23,17 +23,15 @@ export async function* gunzip(compressed: Chunks, name: string, chunkBytes: numb
 async function feed(compressed: Chunks, inflater: Gunzip): Promise<number> {
   let length = 0;
   let unpadded = 0;
-  let writing: Promise<void> | undefined;
   try {
     for await (const chunk of compressed) {
-      // Only now, so that this chunk was read while the last was inflated.
-      await writing;
-      if (inflater.destroyed && !inflater.readableEnded) break;
       const last = chunk.findLastIndex((byte) => byte !== 0);
       if (last >= 0) unpadded = length + last + 1;
       const hasStopped = inflater.bytesWritten < length;
       length += chunk.length;
-      if (!hasStopped) writing = write(inflater, chunk);
+      if (hasStopped) continue;
+      await write(inflater, chunk);
+      if (inflater.destroyed && !inflater.readableEnded) break;
     }
     inflater.end();
   } catch (error) {
