@@ -21,9 +21,9 @@ import { gatherColumn, stripQuotes } from './cells';
 import { countEmptySize, Fault, refuse } from './outcome';
 import { sliceHasQuotes } from './separators';
 
-export const NO_COLUMN = -1;
+const NO_COLUMN = -1;
 
-export let bytesColumn: i32;
+let bytesColumn: i32;
 let serializedColumn: i32;
 let typeColumn: i32;
 let elementsColumn: i32;

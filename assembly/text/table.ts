@@ -4,7 +4,7 @@ import { skipBlanks } from '../cells/digits';
 import { Batch, BATCH_CAPACITY, KEY_END, KEY_START } from '../tally/batch';
 import { WINDOW } from '../window';
 import { Cell, gatherColumn, stripQuotes, TableRow } from './cells';
-import { bytesColumn, NO_COLUMN, readFactColumns } from './columns';
+import { readFactColumns } from './columns';
 import { undoubleQuotes } from './decode';
 import { isHeader, setHeaderLength } from './header';
 import { setUnescaping, tallyKeys } from './keys';
@@ -20,10 +20,18 @@ import {
   textAfterQuote,
 } from './separators';
 
+/** In the order of `QUOTINGS` on the host. In the last two, a quote does not hide a delimiter. */
+enum Quoting {
+  Rfc4180,
+  RdbTools,
+  /** It puts each key in quotes, and does not double those inside. */
+  RdbCli,
+}
+
 let delimiter: u8;
 let columnCount: u32;
 let keyColumn: u32;
-let quotesNothing: bool;
+let quoting: Quoting;
 
 /** The first cell of the next row in the slice, and how many rows came before it. */
 let nextRow: usize;
@@ -33,14 +41,14 @@ export function beginTable(
   delimiterByte: u8,
   columns: u32,
   key: u32,
-  unquoted: bool,
+  quotes: Quoting,
   headerBytes: u32,
   unescape: bool,
 ): void {
   delimiter = delimiterByte;
   columnCount = columns;
   keyColumn = key;
-  quotesNothing = unquoted;
+  quoting = quotes;
   setHeaderLength(headerBytes);
   setUnescaping(unescape);
   resetOutcome();
@@ -54,7 +62,7 @@ export function scanTable(length: u32, stop: u32): u32 {
   let start = WINDOW;
   let lines: u32 = 0;
   while (start < limit && fault === Fault.None) {
-    const listEnd = indexSeparators(start, end, delimiter, !quotesNothing);
+    const listEnd = indexSeparators(start, end, delimiter, quoting === Quoting.Rfc4180);
     if (sliceRows === 0) {
       if (textAfterQuote !== 0) refuse(Fault.TextAfterQuote, start, start);
       if (listEnd >= POSITIONS + MAX_POSITIONS * 4) refuse(Fault.TooManyCells, start, start);
@@ -124,7 +132,7 @@ function regularize(first: usize, last: usize): bool {
   const surplus = first + (columnCount << 2);
   if (skipBlanks(start, end) === end) return false;
   if (last > surplus) {
-    if (quotesNothing && widenKey(first, last)) return true;
+    if (quoting !== Quoting.Rfc4180 && widenKey(first, last)) return true;
     // Delimiters that trail a row are harmless, unless they could belong to the key.
     if (keyColumn < columnCount - 1 && areEmpty(surplus, last)) return true;
   }
@@ -162,25 +170,14 @@ function isBlank(first: usize, last: usize): bool {
 }
 
 function unquoteKeys(rows: u32): void {
-  if (!quotesNothing && !sliceHasDoubledQuotes) return stripQuotes(rows, KEY_START, KEY_END);
+  const nothingToUndo = quoting === Quoting.RdbCli || (quoting === Quoting.Rfc4180 && !sliceHasDoubledQuotes);
+  if (nothingToUndo) return stripQuotes(rows, KEY_START, KEY_END);
   for (let row: u32 = 0; row < rows; row++) {
     const start = Batch.keyStart(row);
     const end = Batch.keyEnd(row);
     if (!Cell.isQuoted(start, end)) continue;
     Batch.setKey(row, start + 1, end - 1);
     if (Bytes.find(start + 1, end - 1, QUOTE) === end - 1) continue;
-    if (quotesNothing && isFromRdbCli(row)) continue;
     if (!undoubleQuotes(row)) Batch.setKey(row, start, end);
   }
-}
-
-/** It does not double the quotes inside a key. Unlike a spreadsheet, it quotes both the size and the last cell. */
-function isFromRdbCli(row: u32): bool {
-  return (
-    bytesColumn !== NO_COLUMN && opensWithQuote(row, bytesColumn) && opensWithQuote(row, columnCount - 1)
-  );
-}
-
-function opensWithQuote(row: u32, column: u32): bool {
-  return load<u8>(Cell.start(TableRow.cell(row, column))) === QUOTE;
 }

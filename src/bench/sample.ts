@@ -79,7 +79,7 @@ function dialectOf({ delimiter, quoting }: TableLayout): Options {
 /** Whether a row needs no rule beyond CSV itself, such as a unit in its size or commas in a bare key. */
 function isPlain(cells: Buffer[], { columnCount, columns, quoting }: TableLayout): boolean {
   if (cells.length !== columnCount || cells[columns.key].length === 0) return false;
-  if (quoting === 'rdb-tools' && cells[columns.key][0] === 0x22) return false;
+  if (quoting !== 'rfc4180' && cells[columns.key][0] === 0x22) return false;
   return columns.bytes === undefined || /^\d{1,15}$/.test(Buffer.from(cells[columns.bytes]).toString());
 }
 

@@ -46,7 +46,7 @@ interface TextExports {
     delimiter: number,
     columns: number,
     keyColumn: number,
-    quotesNothing: Flag,
+    quoting: number,
     headerLength: number,
     unescape: Flag,
   ): void;

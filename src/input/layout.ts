@@ -24,6 +24,9 @@ export interface ListLayout {
   mayHoldErrors?: boolean;
 }
 
+/** In the order of `Quoting` in the kernel. */
+export const QUOTINGS = ['rfc4180', 'rdb-tools', 'rdb-cli'] as const;
+
 export interface TableLayout {
   kind: 'table';
   start: TextStart;
@@ -32,8 +35,8 @@ export interface TableLayout {
   columnCount: number;
   /** Counted from 0. */
   columns: { key: number } & Partial<Record<Fact, number>>;
-  /** redis-rdb-tools quotes nothing, so there the key takes in every delimiter beyond `columnCount`. */
-  quoting: 'rfc4180' | 'rdb-tools';
+  /** In the reports of redis-rdb-tools and redis-rdb-cli, the key takes in every delimiter beyond `columnCount`. */
+  quoting: (typeof QUOTINGS)[number];
   /** The header line without its line end; a row that repeats it is skipped. */
   header?: Uint8Array;
   unescape: boolean;

@@ -162,12 +162,9 @@ test('redis-rdb-tools keys take in their commas and quotes', async () => {
     ['"open', '2', '"open', 2],
     ['"x""y,z"', '3', 'x"y,z', 3],
     ['"x"y"', '4', '"x"y"', 4],
-    ['"say ""hi"",x"', '"1,5kB"', 'say ""hi"",x', 1500, '""'],
     ['"saved ""again"" by, say, Excel"', '"1,600,000"', 'saved "again" by, say, Excel', 1_600_000],
   ];
-  const text = rows
-    .map(([key, size, , , expiry = '']) => `0,hash,${key},${size},ziplist,1,1,${expiry}\n`)
-    .join('');
+  const text = rows.map(([key, size]) => `0,hash,${key},${size},ziplist,1,1,\n`).join('');
   const layout = {
     quoting: 'rdb-tools',
     columnCount: 8,
@@ -209,7 +206,7 @@ describe('damage is refused with its line', () => {
     const columns = { database: 0, key: 1, bytes: 2, type: 0, elements: 2, expiry: 2 };
     const property = fc.asyncProperty(
       text,
-      fc.constantFrom('rfc4180', 'rdb-tools'),
+      fc.constantFrom('rfc4180', 'rdb-tools', 'rdb-cli'),
       async (bytes, quoting) => {
         const outcome = await scan(bytes, { quoting, columnCount: 3, columns, unescape: true }).catch(
           (error) => error,

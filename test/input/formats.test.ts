@@ -78,6 +78,14 @@ describe('tables', () => {
     ['no sizes on request', 'key,size,unit\na,5,count\n', { sizeColumn: 'none' }, 0],
   ])('reads %s', (_, text, options, bytes) => expectKeys(save(text), [{ key: 'a', bytes }], options));
 
+  it.each([
+    ['rct', '"1,5kB",hash,6,"1 B",""', 'say ""hi"",x', 1500],
+    ['rct without units', '"1500",hash,6,"1",""', 'say ""hi"",x', 1500],
+    ['a spreadsheet', '"1,500",hash,6,"1,200","Jan 5, 2027"', 'say "hi",x', 1500],
+  ])('reads the quotes in a key as %s writes them', (_, cells, key, bytes) =>
+    expectKeys(save(`${RDB_TOOLS}0,set,"say ""hi"",x",${cells}\n`), [{ key, bytes }]),
+  );
+
   it('keeps a row whose key is a column name', () =>
     expectKeys(save('a,1\nkey,2\nb,3\n'), ['a', 'key', 'b'], { keyColumn: 1 }));
 

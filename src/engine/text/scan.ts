@@ -1,5 +1,6 @@
 // Feeds a list or a table through the kernel's scanner, a window at a time.
 import type { ListLayout, TableLayout } from '../../input/layout.js';
+import { QUOTINGS } from '../../input/layout.js';
 import { FACTS } from '../../model/key-facts.js';
 import { MAX_RECORD_BYTES } from '../../model/limits.js';
 import type { ByteString } from '../../model/name.js';
@@ -111,7 +112,7 @@ function beginTable(kernel: Kernel, layout: TableLayout): Scanner {
     delimiter.charCodeAt(0),
     columnCount,
     columns.key,
-    quoting === 'rdb-tools',
+    QUOTINGS.indexOf(quoting),
     header.length,
     unescape,
   );

@@ -27,8 +27,8 @@ const RDB_TOOLS: Exporter = {
   unitBase: 1000,
 };
 const RDB_CLI: Exporter = { ...RDB_TOOLS, format: 'redis-rdb-cli memory report' };
-/** Of the first row. That is how the two differ. */
-const ENDS_IN_QUOTES = /^.*"\r?(\n|$)/;
+/** Its key and size are always in quotes. A spreadsheet quotes a size only for its commas. */
+const RDB_CLI_ROW = /^\s*\d+,\w+,".*","(?!\d+(,\d{3})+")[^"]*",\w+,/;
 const BIG_KEYS: Exporter = {
   format: 'HDT3213/rdb report',
   header: /^database,key,type,size,size_readable,element_count$/,
@@ -63,18 +63,16 @@ export async function decideHeadedTable(
   }
   const body = head.body(start).replaceAll(`\n${line.text}`, '\n');
   const isUnquoted = RDB_TOOLS.header.test(line.text) && [undefined, 3, 'key'].includes(options.keyColumn);
+  const isRdbCli = isUnquoted && RDB_CLI_ROW.test(body);
   const decision = decideTable(head, options, {
     start,
     delimiter,
     names,
     width: names.length,
     rows: isUnquoted ? rdbToolsRows(body, names.length) : await sampleRows(body, delimiter),
-    quoting: isUnquoted ? 'rdb-tools' : 'rfc4180',
+    quoting: isRdbCli ? 'rdb-cli' : isUnquoted ? 'rdb-tools' : 'rfc4180',
     header: Buffer.from(line.text, 'latin1'),
-    exporter:
-      isUnquoted && ENDS_IN_QUOTES.test(body)
-        ? RDB_CLI
-        : EXPORTERS.find(({ header }) => header.test(names.join())),
+    exporter: isRdbCli ? RDB_CLI : EXPORTERS.find(({ header }) => header.test(names.join())),
   });
   const above = await splitRows(head.text.slice(head.start.offset, line.offset), delimiter);
   if (
