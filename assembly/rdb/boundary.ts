@@ -13,7 +13,7 @@ export function guessBoundary(length: u32): u32 {
   const end = WINDOW + length;
   for (let start = WINDOW, walked: usize = 0; start < end && walked < MOST_WALKED_BYTES; start++) {
     if (tryKeys(start, end, CONVINCING_KEYS)) return <u32>(Cursor.committed - WINDOW);
-    walked += min(Cursor.at, end) - start;
+    walked += Cursor.committed - start;
   }
   return 0;
 }

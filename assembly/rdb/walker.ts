@@ -83,7 +83,7 @@ export function tryKeys(start: usize, end: usize, keys: u32): bool {
   Cursor.end = end;
   Cursor.owed = 0;
   Cursor.moveTo(start);
-  return readRecords(keys) === Stop.None && stage === Stage.Record;
+  return readRecords(keys) === Stop.None && stage === Stage.Record && Cursor.owed === 0;
 }
 
 /** Call it after setting the model's globals. */

@@ -1,6 +1,7 @@
 // What is amiss with the cluster, apart from its balance.
 import type { Warning } from '../model/errors.js';
 import type { Profile } from '../model/profile.js';
+import { knows } from '../model/profile.js';
 import { counted, formatCount } from '../model/quantities.js';
 import type { SlotRange } from '../model/slots.js';
 import { countSlots } from '../model/slots.js';
@@ -70,8 +71,9 @@ export function repeatWarnings({ topKeys }: Profile): Warning[] {
   return [{ code: 'repeated-keys', message }];
 }
 
-export function shortListWarnings({ topKeys }: Profile, keys: number, top: number): Warning[] {
-  if (topKeys.length === 0 || topKeys.length >= Math.min(top, keys)) return [];
+export function shortListWarnings(profile: Profile, keys: number, top: number): Warning[] {
+  const { topKeys } = profile;
+  if (!knows(profile, 'bytes') || topKeys.length >= Math.min(top, keys)) return [];
   const message = `The profile ranks only ${counted(topKeys.length, 'key')}. For more, make it again with --top ${top}.`;
   return [{ code: 'short-lists', message }];
 }

@@ -24,20 +24,27 @@ export function splitIntoRanges(first: number, size: number): ByteRange[] {
 /** Adds up the ranges of one file, and tells each how to tally. */
 export class RangeSum {
   readonly #settings: TallySettings;
+  readonly #ranges: ByteRange[];
   readonly #sum?: CountsSum;
   #last?: Counts;
 
-  constructor(settings: TallySettings, ranges: number) {
-    this.#settings = {
-      ...settings,
-      exactPrefixKeys: Math.ceil((settings.exactPrefixKeys ?? Infinity) / ranges),
-    };
-    if (ranges > 1) this.#sum = new CountsSum();
+  constructor(settings: TallySettings, ranges: ByteRange[]) {
+    this.#settings = settings;
+    this.#ranges = ranges;
+    if (ranges.length > 1) this.#sum = new CountsSum();
   }
 
-  settingsFor(from: number, index: number): TallySettings {
-    const { largestBytes } = index > 0 ? this.#sum! : this.#settings;
-    return { ...this.#settings, seed: from, largestBytes };
+  settingsFor(index: number): TallySettings {
+    const { exactPrefixKeys = Infinity, largestBytes } = this.#settings;
+    const [from, to] = this.#ranges[index];
+    const share = this.#sum ? (to - from) / this.#ranges.at(-1)![1] : 1;
+    return {
+      ...this.#settings,
+      seed: from,
+      exactPrefixKeys: Math.ceil(exactPrefixKeys * share),
+      // The first learns from earlier inputs, and the others from earlier ranges.
+      largestBytes: index === 0 ? largestBytes : this.#sum!.largestBytes,
+    };
   }
 
   add(counts: PackedCounts): void {

@@ -60,7 +60,10 @@ export async function scanInputs(
   const [scope, format] = [scopeOf(options), formatOptionsOf(options)];
 
   let totalBytes: number | undefined = Number.isFinite(bytesOnDisk) ? bytesOnDisk : undefined;
-  const pool = new Pool(threads, onProgress && ((bytesRead) => onProgress({ bytesRead, totalBytes })));
+  // A range that was wrongly guessed is read twice.
+  const tell = (read: number): void =>
+    onProgress?.({ bytesRead: Math.min(read, totalBytes ?? Infinity), totalBytes });
+  const pool = new Pool(threads, tell);
   // A worker takes long to start, so one does before the format is known.
   if (totalBytes !== undefined && totalBytes >= WORTH_THREADS_BYTES) pool.addWorker();
   const sum = new ProfileSum();

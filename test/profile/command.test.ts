@@ -53,7 +53,8 @@ describe('merging', () => {
 
   test('gives no bytes where a part has no sizes', async () => {
     const mixed = await saved('mixed.json', [shards[0], write('list.txt', 'a\nb\n')]);
-    expect(analyze(await scan(mixed), undefined).totals).toMatchObject({ keys: 302, bytes: null });
+    const analysis = analyze(await scan(mixed), undefined, { top: 400 });
+    expect(analysis).toMatchObject({ totals: { keys: 302, bytes: null }, warnings: [] });
   });
 
   test('refuses a redacted part, whose names are only numbers', async () => {

@@ -4,6 +4,7 @@ import type { Counts } from '../../model/counts.js';
 import { inOrder } from '../in-order.js';
 import type { Job } from '../job.js';
 import type { Part } from '../part.js';
+import type { ByteRange } from '../ranges.js';
 import { RangeSum, splitIntoRanges } from '../ranges.js';
 import type { PlainFile } from '../reader.js';
 import { joinChecksums } from './checksum.js';
@@ -20,14 +21,14 @@ export async function scanSnapshotFile(
     offsets.length > 0
       ? await pool.run('surveySnapshot', { file, name: settings.name, offsets })
       : { boundaries: [], context: undefined };
-  const starts = [0, ...boundaries];
-  const sum = new RangeSum(settings, starts.length);
+  const ranges = [0, ...boundaries].map((from, index): ByteRange => [from, boundaries[index] ?? file.size]);
+  const sum = new RangeSum(settings, ranges);
   const abandoned = new Int32Array(new SharedArrayBuffer(4));
-  const walks = inOrder(starts, 2 * pool.threads, (from, index) =>
+  const walks = inOrder(ranges, 2 * pool.threads, ([from], index) =>
     pool.run('walkSnapshotRange', {
       file,
-      settings: sum.settingsFor(from, index),
-      range: context && { from, to: starts[index + 1] ?? Infinity, context },
+      settings: sum.settingsFor(index),
+      range: context && { from, to: boundaries[index] ?? Infinity, context },
       abandoned,
     }),
   );

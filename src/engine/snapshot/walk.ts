@@ -72,20 +72,19 @@ export class Walk {
   /** Goes on past the end of the range, unless the next one can take over there. */
   async run(range?: Range): Promise<Walked> {
     const kernel = this.#kernel;
-    const window = this.#window;
     const from = range?.from ?? 0;
-    window.limit = range?.to ?? Infinity;
+    this.#window.limit = range?.to ?? Infinity;
     const header = await this.#begin(from > 0 ? range : undefined);
     kernel.beginChecksum();
-    let ended: boolean;
-    for (;;) {
-      ended = this.#walkWindow(header);
-      const next = kernel.snapshotOffset();
-      const passed = Math.min(next, window.end);
-      kernel.addToChecksum(kernel.WINDOW, kernel.WINDOW + passed - window.start);
-      if (ended || (next === window.limit && next === window.end && this.#canHandOver(range!.context))) break;
-      if (window.end === window.limit) window.limit = Infinity;
-      if (!(await window.slideTo(passed))) throw truncation(this.#name, window.end, next);
+    let ended = this.#walkAndSum(header);
+    while (!ended) {
+      if (range && this.#window.end === range.to) {
+        if (this.#canHandOver(range)) break;
+        this.#window.limit = Infinity;
+      }
+      if (!(await this.#window.slideTo(this.#passed())))
+        throw truncation(this.#name, this.#window.end, kernel.snapshotOffset());
+      ended = this.#walkAndSum(header);
     }
     const checksum = { value: kernel.finishChecksum(), length: kernel.snapshotOffset() - from };
     const ending = ended ? await this.#readEnding(header) : undefined;
@@ -113,8 +112,13 @@ export class Walk {
     return { aux: this.#aux, database: this.#kernel.snapshotDatabase() };
   }
 
-  #canHandOver(assumed: Context): boolean {
-    return this.#kernel.couldBeginHere() !== 0 && isDeepStrictEqual(this.#context(), assumed);
+  #canHandOver({ to, context }: Range): boolean {
+    const kernel = this.#kernel;
+    return (
+      kernel.snapshotOffset() === to &&
+      kernel.couldBeginHere() !== 0 &&
+      isDeepStrictEqual(this.#context(), context)
+    );
   }
 
   async #readEnding(header: Header): Promise<Ending> {
@@ -129,6 +133,19 @@ export class Walk {
       storedChecksum: length > 0 ? tail.readBigInt64LE() : 0n,
       remarks: checkTrailer(tail.toString('latin1', length), this.#name, end + length),
     };
+  }
+
+  /** As `walkWindow`, and adds what it passed to the checksum. */
+  #walkAndSum(header: Header): boolean {
+    const ended = this.#walkWindow(header);
+    const { WINDOW } = this.#kernel;
+    this.#kernel.addToChecksum(WINDOW, WINDOW + this.#passed() - this.#window.start);
+    return ended;
+  }
+
+  /** The offset up to which the window is no longer needed. */
+  #passed(): number {
+    return Math.min(this.#kernel.snapshotOffset(), this.#window.end);
   }
 
   /** Returns whether it came to the end of the records. */

@@ -19,9 +19,9 @@ export async function scanTextFile(
   { pool, settings }: Job,
   ranges = splitIntoRanges(layout.start.offset, file.size),
 ): Promise<Part<Counts>> {
-  const sum = new RangeSum(settings, ranges.length);
+  const sum = new RangeSum(settings, ranges);
   const scan = ([from, to]: ByteRange, index: number, start?: Boundary): Promise<ScannedRange> =>
-    pool.run('scanRange', { file, layout, from, to, start, settings: sum.settingsFor(from, index) });
+    pool.run('scanRange', { file, layout, from, to, start, settings: sum.settingsFor(index) });
 
   let boundary: Boundary = { offset: layout.start.offset, previousLine: '' as ByteString };
   let line = layout.start.line;

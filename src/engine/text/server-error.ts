@@ -13,6 +13,7 @@ export function findServerError(kernel: Kernel, length: number, linesBefore: num
   // Most lists have no space at all, which is quicker to tell.
   for (let end = 0; lines.includes(' ', end);) {
     const start = kernel.findSentence(WINDOW + end, WINDOW + length) - WINDOW;
+    if (start === length) break;
     end = lines.indexOf('\n', start + SEARCHED_BYTES) + 1 || length;
     const found = knownErrorIn(lines.toString('latin1', start, end));
     if (!found) continue;

@@ -4,7 +4,7 @@ import { counted } from '../../../model/quantities.js';
 import type { Text } from '../../document.js';
 import { code, fillerName, formatRatio } from '../cells.js';
 import type { View } from './view.js';
-import { culpritOf } from './view.js';
+import { culpritOf, tagNames } from './view.js';
 
 /** Redis advises against more primaries than this, so a ceiling above it is no news. */
 const MOST_PRIMARIES = 1000;
@@ -113,5 +113,10 @@ function lastingCure(filler: SlotFiller, { withoutTags }: View): Text {
   const cure = ['For a lasting cure, split or drop the ', ...fillerName(filler)];
   if (!withoutTags) return [...cure, '; ', code('--drop-tag'), ' shows the effect.'];
   const heaviest = formatRatio(Math.max(...withoutTags.nodes.map(({ ratio }) => ratio ?? 0)));
-  return [...cure, '. With your ', code('--drop-tag'), `, the heaviest primary holds ${heaviest} its share.`];
+  return [
+    ...cure,
+    '. Without ',
+    ...tagNames(withoutTags.tags),
+    `, the heaviest primary would hold ${heaviest} its share.`,
+  ];
 }

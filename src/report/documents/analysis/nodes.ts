@@ -15,14 +15,13 @@ import {
   fillerName,
   formatRatio,
   muted,
-  nameSpan,
   nodeLabel,
   ratioCell,
   slotCell,
   strong,
 } from '../cells.js';
 import type { View } from './view.js';
-import { formatAmount, SEVERE_RATIO } from './view.js';
+import { formatAmount, SEVERE_RATIO, tagNames } from './view.js';
 
 /** Up to this many primaries are all shown in a terminal, and in the order of the topology. */
 const FEW_NODES = 12;
@@ -139,7 +138,7 @@ function slotChain(view: View, slot: HeavySlot, node: NodeLoad): Text {
 export function withoutTagsSection(view: View): Section | undefined {
   const { withoutTags: after, nodes, load } = view;
   if (!after) return undefined;
-  const names = after.tags.flatMap((tag, index) => [index === 0 ? '' : ', ', nameSpan('tag', tag)]);
+  const names = tagNames(after.tags);
   const unchanged = after.slots.keys.every((keys, slot) => keys === view.slots.keys[slot]);
   const text: Text = unchanged
     ? [

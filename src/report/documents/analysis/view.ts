@@ -1,8 +1,8 @@
 // An analysis, with the look-ups and the phrases that all its sections share.
 import type { Amount, Analysis, HeavyNode, NodeLoad, SlotFiller } from '../../../analysis/result.js';
 import { counted, formatBytes } from '../../../model/quantities.js';
-import type { Cell, Column } from '../../document.js';
-import { bytesCell, countCell, figures, muted, nodeLabel, percentCell } from '../cells.js';
+import type { Cell, Column, Span } from '../../document.js';
+import { bytesCell, countCell, figures, muted, nameSpan, nodeLabel, percentCell } from '../cells.js';
 
 /** From this multiple of its share, a heavy primary is shown as a fault rather than a blemish. */
 export const SEVERE_RATIO = 1.25;
@@ -55,4 +55,8 @@ export function formatAmount({ keys, bytes }: Amount): string {
 export function culpritOf({ causes: [{ kind }], slots }: HeavyNode): SlotFiller | undefined {
   const wanted = kind === 'hot-tag' ? 'tag' : kind === 'big-key' ? 'key' : 'none';
   return slots.find(({ filler }) => filler?.kind === wanted)?.filler ?? undefined;
+}
+
+export function tagNames(tags: NonNullable<Analysis['withoutTags']>['tags']): Span[] {
+  return tags.flatMap((tag, index) => [index === 0 ? '' : ', ', nameSpan('tag', tag)]);
 }
