@@ -1,5 +1,6 @@
 // A snapshot's CRC-64. Those of its ranges can be joined, so each walk computes its own.
 import type { Lane } from '../lane.js';
+import { badChecksum } from './faults.js';
 
 export interface Checksum {
   value: bigint;
@@ -12,4 +13,9 @@ export function joinChecksums(checksums: Checksum[], { kernel }: Lane): Checksum
     value: kernel.joinChecksums(before.value, value, length),
     length: before.length + length,
   }));
+}
+
+/** `stored` is 0 if the server wrote none. */
+export function verifyChecksum(name: string, { value, length }: Checksum, stored: bigint): void {
+  if (stored !== 0n && stored !== value) throw badChecksum(name, length, stored, value);
 }

@@ -1,13 +1,14 @@
 // What a snapshot tells about its source, and what its reader should know.
 import type { Counts } from '../../model/counts.js';
-import { addLoad, noLoad } from '../../model/counts.js';
+import { totalLoad } from '../../model/counts.js';
 import type { Warning } from '../../model/errors.js';
 import { FACTS } from '../../model/key-facts.js';
 import type { ServerVersion } from '../../model/profile.js';
 import { counted } from '../../model/quantities.js';
 import type { Part } from '../part.js';
 import type { PackedCounts } from '../tally/packed.js';
-import { badChecksum, checksumText } from './faults.js';
+import { verifyChecksum } from './checksum.js';
+import { checksumText } from './faults.js';
 import { formatName, isNewer, likelyWriter } from './header.js';
 import { chooseModel, rank } from './memory-models.js';
 import type { Ending, Walked } from './walk.js';
@@ -21,12 +22,10 @@ export function describeSnapshot<Tallied extends Counts | PackedCounts>(
   { counts, checksum, slackBytes }: Walked<Tallied>,
   ending: Ending,
 ): Part<Tallied> {
-  const { storedChecksum: stored } = ending;
-  if (stored !== 0n && stored !== checksum.value)
-    throw badChecksum(name, checksum.length, stored, checksum.value);
+  verifyChecksum(name, checksum, ending.storedChecksum);
   const { is32Bit: _is32Bit, isAofBase: _isAofBase, ...told } = ending.aux;
   const { byType, filteredOut } = counts;
-  const total = counts.bySize.reduce(addLoad, noLoad());
+  const total = totalLoad(counts);
   const hasKeys = total.keys + filteredOut.keys > 0;
   const doubt = doubtAboutSizes(ending);
   const source = {

@@ -7,9 +7,9 @@ import type { Part } from '../part.js';
 import type { ByteRange } from '../ranges.js';
 import { RangeSum, splitIntoRanges } from '../ranges.js';
 import type { PlainFile } from '../reader.js';
+import type { Checksum } from './checksum.js';
 import { joinChecksums } from './checksum.js';
 import { describeSnapshot } from './describe.js';
-import type { Walked } from './walk.js';
 
 export async function scanSnapshotFile(
   file: PlainFile,
@@ -33,10 +33,11 @@ export async function scanSnapshotFile(
     }),
   );
 
-  const checksums: Walked['checksum'][] = [];
+  const checksums: Checksum[] = [];
   let slackBytes = 0;
-  for await (const [{ counts, checksum, ending, ...walked }] of walks) {
-    sum.add(counts);
+  for await (const [walked] of walks) {
+    const { checksum, ending } = walked;
+    sum.add(walked.counts);
     checksums.push(checksum);
     slackBytes += walked.slackBytes;
     if (!ending) continue;

@@ -46,7 +46,6 @@ export interface Ending {
   header: Header;
   aux: AuxFields;
   importedKeys: number;
-  /** 0 if the server wrote none. */
   storedChecksum: bigint;
   remarks: Warning[];
 }
@@ -100,9 +99,9 @@ export class Walk {
 
   async #begin(range?: Range): Promise<Header> {
     const header = parseHeader((await this.#take(0, HEADER_BYTES, 0)).toString('latin1'), this.#name);
-    const { aux, database } = range?.context ?? { aux: {}, database: 0 };
+    const { aux, database }: Context = range?.context ?? { aux: {}, database: 0 };
     this.#kernel.beginSnapshot(range?.from ?? HEADER_BYTES, header.family === 'valkey', database);
-    this.#adoptModel(likelyWriter(header));
+    if (!aux.server) this.#adoptModel(likelyWriter(header));
     this.#learn(aux);
     if (range) await this.#window.slideTo(range.from);
     return header;
