@@ -11,10 +11,11 @@ const WORKLOADS = [
     write: `redis.call('SET', key, 'v' .. i) if i % 2 == 0 then redis.call('EXPIRE', key, 86400) end`,
   },
   { keys: 60_000, write: `redis.call('HSET', key, 'name', ('n'):rep(60), 'mail', ('m'):rep(48))` },
-  // The reads let each set finish rehashing.
+  // The reads let each set finish rehashing. With equal members, the server's random hash seed would
+  // make all sets large or small together.
   {
     keys: 200,
-    write: `for _, verb in ipairs({ 'SADD', 'SISMEMBER' }) do for n = 1, 900 do redis.call(verb, key, 'member:' .. n) end end`,
+    write: `for _, verb in ipairs({ 'SADD', 'SISMEMBER' }) do for n = 1, 900 do redis.call(verb, key, i .. ':member:' .. n) end end`,
   },
 ];
 
