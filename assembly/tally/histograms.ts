@@ -2,7 +2,7 @@
 import { ROW_LIST, Rows } from '../rows';
 import { Batch } from './batch';
 import { Load } from './load';
-import { resetSlotCells, SlotCell } from './slot-cells';
+import { fetchSlotCells, resetSlotCells, SlotCell } from './slot-cells';
 
 export const TYPE_STRIDE: u32 = 16;
 const CLASS_CELLS: u32 = 65 * TYPE_STRIDE;
@@ -27,6 +27,7 @@ export function countKeys(rows: u32): void {
 
 /** Lists the rows that may be the largest of their slots, and returns the end of the list. */
 export function countLoads(rows: u32): usize {
+  fetchSlotCells(rows);
   let listEnd = ROW_LIST;
   const oneKey = v128.load(ONE_KEY);
   let total = v128.load(TOTAL_LOAD);

@@ -4,6 +4,8 @@ import { Load } from './load';
 
 const CELL_BYTES: u32 = 32;
 const CELLS = memory.data(SLOT_COUNT * CELL_BYTES, 64);
+/** Never read: it keeps the compiler from dropping the loads of `fetchSlotCells`. */
+const FETCHED = memory.data(8, 8);
 
 /** Here the host finds the figures, and may leave the largest sizes it knows: a run of doubles for each. */
 export const SLOT_FIGURES = memory.data(5 * SLOT_COUNT * 8, 64);
@@ -46,6 +48,16 @@ export class SlotCell {
   @inline static setBar(cell: u32, bytes: u64): void {
     store<u32>(cell, <u32>min<u64>(bytes, u32.MAX_VALUE), CELLS + 28);
   }
+}
+
+/** WASM cannot prefetch. A loop that only loads keeps many more cache misses in flight than one that counts. */
+export function fetchSlotCells(rows: u32): void {
+  let fetched: u64 = 0;
+  for (let row: u32 = 0; row < rows; row += 4) {
+    fetched |= SlotCell.bar(SlotCell.ofRow(row)) | SlotCell.bar(SlotCell.ofRow(row + 1));
+    fetched |= SlotCell.bar(SlotCell.ofRow(row + 2)) | SlotCell.bar(SlotCell.ofRow(row + 3));
+  }
+  store<u64>(FETCHED, fetched);
 }
 
 export function resetSlotCells(): void {

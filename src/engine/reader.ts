@@ -2,8 +2,11 @@
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
 import { fileError, InputError } from '../model/errors.js';
 
-/** One read. Smaller ones that fit the second-level cache gained less than their calls cost. */
-export const READ_BYTES = 1 << 20;
+/** The window has room for this much after the longest record. */
+export const MOST_READ_BYTES = 1 << 20;
+
+/** More at a time would push the kernel's tables out of the second-level cache. */
+export const FILE_READ_BYTES = 256 << 10;
 
 /** What a pipe holds. Its writer can then fill it again while this much is scanned. */
 const STREAM_READ_BYTES = 64 << 10;
@@ -45,7 +48,7 @@ export async function withFileReader<Result>(
     return filled;
   };
   try {
-    return await work({ stride: READ_BYTES, read, skip: (bytes) => void (position += bytes) });
+    return await work({ stride: FILE_READ_BYTES, read, skip: (bytes) => void (position += bytes) });
   } catch (error) {
     throw fileError(path, error);
   } finally {

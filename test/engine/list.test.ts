@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { READ_BYTES } from '../../src/engine/reader.js';
+import { FILE_READ_BYTES } from '../../src/engine/reader.js';
 import { rounds } from '../support/fuzz.js';
 import { scratchFolder } from '../support/cli.js';
 import { expectHistogram, listLayout, scanInRanges } from './support.js';
@@ -32,7 +32,7 @@ describe('a bare list', () => {
 
   test('with the end of a window in every place of a repeat', async () => {
     for (let before = 0; before < 12; before++) {
-      const text = `${'x'.repeat(READ_BYTES - before - 1)}\nkey\r\nkey\r\nlast`;
+      const text = `${'x'.repeat(FILE_READ_BYTES - before - 1)}\nkey\r\nkey\r\nlast`;
       const { counts, warnings } = await scan(text);
       expectHistogram(counts, asRows(distinctLines(text)));
       expect(warnings[0].message).toMatch(/skipped 1 line/);

@@ -2,7 +2,7 @@ import { parse } from 'csv-parse/sync';
 import fc from 'fast-check';
 import { afterAll, describe, expect, test } from 'vitest';
 import { Pool } from '../../src/engine/pool.js';
-import { READ_BYTES } from '../../src/engine/reader.js';
+import { FILE_READ_BYTES } from '../../src/engine/reader.js';
 import { seededRandom } from '../../src/model/random.js';
 import { rounds } from '../support/fuzz.js';
 import { scratchFolder } from '../support/cli.js';
@@ -72,12 +72,15 @@ describe('the scanner equals csv-parse', () => {
     }
   });
 
-  test.each([64, 48 << 10, READ_BYTES])('with an edge at %i bytes in every place of a row', async (edge) => {
-    for (let before = 0; before <= TRICKY.length; before++) {
-      const text = `${`,${'x'.repeat(edge)}`.slice(1, edge - before - 2)},1\n${TRICKY}`;
-      expectHistogram((await scan(text)).counts, parsedRows(text));
-    }
-  });
+  test.each([64, 48 << 10, FILE_READ_BYTES])(
+    'with an edge at %i bytes in every place of a row',
+    async (edge) => {
+      for (let before = 0; before <= TRICKY.length; before++) {
+        const text = `${`,${'x'.repeat(edge)}`.slice(1, edge - before - 2)},1\n${TRICKY}`;
+        expectHistogram((await scan(text)).counts, parsedRows(text));
+      }
+    },
+  );
 
   test('on plain tables of any width', async () => {
     const random = seededRandom(4);

@@ -3,7 +3,7 @@ import type { Input } from '../../input/input.js';
 import type { Lane } from '../lane.js';
 import type { Part } from '../part.js';
 import type { PlainFile } from '../reader.js';
-import { READ_BYTES, withFileReader, withStreamReader } from '../reader.js';
+import { MOST_READ_BYTES, withFileReader, withStreamReader } from '../reader.js';
 import type { TallySettings } from '../tally/index.js';
 import { describeSnapshot } from './describe.js';
 import type { Context, Walked, Range } from './walk.js';
@@ -31,7 +31,7 @@ async function surveySnapshot(
   for (const offset of offsets) {
     const length = await withFileReader(file, async (reader) => {
       reader.skip(offset);
-      return reader.read(kernel.window.subarray(0, READ_BYTES));
+      return reader.read(kernel.window.subarray(0, MOST_READ_BYTES));
     });
     const found = kernel.guessBoundary(length);
     if (found > 0 && offset + found > (boundaries.at(-1) ?? 0)) boundaries.push(offset + found);

@@ -2,18 +2,17 @@
 import type { ListLayout, TableLayout } from '../../input/layout.js';
 import { QUOTINGS } from '../../input/layout.js';
 import { FACTS } from '../../model/key-facts.js';
-import { MAX_RECORD_BYTES } from '../../model/limits.js';
 import type { ByteString } from '../../model/name.js';
 import type { Kernel } from '../kernel.js';
 import type { Lane } from '../lane.js';
 import type { Reader } from '../reader.js';
-import { READ_BYTES } from '../reader.js';
 import type { TallySettings } from '../tally/index.js';
 import { Tally } from '../tally/index.js';
 import type { PackedCounts } from '../tally/packed.js';
 import type { Oddities, TextFault } from './outcome.js';
-import { factsOf, KERNEL_FAULTS } from './outcome.js';
-import { findServerError } from './server-error.js';
+import { factsOf } from './outcome.js';
+import type { Scanner } from './window.js';
+import { TextWindow } from './window.js';
 
 export type TextLayout = ListLayout | TableLayout;
 
@@ -33,12 +32,7 @@ export interface ScannedText extends Oddities {
   lastLine: ByteString;
 }
 
-type Scanner = (length: number, stop: number, isFinal: boolean) => number;
-
-const LINE_FEED = 0x0a;
 const NO_COLUMN = -1;
-/** Enough to finish a usual record at the end of a range. */
-const LEAST_READ_BYTES = 4096;
 const TIME_LEFT_UNITS = { instant: 0, 'seconds-left': 1000, 'milliseconds-left': 1 };
 
 export async function scanText(
@@ -52,34 +46,13 @@ export async function scanText(
   // Time left means the same against any clock.
   if (layout.kind === 'table' && layout.expiry !== 'instant') tally.setClock(0);
   tally.checkFilters();
-  const scanWindow =
+  const scanner =
     layout.kind === 'list' ? beginList(kernel, layout, scan.previousLine) : beginTable(kernel, layout);
   const mayHoldErrors = layout.kind === 'list' && layout.mayHoldErrors;
-
-  let [bytes, lines, held, isFinal] = [0, 0, 0, false];
-  while (bytes < length && !isFinal) {
-    // A record that is not yet whole is scanned again after each read, so then the reads grow with it.
-    const usual = Math.min(reader.stride, Math.max(length - bytes - held, LEAST_READ_BYTES));
-    const wanted = Math.max(usual, Math.min(held, READ_BYTES));
-    const count = await reader.read(kernel.window.subarray(held, held + wanted));
-    held += count;
-    isFinal = count < wanted;
-    if (isFinal && held > 0 && kernel.window[held - 1] !== LINE_FEED) kernel.window[held++] = LINE_FEED;
-
-    const used = scanWindow(held, Math.min(length - bytes, held), isFinal);
-    const fault =
-      kernel.fault.value !== 0
-        ? kernelFault(kernel, lines)
-        : mayHoldErrors && findServerError(kernel, used, lines);
-    if (fault) return { fault };
-    kernel.window.copyWithin(0, used, held);
-    held -= used;
-    bytes += used;
-    lines += kernel.scannedLines.value;
-    if (held > MAX_RECORD_BYTES) return { fault: { cause: 'record-too-long', line: lines, text: '' } };
-    await lane.advance(count);
-  }
-  if (held > 0 && bytes < length) return { fault: { cause: 'unclosed-quote', line: lines, text: '' } };
+  const window = new TextWindow(kernel, scanner, length, mayHoldErrors);
+  await window.slide(reader, lane);
+  const { bytes, lines, fault } = window;
+  if (fault) return { fault };
 
   const { PREVIOUS_LINE, previousLineLength } = kernel;
   return {
@@ -119,15 +92,4 @@ function beginTable(kernel: Kernel, layout: TableLayout): Scanner {
   kernel.setFactColumns(...FACTS.map((fact) => columns[fact] ?? NO_COLUMN), TIME_LEFT_UNITS[layout.expiry]);
   kernel.setSizeNotation(sizes.unitBase ?? 0, sizes.decimalMark?.charCodeAt(0) ?? 0, sizes.scale);
   return kernel.scanTable;
-}
-
-const QUOTED_BYTES = 40;
-
-function kernelFault(kernel: Kernel, linesBefore: number): TextFault {
-  const [start, end] = [kernel.faultStart.value, kernel.faultEnd.value];
-  return {
-    cause: KERNEL_FAULTS[kernel.fault.value - 1],
-    line: linesBefore + kernel.countLines(kernel.WINDOW, start),
-    text: kernel.heap.toString('utf8', start, Math.min(end, start + QUOTED_BYTES)),
-  };
 }
