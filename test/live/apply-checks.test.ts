@@ -129,6 +129,19 @@ describe.skipIf(lacks('system'))('an unhealthy cluster', () => {
   });
 });
 
+test.skipIf(lacks('system'))('a node that has only just been added is waited for', async () => {
+  const cluster = await ownCluster('system', { primaries: 2 });
+  const [a] = cluster.primaries;
+  const plan = await planFor(cluster, [[a, 'new-1', 0, 9]]);
+  // A server reports a failed cluster for its first two seconds at least.
+  const added = await startServer('system', { config: { 'cluster-enabled': 'yes' } });
+  onTestFinished(added.stop);
+  const id = await added.client.call('CLUSTER', 'MYID');
+  for (const { client } of cluster.primaries) await client.call('CLUSTER', 'MEET', added.host, added.port);
+  await eventually(async () => expect(await a.client.call('CLUSTER', 'NODES')).toContain(id));
+  expect((await apply(plan, cluster.url)).moves).toMatchObject([{ to: { id }, remaining: [[0, 9]] }]);
+});
+
 describe.for(['system', 'redis-8.8', 'valkey-9.1'])('%s', (build) => {
   describe.skipIf(lacks(build))('a full target', () => {
     let cluster, a, b;
