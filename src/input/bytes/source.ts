@@ -1,5 +1,15 @@
 // Where bytes come from. Each stage (decompressing, decoding) turns one ByteSource into another.
-import { closeSync, createReadStream, fstatSync, openSync, promises, readSync, statSync } from 'node:fs';
+import {
+  closeSync,
+  createReadStream,
+  fstatSync,
+  open,
+  openSync,
+  promises,
+  readSync,
+  statSync,
+} from 'node:fs';
+import { promisify } from 'node:util';
 import { fileError, InputError } from '../../model/errors.js';
 
 export const HEAD_BYTES = 64 << 10;
@@ -24,7 +34,10 @@ export async function openSource(path: string): Promise<ByteSource> {
     const stats = statSync(path);
     // A descriptor's path may share its position with others, and /proc gives every file the size 0.
     const isPlain = stats.isFile() && stats.size > 0 && !/^\/dev\/(fd\/|stdin$)/.test(path);
-    return isPlain ? fileSource(path, stats.size) : await streamSource(name, readPath(path, HEAD_BYTES));
+    if (isPlain) return fileSource(path, stats.size);
+    // On macOS, a socket never learns that a named pipe has ended.
+    const isPipe = stats.isFIFO() && process.platform === 'linux';
+    return await streamSource(name, isPipe ? readPipe(path) : readPath(path, HEAD_BYTES));
   } catch (error) {
     throw fileError(name, error);
   }
@@ -115,6 +128,16 @@ async function* readPath(path: string, chunkBytes: number): Chunks {
     } finally {
       await file.close();
     }
+  } catch (error) {
+    throw fileError(path, error);
+  }
+}
+
+/** Twice as fast as `readPath`, whose every read goes through another thread. */
+async function* readPipe(path: string): Chunks {
+  const { Socket } = await import('node:net');
+  try {
+    yield* new Socket({ fd: await promisify(open)(path, 'r'), writable: false });
   } catch (error) {
     throw fileError(path, error);
   }
