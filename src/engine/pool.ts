@@ -67,13 +67,6 @@ export class Pool {
     );
   }
 
-  /** Workers start when work is waiting. Where that is sure to come, one may start ahead of it. */
-  addWorker(): void {
-    if (this.#startedWorkers === this.threads - 1) return;
-    this.#startedWorkers++;
-    this.#freeWorkerAfter((this.#workers ??= this.#createWorkers()).run(null));
-  }
-
   /** Abandons whatever has not finished. */
   async close(): Promise<void> {
     this.#closed = true;
@@ -91,7 +84,7 @@ export class Pool {
     if (!this.#mainIsBusy && this.#waiting.length > 0) {
       this.#mainIsBusy = true;
       const work = this.#waiting.shift()!;
-      // Not at once: the caller may have more to queue, and workers should start before this thread is taken.
+      // Not at once, since the caller may have more to queue.
       void Promise.resolve()
         .then(() => work.here((this.#lane ??= this.#mainLane())))
         .finally(() => {
@@ -104,7 +97,17 @@ export class Pool {
       this.#idleWorkers--;
       this.#freeWorkerAfter(work.elsewhere!(this.#workers!));
     }
-    if (this.#waiting.some(({ elsewhere }) => elsewhere)) this.addWorker();
+    if (this.#startedWorkers < this.threads - 1 && this.#waiting.some(({ elsewhere }) => elsewhere)) {
+      // One that cannot be started leaves its share to the others.
+      this.#addWorker().catch(() => {});
+    }
+  }
+
+  async #addWorker(): Promise<void> {
+    this.#startedWorkers++;
+    // The main thread scans a little first, so that V8 optimises the kernel on a core that would be idle.
+    await setImmediate();
+    if (!this.#closed) this.#freeWorkerAfter((this.#workers ??= this.#createWorkers()).run(null));
   }
 
   #freeWorkerAfter(work: Promise<unknown>): void {

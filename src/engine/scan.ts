@@ -65,7 +65,6 @@ export async function scanInputs(
     onProgress?.({ bytesRead: Math.min(read, totalBytes ?? Infinity), totalBytes });
   const pool = new Pool(threads, tell);
   // A worker takes long to start, so one does before the format is known.
-  if (totalBytes !== undefined && totalBytes >= WORTH_THREADS_BYTES) pool.addWorker();
   const sum = new ProfileSum();
   const profiles = inOrder(names, threads + 1, async (path) => {
     const input = await openInput(path, format);
