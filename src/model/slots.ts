@@ -28,8 +28,12 @@ export function sumOver(
   perSlot: ArrayLike<number>,
   ranges: readonly SlotRange[] = [[0, SLOT_COUNT - 1]],
 ): number {
-  let total = 0;
-  for (const [from, to] of ranges) for (let slot = from; slot <= to; slot++) total += perSlot[slot];
+  return ranges.reduce((total, [from, to]) => addRun(total, perSlot, from, to), 0);
+}
+
+/** On its own, since V8 would throw away the optimised loop for each new shape of list around it. */
+function addRun(total: number, perSlot: ArrayLike<number>, from: number, to: number): number {
+  for (let slot = from; slot <= to; slot++) total += perSlot[slot];
   return total;
 }
 
