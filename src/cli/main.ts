@@ -29,6 +29,6 @@ process.stderr.on('error', () => {});
 // All is written by now, and this spares Node from taking its heap apart.
 process.once('beforeExit', () => process.exit());
 
-createProgram()
+createProgram(process.argv[2])
   .parseAsync()
   .catch((error: unknown) => (process.exitCode = fail(error)));

@@ -12,9 +12,10 @@ import * as slot from './commands/slot.js';
 import { safeMessage } from './messages.js';
 import { checkOutputFlags } from './output.js';
 
-const COMMANDS = [analyze, capacity, plan, impact, profile, collect, apply, slot, bench];
+const COMMANDS = Object.entries({ analyze, capacity, plan, impact, profile, collect, apply, slot, bench });
 
-export function createProgram(): Command {
+/** Declaring every command's flags would slow a small run, so the one that is `called` stands alone. */
+export function createProgram(called?: string): Command {
   const program = new Command('slotscope')
     .description(manifest.description)
     .version(manifest.version)
@@ -22,6 +23,7 @@ export function createProgram(): Command {
     .configureOutput({ outputError: (text, write) => write(safeMessage(text)) })
     .hook('preAction', (_, command) => checkOutputFlags(command))
     .addHelpText('after', '\nStart with:\n  slotscope analyze keys.csv --topology nodes.txt');
-  for (const command of COMMANDS) command.register(program);
+  const named = COMMANDS.filter(([name]) => name === called);
+  for (const [, command] of named.length > 0 ? named : COMMANDS) command.register(program);
   return program;
 }
