@@ -75,16 +75,7 @@ export class Walk {
     this.#window.limit = range?.to ?? Infinity;
     const header = await this.#begin(from > 0 ? range : undefined);
     kernel.beginChecksum();
-    let ended = this.#walkAndSum(header);
-    while (!ended) {
-      if (range && this.#window.end === range.to) {
-        if (this.#canHandOver(range)) break;
-        this.#window.limit = Infinity;
-      }
-      if (!(await this.#window.slideTo(this.#passed())))
-        throw truncation(this.#name, this.#window.end, kernel.snapshotOffset());
-      ended = this.#walkAndSum(header);
-    }
+    const ended = await this.#walkOn(header, range);
     const checksum = { value: kernel.finishChecksum(), length: kernel.snapshotOffset() - from };
     const ending = ended ? await this.#readEnding(header) : undefined;
     return { counts: this.#tally.pack(), checksum, slackBytes: kernel.snapshotSlackBytes(), ending };
@@ -105,6 +96,19 @@ export class Walk {
     this.#learn(aux);
     if (range) await this.#window.slideTo(range.from);
     return header;
+  }
+
+  /** Returns whether it came to the end of the records. */
+  async #walkOn(header: Header, range?: Range): Promise<boolean> {
+    while (!this.#walkAndSum(header)) {
+      if (range && this.#window.end === range.to) {
+        if (this.#canHandOver(range)) return false;
+        this.#window.limit = Infinity;
+      }
+      if (!(await this.#window.slideTo(this.#passed())))
+        throw truncation(this.#name, this.#window.end, this.#kernel.snapshotOffset());
+    }
+    return true;
   }
 
   #context(): Context {

@@ -15,19 +15,27 @@ export class SnapshotWindow {
     this.#lane = lane;
   }
 
-  /** Drops or passes over all before `offset`, and reads on. Returns whether there was more to read. */
+  /**
+   * Drops or passes over all before `offset`, and reads on. Returns whether there was more to read.
+   * It awaits only promises, for the reason given at `TextWindow.slide`.
+   */
   async slideTo(offset: number): Promise<boolean> {
+    const read = this.#reader.read(this.#roomFrom(offset));
+    const count = typeof read === 'number' ? read : await read;
+    this.end += count;
+    const pause = this.#lane.advance(count);
+    if (pause) await pause;
+    return count > 0;
+  }
+
+  #roomFrom(offset: number): Uint8Array {
     const { window } = this.#lane.kernel;
     const kept = Math.max(this.end - offset, 0);
-    const skipped = Math.max(offset - this.end, 0);
     if (kept > 0) window.copyWithin(0, offset - this.start, this.end - this.start);
-    this.#reader.skip(skipped);
-    const wanted = Math.min(this.#reader.stride, this.limit - offset - kept);
-    const count = await this.#reader.read(window.subarray(kept, kept + wanted));
+    this.#reader.skip(Math.max(offset - this.end, 0));
     this.start = offset;
-    this.end = offset + kept + count;
-    if (count > 0) await this.#lane.advance(count);
-    return count > 0;
+    this.end = offset + kept;
+    return window.subarray(kept, kept + Math.min(this.#reader.stride, this.limit - this.end));
   }
 
   /** A copy of up to `length` bytes from `offset`; fewer if the input ends first. */
