@@ -15,7 +15,7 @@ import { chartCourse } from './remaining.js';
 import type { Applied, AppliedMove, Method, TargetMemory } from './result.js';
 import { findStrays, hidesStrays } from './strays.js';
 import type { Member } from './survey.js';
-import { surveyHealthy } from './survey.js';
+import { requireHealthy, survey } from './survey.js';
 
 export interface Choices {
   /** By default `atomic` where every node has it. */
@@ -31,7 +31,8 @@ export interface Position extends Course {
 }
 
 export async function locate(cluster: Cluster, plan: StoredPlan, { nodes = {} }: Choices): Promise<Position> {
-  const members = await surveyHealthy(cluster);
+  const members = await survey(cluster);
+  requireHealthy(cluster, members);
   const course = chartCourse(plan, members, matchNewNodes(plan, members, cluster.topology, nodes));
   return { ...course, members: new Map(members.map((member) => [member.node.id, member])) };
 }

@@ -6,11 +6,8 @@ import type { Cluster } from '../cluster.js';
 import { nodesOf, ownEntry } from '../cluster.js';
 import type { Connection } from '../connection.js';
 import { parseInfo } from '../info.js';
-import { pollUntil } from '../poll.js';
 import type { AtomicProtocol, Task } from './atomic-protocol.js';
 import { detectProtocol, listTasks } from './atomic-protocol.js';
-
-const JOINING_MS = 20_000;
 
 export interface Member {
   node: ClusterNode;
@@ -59,21 +56,11 @@ async function examine(cluster: Cluster, node: ClusterNode): Promise<Member> {
   };
 }
 
-/** As `survey`, for a cluster that must be serving. */
-export async function surveyHealthy(cluster: Cluster): Promise<Member[]> {
-  const down = cluster.topology.primaries.find(({ failed, slots }) => failed && slots.length > 0);
+export function requireHealthy({ topology }: Cluster, members: Member[]): void {
+  const down = topology.primaries.find(({ failed, slots }) => failed && slots.length > 0);
   if (down) throw unhealthy(`${down.address} owns slots and has failed`);
-  let members: Member[] = [];
-  await pollUntil(async () => !mayBeJoining((members = await survey(cluster))), JOINING_MS);
   const idle = members.find(({ serving }) => !serving);
   if (idle) throw unhealthy(`${idle.node.address} reports cluster_state:fail`);
-  return members;
-}
-
-/** A node that has just been added reports a failed cluster until it has heard from all the others. */
-function mayBeJoining(members: Member[]): boolean {
-  const idle = members.filter(({ serving }) => !serving);
-  return idle.length > 0 && idle.every(({ owned }) => owned.size === 0);
 }
 
 function unhealthy(cause: string): ClusterError {

@@ -53,11 +53,17 @@ function moveLines(
   const linesFor = ({ from, to, slots }: Move): string[] => {
     const [source, target] = [at(nodes.get(from)!), at(nodes.get(to)!)];
     return [
+      ...(nodes.get(to)!.added ? [`await_node ${source.host} ${source.port} ${idOf(program, target)}`] : []),
       start(source, target, slots.flat().join(' ')),
       `await_slot ${target.host} ${target.port} ${slots[0][0]}`,
     ];
   };
+  const awaitNode = [
+    '# A source refuses a target that it has yet to hear of.',
+    `await_node() { until ${program} -h "$1" -p "$2" CLUSTER NODES | grep -q "^$3"; do sleep 1; done; }`,
+  ];
   return [
+    ...(change.moves.some(({ to }) => nodes.get(to)!.added) ? awaitNode : []),
     '# A node reports statistics only for the slots that it owns. The last pause lets the others hear of it.',
     `await_slot() { until ${program} -h "$1" -p "$2" CLUSTER SLOT-STATS SLOTSRANGE "$3" "$3" | grep -q key-count; do sleep 1; done; sleep 1; }`,
     ...change.moves.flatMap(linesFor),
