@@ -12,8 +12,8 @@ const STANDALONE_ID = 'standalone';
 export class Cluster {
   readonly access: Access;
   readonly standalone: boolean;
-  /** As the seed saw it on connecting. */
-  readonly topology: Topology;
+  /** As the seed saw it on connecting, or at the last refresh. */
+  topology: Topology;
   readonly #connections = new Map<string, Promise<Connection>>();
   #closed = false;
 
@@ -58,6 +58,11 @@ export class Cluster {
       'wrong-node',
       `${node.address} is not node ${node.id}, as the cluster says. Run this where the announced addresses lead to the nodes.`,
     );
+  }
+
+  async refreshTopology(): Promise<void> {
+    const { myself } = this.topology;
+    this.topology = await this.viewFrom(nodesOf(this.topology).find(({ id }) => id === myself)!);
   }
 
   async close(): Promise<void> {

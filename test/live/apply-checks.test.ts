@@ -129,17 +129,34 @@ describe.skipIf(lacks('system'))('an unhealthy cluster', () => {
   });
 });
 
-test.skipIf(lacks('system'))('a node that has only just been added is waited for', async () => {
-  const cluster = await ownCluster('system', { primaries: 2 });
-  const [a] = cluster.primaries;
-  const plan = await planFor(cluster, [[a, 'new-1', 0, 9]]);
-  // A server reports a failed cluster for its first two seconds at least.
-  const added = await startServer('system', { config: { 'cluster-enabled': 'yes' } });
-  onTestFinished(added.stop);
-  const id = await added.client.call('CLUSTER', 'MYID');
-  for (const { client } of cluster.primaries) await client.call('CLUSTER', 'MEET', added.host, added.port);
-  await eventually(async () => expect(await a.client.call('CLUSTER', 'NODES')).toContain(id));
-  expect((await apply(plan, cluster.url)).moves).toMatchObject([{ to: { id }, remaining: [[0, 9]] }]);
+describe.skipIf(lacks('system'))('a node that has only just been added', () => {
+  async function newcomer() {
+    const server = await startServer('system', { config: { 'cluster-enabled': 'yes' } });
+    onTestFinished(server.stop);
+    return { ...server, id: await server.client.call('CLUSTER', 'MYID') };
+  }
+
+  test('is waited for, also as the node that apply is pointed at', async () => {
+    const cluster = await ownCluster('system', { primaries: 4 });
+    const [a] = cluster.primaries;
+    const plan = await planFor(cluster, [[a, 'new-1', 0, 9]]);
+    const added = await newcomer();
+    // It reports a failed cluster for its first two seconds, and learns of the other primaries by gossip.
+    await added.client.call('CLUSTER', 'MEET', a.host, a.port);
+    expect((await apply(plan, added.url)).moves).toMatchObject([
+      { to: { id: added.id }, remaining: [[0, 9]] },
+    ]);
+  });
+
+  test('is waited for only until the timeout or an interruption', async () => {
+    const cluster = await ownCluster('system', { primaries: 1 });
+    const plan = await planFor(cluster, [[cluster.primaries[0], 'new-1', 0, 9]]);
+    const { url } = await newcomer();
+    await expect(apply(plan, url, { timeout: 2 })).rejects.toMatchObject({ code: 'unhealthy' });
+    await expect(apply(plan, url, { signal: AbortSignal.abort() })).rejects.toMatchObject({
+      code: 'interrupted',
+    });
+  });
 });
 
 describe.for(['system', 'redis-8.8', 'valkey-9.1'])('%s', (build) => {

@@ -7,6 +7,7 @@ import { readAccess } from '../endpoint.js';
 import { awaitAgreement } from './agreement.js';
 import type { Controls } from './execute.js';
 import { awaitEarlierTasks, Execution } from './execute.js';
+import { awaitNewcomers } from './newcomers.js';
 import type { Choices } from './preflight.js';
 import { locate, preflight } from './preflight.js';
 import { emptiedNodes } from './remaining.js';
@@ -41,6 +42,7 @@ async function applyTo(
 
   let execution: Execution | undefined;
   try {
+    await awaitNewcomers(cluster, timeoutMs, signal);
     let position = await locate(cluster, plan, options);
     while (executed && position.steps.some(({ running }) => running.length > 0)) {
       await awaitEarlierTasks(position, settings);
