@@ -11,7 +11,8 @@ function fail(error: unknown): number {
   // Commander has printed its own message, or the help.
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : BAD_USAGE;
   if (error instanceof SlotscopeError) {
-    process.stderr.write(`slotscope: ${safeMessage(error.message)}\n`);
+    // Another input may be a pipe that stays open.
+    process.stderr.write(`slotscope: ${safeMessage(error.message)}\n`, () => process.exit(error.exitCode));
     return error.exitCode;
   }
   const detail = error instanceof Error ? error.stack : String(error);

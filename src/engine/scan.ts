@@ -64,7 +64,6 @@ export async function scanInputs(
   const tell = (read: number): void =>
     onProgress?.({ bytesRead: Math.min(read, totalBytes ?? Infinity), totalBytes });
   const pool = new Pool(threads, tell);
-  // A worker takes long to start, so one does before the format is known.
   const sum = new ProfileSum();
   const profiles = inOrder(names, threads + 1, async (path) => {
     const input = await openInput(path, format);

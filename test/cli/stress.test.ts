@@ -1,10 +1,11 @@
-import { spawn } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { appendFileSync, truncateSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { MEMORY_REPORT_HEADER, memoryReportRow, usualKeys, writeLines } from '../../src/bench/workload.js';
 import { Pool } from '../../src/engine/pool.js';
+import { FILE_READ_BYTES } from '../../src/engine/reader.js';
 import { scanTextFile } from '../../src/engine/text/file.js';
 import { scan } from '../../src/index.js';
 import { expectHistogram, tableLayout } from '../engine/support.js';
@@ -81,9 +82,9 @@ test('a worker that dies fails the run', async () => {
     `
     const fs = require('node:fs'), { readSync } = fs;
     fs.readSync = (...args) => {
-      if (args[3] < 2 ** 18 || !(args[1].buffer.byteLength > 2 ** 24)) return readSync(...args);
+      if (args[3] < ${FILE_READ_BYTES} || !(args[1].buffer.byteLength > 2 ** 24)) return readSync(...args);
       if (!require('node:worker_threads').isMainThread) process.exit(9);
-      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 40);
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10);
       return readSync(...args);
     };
     require('node:module').syncBuiltinESMExports();`,
@@ -105,6 +106,12 @@ test('an endless line is refused while it is still coming', async () => {
     2,
     expect.stringMatching(/line 1: .*the limit/),
   ]);
+});
+
+test.skipIf(process.platform !== 'linux')('a bad input ends the run while a pipe has no writer yet', () => {
+  execFileSync('mkfifo', [scratch.path('idle')]);
+  const bad = scratch.write('bad.csv', 'key,bytes\na,1\n"b,2\n');
+  return expectRefusal(['analyze', bad, scratch.path('idle')], /bad\.csv.*quote/);
 });
 
 test('a compression bomb is refused at its first record', () => {

@@ -1,15 +1,14 @@
 // Where bytes come from. Each stage (decompressing, decoding) turns one ByteSource into another.
 import {
   closeSync,
+  constants,
   createReadStream,
   fstatSync,
-  open,
   openSync,
   promises,
   readSync,
   statSync,
 } from 'node:fs';
-import { promisify } from 'node:util';
 import { fileError, InputError } from '../../model/errors.js';
 
 export const HEAD_BYTES = 64 << 10;
@@ -137,7 +136,8 @@ async function* readPath(path: string, chunkBytes: number): Chunks {
 async function* readPipe(path: string): Chunks {
   const { Socket } = await import('node:net');
   try {
-    yield* new Socket({ fd: await promisify(open)(path, 'r'), writable: false });
+    // An open that waited for the writer could not be given up when another input fails.
+    yield* new Socket({ fd: openSync(path, constants.O_RDONLY | constants.O_NONBLOCK), writable: false });
   } catch (error) {
     throw fileError(path, error);
   }
