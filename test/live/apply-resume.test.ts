@@ -231,7 +231,7 @@ describe.for(['redis-8.8', 'valkey-9.1'])('an atomic migration on %s', (build) =
     const cluster = await ownCluster(build, {
       primaries: 1,
       empty: 1,
-      config: { 'rdb-key-save-delay': 20_000 },
+      config: { 'rdb-key-save-delay': 40_000 },
     });
     const [a, joined] = cluster.primaries;
     await write(cluster, mixedKeys([...range(0, 49), 1500]));

@@ -61,7 +61,7 @@ export function mixedKeys(slots) {
         Buffer.from(`${tag}\xff\x00\r\n\xfe`, 'latin1'),
         Buffer.from([0xff, slot & 0xff]),
         'EX',
-        86_400 + slot,
+        80_000 + slot,
       ],
       ['RPUSH', `${tag}list`, 'a', 'b', slot],
       ['ZADD', `${tag}zset`, slot, 'member'],
