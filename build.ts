@@ -9,7 +9,7 @@ const BUNDLE: BuildOptions = {
   bundle: true,
   external: Object.keys(manifest.dependencies),
   platform: 'node',
-  target: 'node20',
+  target: 'node26',
   outdir: 'dist',
 };
 
@@ -37,7 +37,7 @@ node(['node_modules/assemblyscript/bin/asc.js', '--config', 'asconfig.json']);
 node(['node_modules/typescript/bin/tsc']);
 
 buildSync({ ...BUNDLE, entryPoints: ['src/index.ts'], format: 'esm', splitting: true });
-buildSync({ ...QUICK_BUNDLE, entryPoints: { cli: 'src/cli/launcher.ts', worker: 'src/engine/worker.ts' } });
+buildSync({ ...QUICK_BUNDLE, entryPoints: { cli: 'src/cli/launcher.ts', worker: 'src/scan/worker.ts' } });
 buildSync({
   ...QUICK_BUNDLE,
   entryPoints: ['src/cli/main.ts'],

@@ -1,7 +1,7 @@
 // Writes examples/keys.csv: a small shop whose largest tenant and one big key land on the same primary.
-import { MEMORY_REPORT_HEADER, memoryReportRow, writeLines } from '../src/bench/workload.js';
-import type { GeneratedKey } from '../src/bench/workload.js';
-import { seededRandom } from '../src/model/random.js';
+import { MEMORY_REPORT_HEADER, memoryReportRow, writeLines } from '../src/bench/workload.ts';
+import type { GeneratedKey } from '../src/bench/workload.ts';
+import { seededRandom } from '../src/model/random.ts';
 
 const random = seededRandom(7);
 const between = (least: number, most: number): number => Math.floor(least * (most / least) ** random());

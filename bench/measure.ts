@@ -2,7 +2,7 @@
 import { spawnSync } from 'node:child_process';
 import { statSync } from 'node:fs';
 import { buildSync } from 'esbuild';
-import type { Peer, Shape } from './shapes.js';
+import type { Peer, Shape } from './shapes.ts';
 
 export interface Measured {
   seconds: number;

@@ -2,10 +2,10 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { PlanOptions } from '../src/index.js';
-import { evenTopology, load, plan } from '../src/index.js';
-import { formatPercent } from '../src/model/quantities.js';
-import { seededRandom } from '../src/model/random.js';
+import type { PlanOptions } from '../src/index.ts';
+import { evenTopology, load, plan } from '../src/index.ts';
+import { formatPercent } from '../src/model/quantities.ts';
+import { seededRandom } from '../src/model/random.ts';
 
 type Row = (index: number, random: () => number) => [key: string, bytes: number];
 

@@ -6,10 +6,10 @@ import { availableParallelism, cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import * as slotscope from '../dist/index.js';
-import type { Measured } from './measure.js';
-import { measure, measureCall, peerCommand, preparePeers, SLOTSCOPE } from './measure.js';
-import type { Shape } from './shapes.js';
-import { SHAPES } from './shapes.js';
+import type { Measured } from './measure.ts';
+import { measure, measureCall, peerCommand, preparePeers, SLOTSCOPE } from './measure.ts';
+import type { Shape } from './shapes.ts';
+import { SHAPES } from './shapes.ts';
 
 const { values: flags } = parseArgs({
   options: {

@@ -2,9 +2,9 @@
 import { execFileSync } from 'node:child_process';
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import type { GeneratedKey } from '../src/bench/workload.js';
-import { MEMORY_REPORT_HEADER, memoryReportRow, usualKeys, writeLines } from '../src/bench/workload.js';
-import { FILLS, writeSnapshot } from './snapshots.js';
+import type { GeneratedKey } from '../src/bench/workload.ts';
+import { MEMORY_REPORT_HEADER, memoryReportRow, usualKeys, writeLines } from '../src/bench/workload.ts';
+import { FILLS, writeSnapshot } from './snapshots.ts';
 
 export type Peer = 'duckdb' | 'cluster-key-slot' | 'zlib' | 'redis-check-rdb';
 

@@ -1,13 +1,82 @@
-// The public API. The command line is built on this alone.
-export * from './api/analyze.js';
-export * from './api/bench.js';
-export * from './api/capacity.js';
-export * from './api/files.js';
-export * from './api/live.js';
-export * from './api/load.js';
-export * from './api/plan.js';
-export * from './api/profile.js';
-export * from './api/render.js';
-export * from './api/slot.js';
-export * from './api/topology.js';
-export * from './api/values.js';
+// The library. docs/library.md documents each of these names, and a test holds the two together.
+
+// Reading keys
+export { load, scan, type Loaded, type LoadOptions, type TopologyOptions } from './load.ts';
+export type { FormatOptions } from './formats/options.ts';
+export type { ScanOptions, ScanProgress } from './scan/scan.ts';
+
+// Profiles
+export { encodeProfile, saveProfile } from './profile/encode.ts';
+export { mergeProfiles } from './profile/merge.ts';
+export type { Profile, Scope, Source, Traffic } from './profile/profile.ts';
+export { createRedactor, redactProfile } from './profile/redact.ts';
+
+// Topologies
+export { evenTopology } from './topology/even.ts';
+export { formatTopology } from './topology/forms/nodes.ts';
+export { parseTopology } from './topology/parse.ts';
+export { parseSlotStats, readSlotStats, readTopology } from './topology/read.ts';
+export type { ClusterNode, Migration, Primary, Topology } from './topology/topology.ts';
+
+// Balance
+export { analyze, type AnalyzeOptions } from './analysis/analyze.ts';
+export { checkBalance } from './analysis/balance.ts';
+export type * from './analysis/result.ts';
+
+// Single keys
+export { findTags, lookUpKeys } from './analysis/slot-lookup.ts';
+export type {
+  KeyLookup,
+  KeyPlacement,
+  Placement,
+  SlotLookup,
+  TagLookup,
+  TagTargets,
+} from './analysis/slot-lookup.ts';
+export { crc16, hashTag, keySlot } from './model/key-slot.ts';
+
+// Capacity
+export { capacity } from './capacity/capacity.ts';
+export type { Maxmemory } from './capacity/limits.ts';
+export type { MemoryOptions } from './capacity/memory-model.ts';
+export type { CapacityOptions } from './capacity/options.ts';
+export type * from './capacity/result.ts';
+
+// Plans
+export { impact, type ImpactOptions } from './plan/impact.ts';
+export { readPlan } from './plan/parse-plan.ts';
+export { plan } from './plan/plan.ts';
+export type { MigrationRates, RateOverrides } from './plan/rates.ts';
+export type { PlanOptions } from './plan/request.ts';
+export type { Change, Impact, Metric, Move, NodeChange, Plan, StoredPlan } from './plan/result.ts';
+export type { ChangeOptions } from './plan/scene.ts';
+
+// Reading a running cluster
+export { fetchTopology } from './live/cluster.ts';
+export {
+  collect,
+  type Collected,
+  type CollectOptions,
+  type CollectProgress,
+} from './live/collect/collect.ts';
+export type { CollectedShard, Collection } from './live/collect/result.ts';
+export type { ConnectOptions, TlsFiles } from './live/endpoint.ts';
+
+// Changing one
+export { apply, type ApplyOptions } from './live/apply/apply.ts';
+export type { ApplyProgress } from './live/apply/execute.ts';
+export type { Applied, AppliedMove, AppliedNode, Method, TargetMemory } from './live/apply/result.ts';
+
+// Benchmarks
+export type { Benchmark } from './bench/result.ts';
+export { bench, type BenchOptions } from './bench/run.ts';
+
+// Reports
+export { render, type Format, type RenderOptions } from './report/render.ts';
+export type { Result } from './report/views.ts';
+
+// Values and errors
+export { CheckError, ClusterError, InputError, SlotscopeError, type Warning } from './model/errors.ts';
+export type { KeyType } from './model/key-facts.ts';
+export { parsePercent, parseSize } from './model/quantities.ts';
+export type { SlotRange } from './model/slots.ts';

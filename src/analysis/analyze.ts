@@ -1,18 +1,18 @@
-import { nameFields, toByteString } from '../model/name.js';
-import type { Profile, Source } from '../model/profile.js';
-import { isFiltered } from '../model/profile.js';
-import type { Primary, Topology } from '../topology/topology.js';
-import { UNCOVERED, uncoveredSlots } from '../topology/topology.js';
-import { judgeBalance, nodeLoads } from './balance.js';
-import { byExpiry, bySize, byType } from './breakdowns.js';
-import { loadOver, toAmount } from './loads.js';
-import { missingPrimaries, partialDumpWarnings } from './partial-dump.js';
-import { topKeys, topPrefixes, topTags } from './rankings.js';
-import type { Analysis, AnalyzedInput } from './result.js';
-import { heaviestSlots, slotAmounts, slotDetails, slotDistribution } from './slot-load.js';
-import type { Study } from './study.js';
-import { createStudy } from './study.js';
-import { databaseWarnings, repeatWarnings, shortListWarnings, topologyWarnings } from './warnings.js';
+import { nameFields, toByteString } from '../model/name.ts';
+import type { Profile, Source } from '../profile/profile.ts';
+import { isFiltered } from '../profile/profile.ts';
+import type { Primary, Topology } from '../topology/topology.ts';
+import { UNCOVERED, uncoveredSlots } from '../topology/topology.ts';
+import { judgeBalance, nodeLoads } from './balance.ts';
+import { byExpiry, bySize, byType } from './breakdowns.ts';
+import { loadOver, toAmount } from './loads.ts';
+import { missingPrimaries, partialDumpWarnings } from './partial-dump.ts';
+import { topKeys, topPrefixes, topTags } from './rankings.ts';
+import type { Analysis, AnalyzedInput } from './result.ts';
+import { heaviestSlots, slotAmounts, slotDetails, slotDistribution } from './slot-load.ts';
+import type { Study } from './study.ts';
+import { createStudy } from './study.ts';
+import { databaseWarnings, repeatWarnings, shortListWarnings, topologyWarnings } from './warnings.ts';
 
 const DEFAULT_TOP = 20;
 

@@ -1,15 +1,15 @@
 // How evenly the primaries share the load.
-import { CheckError, InputError } from '../model/errors.js';
-import { countSlots, sumOver } from '../model/slots.js';
-import type { Primary } from '../topology/topology.js';
-import { UNCOVERED } from '../topology/topology.js';
-import { memoryLimits } from './capacity/limits.js';
-import { explainExcess } from './causes.js';
-import type { Histograms } from './loads.js';
-import { primaryLoads } from './loads.js';
-import type { Analysis, Balance, NodeLoad } from './result.js';
-import { heaviestSlots } from './slot-load.js';
-import type { Study } from './study.js';
+import { CheckError, InputError } from '../model/errors.ts';
+import { countSlots, sumOver } from '../model/slots.ts';
+import type { Primary } from '../topology/topology.ts';
+import { UNCOVERED } from '../topology/topology.ts';
+import { memoryLimits } from '../capacity/limits.ts';
+import { explainExcess } from './causes.ts';
+import type { Histograms } from './loads.ts';
+import { primaryLoads } from './loads.ts';
+import type { Analysis, Balance, NodeLoad } from './result.ts';
+import { heaviestSlots } from './slot-load.ts';
+import type { Study } from './study.ts';
 
 /** A primary above this multiple of the fair share is heavy. */
 const HEAVY_RATIO = 1.05;

@@ -1,10 +1,10 @@
 // The whole load by type, by size and by time to expiry.
-import type { Load } from '../model/counts.js';
-import { noLoad } from '../model/counts.js';
-import { KEY_TYPES } from '../model/key-facts.js';
-import { knows } from '../model/profile.js';
-import type { Analysis, ExpiryClass } from './result.js';
-import type { Study } from './study.js';
+import type { Load } from '../profile/counts.ts';
+import { noLoad } from '../profile/counts.ts';
+import { KEY_TYPES } from '../model/key-facts.ts';
+import { knows } from '../profile/profile.ts';
+import type { Analysis, ExpiryClass } from './result.ts';
+import type { Study } from './study.ts';
 
 /** In the order of `ExpiryCounts.remaining`. */
 const EXPIRY_CLASSES: ExpiryClass[] = ['expired', 'hour', 'day', 'week', 'month', 'later'];

@@ -1,8 +1,8 @@
 // Splits a primary's excess into what its slot count, hot tags, big keys and chance each explain.
-import type { Load } from '../model/counts.js';
-import { UNCOVERED } from '../topology/topology.js';
-import type { Cause, CauseKind, HeavyNode, NodeLoad } from './result.js';
-import type { Study } from './study.js';
+import type { Load } from '../profile/counts.ts';
+import { UNCOVERED } from '../topology/topology.ts';
+import type { Cause, CauseKind, HeavyNode, NodeLoad } from './result.ts';
+import type { Study } from './study.ts';
 
 // A slot is a lump if it reaches all three.
 const LUMP_PART_OF_SHARE = 0.01;

@@ -1,10 +1,10 @@
-import type { Load } from '../model/counts.js';
-import type { Profile } from '../model/profile.js';
-import { knows } from '../model/profile.js';
-import type { SlotRange } from '../model/slots.js';
-import { sumOver } from '../model/slots.js';
-import type { Topology } from '../topology/topology.js';
-import type { Amount, Measure } from './result.js';
+import type { Load } from '../profile/counts.ts';
+import type { Profile } from '../profile/profile.ts';
+import { knows } from '../profile/profile.ts';
+import type { SlotRange } from '../model/slots.ts';
+import { sumOver } from '../model/slots.ts';
+import type { Topology } from '../topology/topology.ts';
+import type { Amount, Measure } from './result.ts';
 
 export type Histograms = Record<Measure, Float64Array>;
 

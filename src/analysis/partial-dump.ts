@@ -1,11 +1,11 @@
 // Tells a dump of only some shards from a skewed cluster.
-import type { Warning } from '../model/errors.js';
-import type { Profile } from '../model/profile.js';
-import { isFiltered } from '../model/profile.js';
-import { formatCount } from '../model/quantities.js';
-import { countSlots, sumOver } from '../model/slots.js';
-import type { Primary, Topology } from '../topology/topology.js';
-import { listAddresses } from './warnings.js';
+import type { Warning } from '../model/errors.ts';
+import type { Profile } from '../profile/profile.ts';
+import { isFiltered } from '../profile/profile.ts';
+import { formatCount } from '../model/quantities.ts';
+import { countSlots, sumOver } from '../model/slots.ts';
+import type { Primary, Topology } from '../topology/topology.ts';
+import { listAddresses } from './warnings.ts';
 
 /** Chance is ruled out below this. It is strict because CRC16 spreads serial names less than evenly. */
 const LOG_FALSE_ALARM = Math.log(1e-6);

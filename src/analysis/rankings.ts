@@ -1,11 +1,11 @@
 // The largest keys, hash tags and prefixes.
-import type { HeavyHitter, HeavyHitters, Load, PrefixSampling, RankedKey } from '../model/counts.js';
-import type { Fact } from '../model/key-facts.js';
-import { nameFields } from '../model/name.js';
-import { knows } from '../model/profile.js';
-import type { TopKey, TopPrefix, TopTag } from './result.js';
-import { heavierFirst } from './slot-filler.js';
-import type { Study } from './study.js';
+import type { HeavyHitter, HeavyHitters, Load, PrefixSampling, RankedKey } from '../profile/counts.ts';
+import type { Fact } from '../model/key-facts.ts';
+import { nameFields } from '../model/name.ts';
+import { knows } from '../profile/profile.ts';
+import type { TopKey, TopPrefix, TopTag } from './result.ts';
+import { heavierFirst } from './slot-filler.ts';
+import type { Study } from './study.ts';
 
 /** A ranking by a fact that some input lacks would mislead, so it is left empty. */
 export function topKeys({ profile, top, ownerOf }: Study, ranked: readonly RankedKey[], by: Fact): TopKey[] {

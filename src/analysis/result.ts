@@ -1,10 +1,10 @@
 // The result of `analyze`, which is also its JSON output.
-import type { Warning } from '../model/errors.js';
-import type { KeyType } from '../model/key-facts.js';
-import type { NameFields } from '../model/name.js';
-import type { Scope, Source } from '../model/profile.js';
-import type { SlotRange } from '../model/slots.js';
-import type { Migration, Primary } from '../topology/topology.js';
+import type { Warning } from '../model/errors.ts';
+import type { KeyType } from '../model/key-facts.ts';
+import type { NameFields } from '../model/name.ts';
+import type { Scope, Source } from '../profile/profile.ts';
+import type { SlotRange } from '../model/slots.ts';
+import type { Migration, Primary } from '../topology/topology.ts';
 
 /** What balance is judged by: bytes where the input has sizes, otherwise keys. */
 export type Measure = 'bytes' | 'keys';

@@ -1,10 +1,10 @@
-import type { HeavyHitter } from '../model/counts.js';
-import { compareNames, nameFields } from '../model/name.js';
-import type { Profile } from '../model/profile.js';
-import { knows } from '../model/profile.js';
-import { nameIn } from '../model/slot-names.js';
-import { toAmount } from './loads.js';
-import type { Measure, SlotFiller } from './result.js';
+import type { HeavyHitter } from '../profile/counts.ts';
+import { compareNames, nameFields } from '../model/name.ts';
+import type { Profile } from '../profile/profile.ts';
+import { knows } from '../profile/profile.ts';
+import { nameIn } from '../profile/slot-names.ts';
+import { toAmount } from './loads.ts';
+import type { Measure, SlotFiller } from './result.ts';
 
 /** A tag that is this much one key is a big key: dropping the tag would only move the problem. */
 const KEY_PART_OF_TAG = 0.8;

@@ -1,14 +1,14 @@
 // The load of the slots, whoever owns them.
-import { nameFields, toByteString, toBytes } from '../model/name.js';
-import type { Name } from '../model/name.js';
-import { hashTag } from '../model/key-slot.js';
-import { nameIn } from '../model/slot-names.js';
-import type { SlotRange } from '../model/slots.js';
-import { SLOT_COUNT, sumOver } from '../model/slots.js';
-import type { Histograms } from './loads.js';
-import type { HeavySlot, NameColumn, SlotAmounts, SlotDetails, SlotDistribution } from './result.js';
-import { heaviestTags } from './slot-filler.js';
-import type { Study } from './study.js';
+import { nameFields, toByteString, toBytes } from '../model/name.ts';
+import type { Name } from '../model/name.ts';
+import { hashTag } from '../model/key-slot.ts';
+import { nameIn } from '../profile/slot-names.ts';
+import type { SlotRange } from '../model/slots.ts';
+import { SLOT_COUNT, sumOver } from '../model/slots.ts';
+import type { Histograms } from './loads.ts';
+import type { HeavySlot, NameColumn, SlotAmounts, SlotDetails, SlotDistribution } from './result.ts';
+import { heaviestTags } from './slot-filler.ts';
+import type { Study } from './study.ts';
 
 export function slotAmounts({ sized }: Study, { keys, bytes }: Histograms): SlotAmounts {
   return { keys: Array.from(keys), bytes: sized ? Array.from(bytes) : null };

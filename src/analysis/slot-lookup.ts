@@ -1,9 +1,9 @@
 // Where single keys land, and the reverse: which hash tag lands in a given place.
-import { InputError } from '../model/errors.js';
-import { crc16, hashTag, keySlot } from '../model/key-slot.js';
-import { nameFields, toByteString, type NameFields } from '../model/name.js';
-import { parseRanges, SLOT_COUNT, slotsIn } from '../model/slots.js';
-import { findPrimary, slotOwners, type Primary, type Topology } from '../topology/topology.js';
+import { InputError } from '../model/errors.ts';
+import { crc16, hashTag, keySlot } from '../model/key-slot.ts';
+import { nameFields, toByteString, type NameFields } from '../model/name.ts';
+import { parseRanges, SLOT_COUNT, slotsIn } from '../model/slots.ts';
+import { findPrimary, slotOwners, type Primary, type Topology } from '../topology/topology.ts';
 
 export interface Placement {
   slot: number;

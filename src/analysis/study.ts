@@ -1,12 +1,12 @@
 // What every part of an analysis works from.
-import type { Load } from '../model/counts.js';
-import type { Profile } from '../model/profile.js';
-import { knows } from '../model/profile.js';
-import type { Topology } from '../topology/topology.js';
-import { slotOwners } from '../topology/topology.js';
-import { measureOf, toAmount } from './loads.js';
-import type { Amount, Measure, SlotFiller } from './result.js';
-import { slotFillers } from './slot-filler.js';
+import type { Load } from '../profile/counts.ts';
+import type { Profile } from '../profile/profile.ts';
+import { knows } from '../profile/profile.ts';
+import type { Topology } from '../topology/topology.ts';
+import { slotOwners } from '../topology/topology.ts';
+import { measureOf, toAmount } from './loads.ts';
+import type { Amount, Measure, SlotFiller } from './result.ts';
+import { slotFillers } from './slot-filler.ts';
 
 export interface Study {
   profile: Profile;

@@ -1,12 +1,12 @@
 // What is amiss with the cluster, apart from its balance.
-import type { Warning } from '../model/errors.js';
-import type { Profile } from '../model/profile.js';
-import { knows } from '../model/profile.js';
-import { counted, formatCount } from '../model/quantities.js';
-import type { SlotRange } from '../model/slots.js';
-import { countSlots } from '../model/slots.js';
-import type { ClusterNode, Topology } from '../topology/topology.js';
-import type { Amount } from './result.js';
+import type { Warning } from '../model/errors.ts';
+import type { Profile } from '../profile/profile.ts';
+import { knows } from '../profile/profile.ts';
+import { counted, formatCount } from '../model/quantities.ts';
+import type { SlotRange } from '../model/slots.ts';
+import { countSlots } from '../model/slots.ts';
+import type { ClusterNode, Topology } from '../topology/topology.ts';
+import type { Amount } from './result.ts';
 
 const NAMED_NODES = 3;
 

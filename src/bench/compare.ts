@@ -1,17 +1,17 @@
 // The kernel against TypeScript, on the same bytes and in the same process.
 import { isDeepStrictEqual } from 'node:util';
-import { createKernel } from '../engine/kernel.js';
-import { withStreamReader } from '../engine/reader.js';
-import type { TallySettings } from '../engine/tally/index.js';
-import { refuseFault } from '../engine/text/outcome.js';
-import type { TextLayout } from '../engine/text/scan.js';
-import { scanText } from '../engine/text/scan.js';
-import { CheckError } from '../model/errors.js';
-import { sumOver } from '../model/slots.js';
-import { slotHistogram } from './histogram.js';
-import type { Comparison } from './result.js';
-import type { Histograms, Sample } from './sample.js';
-import { histogramsByCsvParse } from './sample.js';
+import { createKernel } from '../kernel/kernel.ts';
+import { withStreamReader } from '../scan/reader.ts';
+import type { TallySettings } from '../kernel/tally/index.ts';
+import { refuseFault } from '../scan/text/outcome.ts';
+import type { TextLayout } from '../scan/text/scan.ts';
+import { scanText } from '../scan/text/scan.ts';
+import { CheckError } from '../model/errors.ts';
+import { sumOver } from '../model/slots.ts';
+import { slotHistogram } from './histogram.ts';
+import type { Comparison } from './result.ts';
+import type { Histograms, Sample } from './sample.ts';
+import { histogramsByCsvParse } from './sample.ts';
 
 /** Keys are repeated up to this size, so that the fixed cost of a run does not count. */
 const KERNEL_LIST_BYTES = 64 << 20;

@@ -1,7 +1,7 @@
 // The pure TypeScript version, tuned as far as it would go: one pass, no allocation, no strings, and four
 // bytes at a step, with one test for a line feed or a brace among them and four independent table look-ups.
-import { crc16 } from '../model/key-slot.js';
-import { SLOT_COUNT } from '../model/slots.js';
+import { crc16 } from '../model/key-slot.ts';
+import { SLOT_COUNT } from '../model/slots.ts';
 
 const LINE_FEED = 0x0a;
 const OPEN_BRACE = 0x7b;

@@ -1,19 +1,19 @@
 import { mkdtempSync, rmSync, statSync } from 'node:fs';
 import { availableParallelism, tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { scanInputs } from '../engine/scan.js';
-import { listInputs } from '../input/list.js';
-import { openInput } from '../input/open.js';
-import type { FormatOptions } from '../input/options.js';
-import { InputError } from '../model/errors.js';
-import type { Profile } from '../model/profile.js';
-import { sumOver } from '../model/slots.js';
-import type { Timed } from './compare.js';
-import { compareEndToEnd, compareKernel, fastest, requireEqual } from './compare.js';
-import type { Benchmark } from './result.js';
-import type { Sample } from './sample.js';
-import { takeSample } from './sample.js';
-import { MEMORY_REPORT_HEADER, memoryReportRow, usualKeys, writeLines } from './workload.js';
+import { scanInputs } from '../scan/scan.ts';
+import { listInputs } from '../io/list.ts';
+import { openInput } from '../formats/open.ts';
+import type { FormatOptions } from '../formats/options.ts';
+import { InputError } from '../model/errors.ts';
+import type { Profile } from '../profile/profile.ts';
+import { sumOver } from '../model/slots.ts';
+import type { Timed } from './compare.ts';
+import { compareEndToEnd, compareKernel, fastest, requireEqual } from './compare.ts';
+import type { Benchmark } from './result.ts';
+import type { Sample } from './sample.ts';
+import { takeSample } from './sample.ts';
+import { MEMORY_REPORT_HEADER, memoryReportRow, usualKeys, writeLines } from './workload.ts';
 
 export interface BenchOptions extends FormatOptions {
   /** How many keys to generate where there is no input; 4 million by default. */
@@ -27,7 +27,8 @@ export interface BenchOptions extends FormatOptions {
 const DEFAULT_KEYS = 4_000_000;
 const STAND_IN_KEYS = 300_000;
 
-export async function runBenchmark(path: string | undefined, options: BenchOptions): Promise<Benchmark> {
+/** Times the kernel against TypeScript, on a file or on generated keys. Throws if their histograms differ. */
+export async function bench(path?: string, options: BenchOptions = {}): Promise<Benchmark> {
   const { keys = DEFAULT_KEYS, threads = availableParallelism(), onStep } = options;
   const folder = mkdtempSync(join(tmpdir(), 'slotscope-bench-'));
   const generate = (count: number): string => {

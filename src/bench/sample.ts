@@ -1,11 +1,11 @@
 // The start of a text dump, and how csv-parse reads it: the baseline for the end-to-end comparison.
 import type { Options } from 'csv-parse/sync';
 import { parse } from 'csv-parse/sync';
-import { withStreamReader } from '../engine/reader.js';
-import type { Input } from '../input/input.js';
-import type { TableLayout } from '../input/layout.js';
-import { keySlot } from '../model/key-slot.js';
-import { SLOT_COUNT } from '../model/slots.js';
+import { withStreamReader } from '../scan/reader.ts';
+import type { Input } from '../formats/input.ts';
+import type { TableLayout } from '../formats/layout.ts';
+import { keySlot } from '../model/key-slot.ts';
+import { SLOT_COUNT } from '../model/slots.ts';
 
 /** csv-parse takes about a second over this much. */
 const SAMPLE_BYTES = 16 << 20;

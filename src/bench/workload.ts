@@ -1,6 +1,6 @@
 // A made-up keyspace with the mix of a web shop's cache: the same keys for the same seed.
 import { closeSync, openSync, writeFileSync } from 'node:fs';
-import { seededRandom } from '../model/random.js';
+import { seededRandom } from '../model/random.ts';
 
 export interface GeneratedKey {
   key: string;

@@ -1,28 +1,22 @@
 // The flags of every command that reads dumps, and the one call that acts on them.
 import type { Command } from 'commander';
 import { Option } from 'commander';
-import type {
-  FormatOptions,
-  KeyType,
-  Loaded,
-  LoadOptions,
-  ScanProgress,
-  TlsFiles,
-  Topology,
-} from '../index.js';
-import {
-  formatBytes,
-  INPUT_FORMATS,
-  InputError,
-  KEY_TYPES,
-  load,
-  MAX_THREADS,
-  MAX_TOP,
-  SLOT_COUNT,
-} from '../index.js';
-import { refuseOverwriting } from './output.js';
-import { withProgress } from './progress.js';
-import { instant, listed, oneOf, repeated, wholeNumber } from './values.js';
+import type { FormatOptions } from '../formats/options.ts';
+import type { KeyType } from '../model/key-facts.ts';
+import type { Loaded, LoadOptions } from '../load.ts';
+import type { ScanProgress } from '../scan/scan.ts';
+import type { TlsFiles } from '../live/endpoint.ts';
+import type { Topology } from '../topology/topology.ts';
+import { formatBytes } from '../model/quantities.ts';
+import { INPUT_FORMATS } from '../formats/options.ts';
+import { InputError } from '../model/errors.ts';
+import { KEY_TYPES } from '../model/key-facts.ts';
+import { load } from '../load.ts';
+import { MAX_THREADS, MAX_TOP } from '../model/limits.ts';
+import { SLOT_COUNT } from '../model/slots.ts';
+import { refuseOverwriting } from './output.ts';
+import { withProgress } from './progress.ts';
+import { instant, listed, oneOf, repeated, wholeNumber } from './values.ts';
 
 export interface TlsFlags {
   cacert?: string;

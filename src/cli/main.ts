@@ -1,7 +1,7 @@
 import { CommanderError } from 'commander';
-import { SlotscopeError } from '../index.js';
-import { safeMessage } from './messages.js';
-import { createProgram } from './program.js';
+import { SlotscopeError } from '../model/errors.ts';
+import { safeMessage } from './messages.ts';
+import { createProgram } from './program.ts';
 
 const BAD_USAGE = 2;
 // Not 1, which scripts take for a failed check.

@@ -1,4 +1,4 @@
-import { printable } from '../index.js';
+import { printable } from '../report/escape.ts';
 
 const URL_CREDENTIALS = /\b((?:redis|valkey)s?:\/*)[^\n]*@/gi;
 const UNKNOWN_FLAG_VALUE = /(unknown option '[^=\n]*)=.*'/;

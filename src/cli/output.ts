@@ -3,8 +3,13 @@ import { existsSync, fstatSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import type { Command } from 'commander';
 import { Option } from 'commander';
-import type { Format, RenderOptions, Result, Warning } from '../index.js';
-import { FORMATS, formatOfPath, InputError, printable, render, writeFileAtomically } from '../index.js';
+import type { Format, RenderOptions } from '../report/render.ts';
+import type { Result } from '../report/views.ts';
+import type { Warning } from '../model/errors.ts';
+import { FORMATS, formatOfPath, render } from '../report/render.ts';
+import { InputError } from '../model/errors.ts';
+import { printable } from '../report/escape.ts';
+import { writeFileAtomically } from '../io/write.ts';
 
 export interface OutputFlags {
   format?: Format;

@@ -1,16 +1,16 @@
 import { Command } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
-import * as analyze from './commands/analyze.js';
-import * as apply from './commands/apply.js';
-import * as bench from './commands/bench.js';
-import * as capacity from './commands/capacity.js';
-import * as collect from './commands/collect.js';
-import * as impact from './commands/impact.js';
-import * as plan from './commands/plan.js';
-import * as profile from './commands/profile.js';
-import * as slot from './commands/slot.js';
-import { safeMessage } from './messages.js';
-import { checkOutputFlags } from './output.js';
+import * as analyze from './commands/analyze.ts';
+import * as apply from './commands/apply.ts';
+import * as bench from './commands/bench.ts';
+import * as capacity from './commands/capacity.ts';
+import * as collect from './commands/collect.ts';
+import * as impact from './commands/impact.ts';
+import * as plan from './commands/plan.ts';
+import * as profile from './commands/profile.ts';
+import * as slot from './commands/slot.ts';
+import { safeMessage } from './messages.ts';
+import { checkOutputFlags } from './output.ts';
 
 const COMMANDS = Object.entries({ analyze, capacity, plan, impact, profile, collect, apply, slot, bench });
 

@@ -1,6 +1,7 @@
 // Parsers for the values of flags.
 import { InvalidArgumentError } from 'commander';
-import { parsePercent, parseSize, SlotscopeError } from '../index.js';
+import { parsePercent, parseSize } from '../model/quantities.ts';
+import { SlotscopeError } from '../model/errors.ts';
 
 type Parser<Value> = (text: string) => Value;
 

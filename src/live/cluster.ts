@@ -1,11 +1,13 @@
 // A running cluster, or a standalone server seen as a cluster of one.
-import { ClusterError, InputError } from '../model/errors.js';
-import { SLOT_COUNT } from '../model/slots.js';
-import { parseTopology } from '../topology/parse.js';
-import type { ClusterNode, Primary, Topology } from '../topology/topology.js';
-import { Connection, Refusal } from './connection.js';
-import type { Access } from './endpoint.js';
-import { splitAddress } from './endpoint.js';
+import { ClusterError, InputError } from '../model/errors.ts';
+import { SLOT_COUNT } from '../model/slots.ts';
+import { parseTopology } from '../topology/parse.ts';
+import type { ClusterNode, Primary, Topology } from '../topology/topology.ts';
+import { Connection, Refusal } from './connection.ts';
+import type { Access } from './endpoint.ts';
+import { splitAddress } from './endpoint.ts';
+import type { ConnectOptions } from './endpoint.ts';
+import { readAccess } from './endpoint.ts';
 
 const STANDALONE_ID = 'standalone';
 
@@ -118,4 +120,9 @@ async function readView(connection: Connection): Promise<Topology> {
   } catch (error) {
     throw error instanceof InputError ? new ClusterError('bad-reply', error.message) : error;
   }
+}
+
+/** The topology as the node at `url` sees it. A standalone server is one primary with every slot. */
+export async function fetchTopology(url: string, options: ConnectOptions = {}): Promise<Topology> {
+  return withCluster(readAccess(url, options), ({ topology }) => topology);
 }

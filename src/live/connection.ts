@@ -1,9 +1,9 @@
 // One connection that never reconnects or resends: after a loss, nobody knows what the server carried out.
 import type { ConnectionOptions } from 'node:tls';
 import type { Valkey } from 'iovalkey';
-import { ClusterError, InputError } from '../model/errors.js';
-import type { Access, Endpoint } from './endpoint.js';
-import { pollUntil } from './poll.js';
+import { ClusterError, InputError } from '../model/errors.ts';
+import type { Access, Endpoint } from './endpoint.ts';
+import { pollUntil } from './poll.ts';
 
 export type Command = [name: string, ...args: (string | number | Buffer)[]];
 export type Reply = Buffer | number | null | Reply[];

@@ -1,6 +1,6 @@
 // Where to connect and as whom. No message here repeats the URL: a malformed one may hold a password anywhere.
 import { readFileSync } from 'node:fs';
-import { fileError, InputError } from '../model/errors.js';
+import { fileError, InputError } from '../model/errors.ts';
 
 /** Paths of PEM files. */
 export interface TlsFiles {

@@ -1,6 +1,6 @@
 // The replies of INFO and CLUSTER INFO.
-import type { ServerVersion } from '../model/profile.js';
-import type { Connection, Reply } from './connection.js';
+import type { ServerVersion } from '../profile/profile.ts';
+import type { Connection, Reply } from './connection.ts';
 
 export type Info = Record<string, string | undefined>;
 

@@ -1,4 +1,4 @@
-import type { Connection } from './connection.js';
+import type { Connection } from './connection.ts';
 
 // Short pipelines let the server's other clients take turns.
 const SLOTS_AT_ONCE = 1024;

@@ -1,5 +1,5 @@
 // The pure TypeScript slot function: the benchmark's baseline, and the answer for single keys.
-import { SLOT_COUNT } from './slots.js';
+import { SLOT_COUNT } from './slots.ts';
 
 const OPEN_BRACE = 0x7b;
 const CLOSE_BRACE = 0x7d;

@@ -1,5 +1,5 @@
 // Sizes, shares and counts, as operators type and read them.
-import { InputError } from './errors.js';
+import { InputError } from './errors.ts';
 
 const UNIT_LETTERS = 'kmgtp';
 const BINARY_UNITS = ['B', 'KiB', 'MiB', 'GiB', 'TiB', 'PiB'];

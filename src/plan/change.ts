@@ -1,13 +1,13 @@
-import type { Warning } from '../model/errors.js';
-import { sumOver, toRanges } from '../model/slots.js';
-import type { Topology } from '../topology/topology.js';
-import { clientEffects, durationOf, findBlockingKeys } from './migration.js';
-import { sum } from './planner/problem.js';
-import { amountOf, replay, slotsByNode, stateOf } from './replay.js';
-import type { Change, Move, NodeChange, NodeState } from './result.js';
-import { PLAN_MARKER, PLAN_VERSION } from './result.js';
-import type { Scene } from './scene.js';
-import type { Step } from './steps.js';
+import type { Warning } from '../model/errors.ts';
+import { sumOver, toRanges } from '../model/slots.ts';
+import type { Topology } from '../topology/topology.ts';
+import { clientEffects, durationOf, findBlockingKeys } from './migration.ts';
+import { sum } from './planner/problem.ts';
+import { amountOf, replay, slotsByNode, stateOf } from './replay.ts';
+import type { Change, Move, NodeChange, NodeState } from './result.ts';
+import { PLAN_MARKER, PLAN_VERSION } from './result.ts';
+import type { Scene } from './scene.ts';
+import type { Step } from './steps.ts';
 
 export interface Proposal {
   steps: Step[];

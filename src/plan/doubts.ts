@@ -1,12 +1,12 @@
-import { missingPrimaries, partialDumpWarnings } from '../analysis/partial-dump.js';
-import { listAddresses, repeatWarnings } from '../analysis/warnings.js';
-import type { Warning } from '../model/errors.js';
-import type { Profile } from '../model/profile.js';
-import { isFiltered } from '../model/profile.js';
-import { counted } from '../model/quantities.js';
-import { countSlots } from '../model/slots.js';
-import type { Topology } from '../topology/topology.js';
-import { uncoveredSlots } from '../topology/topology.js';
+import { missingPrimaries, partialDumpWarnings } from '../analysis/partial-dump.ts';
+import { listAddresses, repeatWarnings } from '../analysis/warnings.ts';
+import type { Warning } from '../model/errors.ts';
+import type { Profile } from '../profile/profile.ts';
+import { isFiltered } from '../profile/profile.ts';
+import { counted } from '../model/quantities.ts';
+import { countSlots } from '../model/slots.ts';
+import type { Topology } from '../topology/topology.ts';
+import { uncoveredSlots } from '../topology/topology.ts';
 
 /** What would make a plan wrong. `plan` refuses for any of these, and `impact` warns. */
 export function findDoubts(profile: Profile, topology: Topology, complete = false): Warning[] {

@@ -1,20 +1,20 @@
-import { listAddresses } from '../analysis/warnings.js';
-import type { Warning } from '../model/errors.js';
-import { InputError } from '../model/errors.js';
-import type { Profile } from '../model/profile.js';
-import { counted } from '../model/quantities.js';
-import { parseRanges, slotsIn } from '../model/slots.js';
-import type { Primary, Topology } from '../topology/topology.js';
-import { findPrimary, slotOwners, UNCOVERED } from '../topology/topology.js';
-import type { Proposal } from './change.js';
-import { priceChange } from './change.js';
-import { findCautions, findDoubts } from './doubts.js';
-import { parseCommand } from './redis-cli/command.js';
-import { proposeCommand } from './redis-cli/proposal.js';
-import type { Impact } from './result.js';
-import type { ChangeOptions, Scene } from './scene.js';
-import { NEW_NODE, newPrimary, setScene } from './scene.js';
-import { orderSteps, stepsBetween } from './steps.js';
+import { listAddresses } from '../analysis/warnings.ts';
+import type { Warning } from '../model/errors.ts';
+import { InputError } from '../model/errors.ts';
+import type { Profile } from '../profile/profile.ts';
+import { counted } from '../model/quantities.ts';
+import { parseRanges, slotsIn } from '../model/slots.ts';
+import type { Primary, Topology } from '../topology/topology.ts';
+import { findPrimary, slotOwners, UNCOVERED } from '../topology/topology.ts';
+import type { Proposal } from './change.ts';
+import { priceChange } from './change.ts';
+import { findCautions, findDoubts } from './doubts.ts';
+import { parseCommand } from './redis-cli/command.ts';
+import { proposeCommand } from './redis-cli/proposal.ts';
+import type { Impact } from './result.ts';
+import type { ChangeOptions, Scene } from './scene.ts';
+import { NEW_NODE, newPrimary, setScene } from './scene.ts';
+import { orderSteps, stepsBetween } from './steps.ts';
 
 /** Give exactly one of `to`, `moves` and `command`. */
 export interface ImpactOptions extends ChangeOptions {

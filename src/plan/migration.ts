@@ -1,15 +1,15 @@
 // What carrying out moves is like: how long it takes, what holds it up, and what clients notice.
-import type { RankedKey } from '../model/counts.js';
-import { MAX_TOP } from '../model/limits.js';
-import { compareNames, nameFields } from '../model/name.js';
-import { knows } from '../model/profile.js';
-import { nameIn } from '../model/slot-names.js';
-import { sumOver } from '../model/slots.js';
-import type { RateRange, Rates } from './rates.js';
-import { STALL_ELEMENTS_PER_SECOND } from './rates.js';
-import type { BlockingKey, ClientEffects, SecondsRange } from './result.js';
-import type { Scene } from './scene.js';
-import type { Step } from './steps.js';
+import type { RankedKey } from '../profile/counts.ts';
+import { MAX_TOP } from '../model/limits.ts';
+import { compareNames, nameFields } from '../model/name.ts';
+import { knows } from '../profile/profile.ts';
+import { nameIn } from '../profile/slot-names.ts';
+import { sumOver } from '../model/slots.ts';
+import type { RateRange, Rates } from './rates.ts';
+import { STALL_ELEMENTS_PER_SECOND } from './rates.ts';
+import type { BlockingKey, ClientEffects, SecondsRange } from './result.ts';
+import type { Scene } from './scene.ts';
+import type { Step } from './steps.ts';
 
 /** A key that may hold its source this long is worth naming. */
 const STALL_SECONDS = 0.1;

@@ -1,12 +1,12 @@
 // Why no plan exists, and what would make one.
-import { CheckError } from '../model/errors.js';
-import { counted, formatBytes, formatCount } from '../model/quantities.js';
-import { SLOT_COUNT } from '../model/slots.js';
-import type { Problem } from './planner/problem.js';
-import { highest, MAX_PRIMARIES, sum, sumByNode } from './planner/problem.js';
-import { fitsInMemory } from './planner/solve.js';
-import type { Request } from './request.js';
-import { movesBytes } from './request.js';
+import { CheckError } from '../model/errors.ts';
+import { counted, formatBytes, formatCount } from '../model/quantities.ts';
+import { SLOT_COUNT } from '../model/slots.ts';
+import type { Problem } from './planner/problem.ts';
+import { highest, MAX_PRIMARIES, sum, sumByNode } from './planner/problem.ts';
+import { fitsInMemory } from './planner/solve.ts';
+import type { Request } from './request.ts';
+import { movesBytes } from './request.ts';
 
 export function explainNoFit(request: Request): CheckError {
   const { scene, problem } = request;

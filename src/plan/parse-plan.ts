@@ -1,7 +1,8 @@
-import { InputError } from '../model/errors.js';
-import { SLOT_COUNT, slotsIn } from '../model/slots.js';
-import type { StoredPlan } from './result.js';
-import { PLAN_MARKER, PLAN_VERSION } from './result.js';
+import { InputError } from '../model/errors.ts';
+import { SLOT_COUNT, slotsIn } from '../model/slots.ts';
+import type { StoredPlan } from './result.ts';
+import { PLAN_MARKER, PLAN_VERSION } from './result.ts';
+import { readSavedOutput } from '../topology/read.ts';
 
 /** Reads the JSON of `plan` or `impact`, and checks that its moves can be carried out. */
 export async function parsePlan(text: string, name: string): Promise<StoredPlan> {
@@ -68,4 +69,17 @@ function findContradiction({ nodes, moves }: StoredPlan): string | undefined {
     }
   }
   return undefined;
+}
+
+/** Reads the JSON of `plan` or `impact` from a file, or from standard input for `-`. */
+export async function readPlan(path: string): Promise<StoredPlan> {
+  const { text, name } = await readSavedOutput(path).catch((error: unknown) => {
+    // The reader's one complaint about a file's contents is its size, in words that are about topologies.
+    if (!(error instanceof InputError && error.code === 'bad-topology')) throw error;
+    throw new InputError(
+      'bad-plan',
+      `${path}: this is too large for a plan. Give the JSON of plan or impact.`,
+    );
+  });
+  return parsePlan(text, name);
 }

@@ -1,20 +1,20 @@
-import { InputError } from '../model/errors.js';
-import type { Profile } from '../model/profile.js';
-import { toRanges } from '../model/slots.js';
-import type { Topology } from '../topology/topology.js';
-import { imbalanceOf, priceChange } from './change.js';
-import { findCautions, findDoubts } from './doubts.js';
-import { explainNoFit } from './no-fit.js';
-import { sum } from './planner/problem.js';
-import { solve } from './planner/solve.js';
-import { judgePlan } from './quality.js';
-import { DEFAULT_THRESHOLD, forecastRebalance } from './redis-cli/forecast.js';
-import { membersOf } from './redis-cli/proposal.js';
-import { amountOf, replay, stateOf } from './replay.js';
-import type { PlanOptions, Request } from './request.js';
-import { readRequest } from './request.js';
-import type { Change, Comparison, Plan } from './result.js';
-import { orderSteps } from './steps.js';
+import { InputError } from '../model/errors.ts';
+import type { Profile } from '../profile/profile.ts';
+import { toRanges } from '../model/slots.ts';
+import type { Topology } from '../topology/topology.ts';
+import { imbalanceOf, priceChange } from './change.ts';
+import { findCautions, findDoubts } from './doubts.ts';
+import { explainNoFit } from './no-fit.ts';
+import { sum } from './planner/problem.ts';
+import { solve } from './planner/solve.ts';
+import { judgePlan } from './quality.ts';
+import { DEFAULT_THRESHOLD, forecastRebalance } from './redis-cli/forecast.ts';
+import { membersOf } from './redis-cli/proposal.ts';
+import { amountOf, replay, stateOf } from './replay.ts';
+import type { PlanOptions, Request } from './request.ts';
+import { readRequest } from './request.ts';
+import type { Change, Comparison, Plan } from './result.ts';
+import { orderSteps } from './steps.ts';
 
 /**
  * Finds the moves that fit in memory at every step, even out the load, and move the fewest bytes

@@ -1,12 +1,12 @@
 // How close a plan is to the best that any could be.
-import { slotFillers } from '../analysis/slot-filler.js';
-import { heaviestBound, movedBound } from './planner/bounds.js';
-import type { Owners } from './planner/problem.js';
-import { movedTotal, sum, sumByNode } from './planner/problem.js';
-import { findShares } from './planner/shares.js';
-import type { Request } from './request.js';
-import { movesBytes } from './request.js';
-import type { Bounds, OversizedSlot, Plan } from './result.js';
+import { slotFillers } from '../analysis/slot-filler.ts';
+import { heaviestBound, movedBound } from './planner/bounds.ts';
+import type { Owners } from './planner/problem.ts';
+import { movedTotal, sum, sumByNode } from './planner/problem.ts';
+import { findShares } from './planner/shares.ts';
+import type { Request } from './request.ts';
+import { movesBytes } from './request.ts';
+import type { Bounds, OversizedSlot, Plan } from './result.ts';
 
 /** A node with less of its memory free than this counts as full. */
 const NEARLY_FULL = 0.05;

@@ -1,5 +1,5 @@
-import { InputError } from '../model/errors.js';
-import { parseSize } from '../model/quantities.js';
+import { InputError } from '../model/errors.ts';
+import { parseSize } from '../model/quantities.ts';
 
 /** Work done in one second, slowest first. */
 export type RateRange = [slow: number, fast: number];

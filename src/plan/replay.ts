@@ -1,8 +1,8 @@
 // Carries out moves on paper.
-import type { Owners } from './planner/problem.js';
-import type { Amount, NodeState } from './result.js';
-import type { Scene } from './scene.js';
-import type { Step } from './steps.js';
+import type { Owners } from './planner/problem.ts';
+import type { Amount, NodeState } from './result.ts';
+import type { Scene } from './scene.ts';
+import type { Step } from './steps.ts';
 
 export interface Journey {
   before: NodeState;

@@ -1,14 +1,14 @@
 // From the options of `plan` to a problem in numbers.
-import { InputError } from '../model/errors.js';
-import type { Profile } from '../model/profile.js';
-import { formatCount, parsePercent, parseSize } from '../model/quantities.js';
-import { parseRanges, SLOT_COUNT, sumOver } from '../model/slots.js';
-import type { Primary, Topology } from '../topology/topology.js';
-import { findPrimary } from '../topology/topology.js';
-import type { Problem } from './planner/problem.js';
-import { MAX_PRIMARIES } from './planner/problem.js';
-import type { ChangeOptions, Scene } from './scene.js';
-import { NEW_NODE, newPrimary, NO_SIZES, setScene } from './scene.js';
+import { InputError } from '../model/errors.ts';
+import type { Profile } from '../profile/profile.ts';
+import { formatCount, parsePercent, parseSize } from '../model/quantities.ts';
+import { parseRanges, SLOT_COUNT, sumOver } from '../model/slots.ts';
+import type { Primary, Topology } from '../topology/topology.ts';
+import { findPrimary } from '../topology/topology.ts';
+import type { Problem } from './planner/problem.ts';
+import { MAX_PRIMARIES } from './planner/problem.ts';
+import type { ChangeOptions, Scene } from './scene.ts';
+import { NEW_NODE, newPrimary, NO_SIZES, setScene } from './scene.ts';
 
 /** A node is named by its id, the start of its id, or its address. */
 export interface PlanOptions extends ChangeOptions {

@@ -1,10 +1,10 @@
 // What `impact` and `plan` return, which is also their JSON.
-import type { SlotFiller } from '../analysis/result.js';
-import type { Warning } from '../model/errors.js';
-import type { KeyType } from '../model/key-facts.js';
-import type { NameFields } from '../model/name.js';
-import type { SlotRange } from '../model/slots.js';
-import type { MigrationRates } from './rates.js';
+import type { SlotFiller } from '../analysis/result.ts';
+import type { Warning } from '../model/errors.ts';
+import type { KeyType } from '../model/key-facts.ts';
+import type { NameFields } from '../model/name.ts';
+import type { SlotRange } from '../model/slots.ts';
+import type { MigrationRates } from './rates.ts';
 
 export const PLAN_MARKER = 'slotscope-plan';
 export const PLAN_VERSION = 1;

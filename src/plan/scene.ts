@@ -1,20 +1,20 @@
 // A cluster and its data, as `impact` and `plan` both see them.
-import type { Maxmemory } from '../analysis/capacity/limits.js';
-import { memoryLimits } from '../analysis/capacity/limits.js';
-import type { MemoryOptions } from '../analysis/capacity/memory-model.js';
-import { memoryModel } from '../analysis/capacity/memory-model.js';
-import { parseServer } from '../analysis/capacity/servers.js';
-import { measureOf } from '../analysis/loads.js';
-import { InputError } from '../model/errors.js';
-import type { Profile, ServerVersion } from '../model/profile.js';
-import { knows } from '../model/profile.js';
-import { SLOT_COUNT } from '../model/slots.js';
-import type { Primary, Topology } from '../topology/topology.js';
-import { slotOwners } from '../topology/topology.js';
-import type { Owners } from './planner/problem.js';
-import type { MigrationRates, RateOverrides } from './rates.js';
-import { resolveRates } from './rates.js';
-import type { Metric } from './result.js';
+import type { Maxmemory } from '../capacity/limits.ts';
+import { memoryLimits } from '../capacity/limits.ts';
+import type { MemoryOptions } from '../capacity/memory-model.ts';
+import { memoryModel } from '../capacity/memory-model.ts';
+import { parseServer } from '../servers/servers.ts';
+import { measureOf } from '../analysis/loads.ts';
+import { InputError } from '../model/errors.ts';
+import type { Profile, ServerVersion } from '../profile/profile.ts';
+import { knows } from '../profile/profile.ts';
+import { SLOT_COUNT } from '../model/slots.ts';
+import type { Primary, Topology } from '../topology/topology.ts';
+import { slotOwners } from '../topology/topology.ts';
+import type { Owners } from './planner/problem.ts';
+import type { MigrationRates, RateOverrides } from './rates.ts';
+import { resolveRates } from './rates.ts';
+import type { Metric } from './result.ts';
 
 export interface ChangeOptions extends MemoryOptions {
   /** What to balance and to judge by; bytes, or keys where the input has no sizes. */

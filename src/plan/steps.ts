@@ -1,7 +1,7 @@
 // From two assignments of slots to the moves between them, in an order that spares memory.
-import { SLOT_COUNT } from '../model/slots.js';
-import type { Owners } from './planner/problem.js';
-import { sum, sumByNode } from './planner/problem.js';
+import { SLOT_COUNT } from '../model/slots.ts';
+import type { Owners } from './planner/problem.ts';
+import { sum, sumByNode } from './planner/problem.ts';
 
 /** A move between nodes given by their indexes. */
 export interface Step {

@@ -1,6 +1,6 @@
 import { stringify } from 'csv-stringify/sync';
-import type { Sheet } from './document.js';
-import { printableLine } from './escape.js';
+import type { Sheet } from './document.ts';
+import { printableLine } from './escape.ts';
 
 /** A negative number is no formula. Options for a cell are slow, so the others go without. */
 function number(value: number): string | { value: string; escape_formulas: false } {

@@ -1,4 +1,4 @@
-import { replaceHidden } from './escape.js';
+import { replaceHidden } from './escape.ts';
 
 const LINE_LENGTH = 110;
 

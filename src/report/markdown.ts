@@ -1,9 +1,9 @@
 // A Document as GitHub-flavoured Markdown, for a ticket or a pull request.
-import type { Block, Cell, Column, Document, Text } from './document.js';
-import { printableLine } from './escape.js';
-import type { Run } from './spans.js';
-import { isBar, plainText, runsOf } from './spans.js';
-import { drawBar, drawHistogram } from './text/graphics.js';
+import type { Block, Cell, Column, Document, Text } from './document.ts';
+import { printableLine } from './escape.ts';
+import type { Run } from './spans.ts';
+import { isBar, plainText, runsOf } from './spans.ts';
+import { drawBar, drawHistogram } from './text/graphics.ts';
 
 const BAR_WIDTH = 16;
 const HISTOGRAM_WIDTH = 80;

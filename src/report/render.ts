@@ -1,8 +1,8 @@
 import { extname } from 'node:path';
-import { InputError } from '../model/errors.js';
-import type { TextOptions } from './text/layout.js';
-import type { Result } from './views.js';
-import { viewsOf } from './views.js';
+import { InputError } from '../model/errors.ts';
+import type { TextOptions } from './text/layout.ts';
+import type { Result } from './views.ts';
+import { viewsOf } from './views.ts';
 
 export const FORMATS = ['text', 'json', 'csv', 'markdown', 'html'] as const;
 export type Format = (typeof FORMATS)[number];
@@ -30,12 +30,12 @@ export function formatOfPath(path: string): Format | undefined {
 /** Writes a result as a report. Equal results give equal text. */
 export async function render(result: Result, options: RenderOptions = {}): Promise<string> {
   const { format = 'text' } = options;
-  if (format === 'json') return (await import('./json.js')).toJson(result);
+  if (format === 'json') return (await import('./json.ts')).toJson(result);
   const { document, sheet } = await viewsOf(result);
-  if (format === 'text' && document) return (await import('./text/layout.js')).toText(document(), options);
-  if (format === 'markdown' && document) return (await import('./markdown.js')).toMarkdown(document());
-  if (format === 'html' && document) return (await import('./html/page.js')).toHtml(document(), result);
-  if (format === 'csv' && sheet) return (await import('./csv.js')).toCsv(sheet());
+  if (format === 'text' && document) return (await import('./text/layout.ts')).toText(document(), options);
+  if (format === 'markdown' && document) return (await import('./markdown.ts')).toMarkdown(document());
+  if (format === 'html' && document) return (await import('./html/page.tsx')).toHtml(document(), result);
+  if (format === 'csv' && sheet) return (await import('./csv.ts')).toCsv(sheet());
   throw new InputError(
     'no-such-format',
     `This ${result.kind} report has no ${format} form. Use text, markdown or json.`,

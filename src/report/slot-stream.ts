@@ -1,10 +1,10 @@
 // A report on more keys than memory holds, written a batch at a time.
-import type { KeyLookup } from '../analysis/slot-lookup.js';
-import { InputError } from '../model/errors.js';
-import { formatCount } from '../model/quantities.js';
-import { slotDocument } from './documents/slot.js';
-import { render, type RenderOptions } from './render.js';
-import { toText } from './text/layout.js';
+import type { KeyLookup } from '../analysis/slot-lookup.ts';
+import { InputError } from '../model/errors.ts';
+import { formatCount } from '../model/quantities.ts';
+import { slotDocument } from './documents/slot.ts';
+import { render, type RenderOptions } from './render.ts';
+import { toText } from './text/layout.ts';
 
 /** A batch's report in three parts. The whole is the first opening, every body, and the last closing. */
 interface Parts {

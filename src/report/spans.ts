@@ -1,6 +1,6 @@
 // What every layout reads from a Document's texts and cells.
-import type { BarCell, Cell, NumberCell, Span, Text } from './document.js';
-import { printableLine } from './escape.js';
+import type { BarCell, Cell, NumberCell, Span, Text } from './document.ts';
+import { printableLine } from './escape.ts';
 
 export type Run = Exclude<Span, string>;
 

@@ -1,8 +1,8 @@
 // Every form is read into a list of nodes; the checks that make a Topology of it are here.
-import { parseRanges, SLOT_COUNT, type SlotRange } from '../model/slots.js';
-import { damaged, fault, quoted, type Place } from './lines.js';
-import type { ClusterNode, Migration, Primary, Topology } from './topology.js';
-import { UNKNOWN_NODE, uncoveredSlots } from './topology.js';
+import { parseRanges, SLOT_COUNT, type SlotRange } from '../model/slots.ts';
+import { damaged, fault, quoted, type Place } from './lines.ts';
+import type { ClusterNode, Migration, Primary, Topology } from './topology.ts';
+import { UNKNOWN_NODE, uncoveredSlots } from './topology.ts';
 
 export interface ListedNode extends ClusterNode {
   place: Place;

@@ -1,6 +1,6 @@
-import { InputError } from '../model/errors.js';
-import { SLOT_COUNT } from '../model/slots.js';
-import type { Primary, Topology } from './topology.js';
+import { InputError } from '../model/errors.ts';
+import { SLOT_COUNT } from '../model/slots.ts';
+import type { Primary, Topology } from './topology.ts';
 
 /** Primaries `node-1` to `node-N`, with the slots that `redis-cli --cluster create` would give them. */
 export function evenTopology(count: number): Topology {

@@ -1,7 +1,7 @@
 // Saved or pasted output, without what the terminal and the shell added to it.
 import { stripVTControlCharacters } from 'node:util';
-import { InputError } from '../model/errors.js';
-import { formatCount } from '../model/quantities.js';
+import { InputError } from '../model/errors.ts';
+import { formatCount } from '../model/quantities.ts';
 
 export interface Place {
   file: string;

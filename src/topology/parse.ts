@@ -1,14 +1,14 @@
-import { assemble, type Listing } from './assemble.js';
-import { isBackup, readBackup } from './forms/backup.js';
-import { isCheckLine, readCheck } from './forms/check.js';
-import { isNodeLine, readNodes } from './forms/nodes.js';
-import { isShardsReply, readShards } from './forms/shards.js';
-import { isSlotsReply, readSlots } from './forms/slots.js';
-import { isTypedLine, readTyped } from './forms/typed.js';
-import { replyValues } from './forms/values.js';
-import { contentLines, fault, refuseServerError, type Piece, type Place } from './lines.js';
-import { isSlotStatsReply } from './slot-stats.js';
-import type { Topology } from './topology.js';
+import { assemble, type Listing } from './assemble.ts';
+import { isBackup, readBackup } from './forms/backup.ts';
+import { isCheckLine, readCheck } from './forms/check.ts';
+import { isNodeLine, readNodes } from './forms/nodes.ts';
+import { isShardsReply, readShards } from './forms/shards.ts';
+import { isSlotsReply, readSlots } from './forms/slots.ts';
+import { isTypedLine, readTyped } from './forms/typed.ts';
+import { replyValues } from './forms/values.ts';
+import { contentLines, fault, refuseServerError, type Piece, type Place } from './lines.ts';
+import { isSlotStatsReply } from './slot-stats.ts';
+import type { Topology } from './topology.ts';
 
 const HOW_TO_SAVE = 'Save a topology with: redis-cli -h HOST -p PORT cluster nodes > nodes.txt';
 

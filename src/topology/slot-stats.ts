@@ -1,12 +1,12 @@
 // CLUSTER SLOT-STATS: a slot, then the names and values of its metrics.
-import { InputError } from '../model/errors.js';
-import type { Traffic } from '../model/profile.js';
-import { counted } from '../model/quantities.js';
-import { SLOT_COUNT, slotsIn } from '../model/slots.js';
-import { readSlot } from './assemble.js';
-import { isInteger, replyValues } from './forms/values.js';
-import { contentLines, damaged, fault, quoted, refuseServerError, type Piece } from './lines.js';
-import type { Topology } from './topology.js';
+import { InputError } from '../model/errors.ts';
+import type { Traffic } from '../profile/profile.ts';
+import { counted } from '../model/quantities.ts';
+import { SLOT_COUNT, slotsIn } from '../model/slots.ts';
+import { readSlot } from './assemble.ts';
+import { isInteger, replyValues } from './forms/values.ts';
+import { contentLines, damaged, fault, quoted, refuseServerError, type Piece } from './lines.ts';
+import type { Topology } from './topology.ts';
 
 interface Entry {
   slot: number;

@@ -1,6 +1,6 @@
-import { InputError } from '../model/errors.js';
-import type { SlotRange } from '../model/slots.js';
-import { SLOT_COUNT, toRanges } from '../model/slots.js';
+import { InputError } from '../model/errors.ts';
+import type { SlotRange } from '../model/slots.ts';
+import { SLOT_COUNT, toRanges } from '../model/slots.ts';
 
 export interface ClusterNode {
   id: string;

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { checkBalance } from '../../src/index.js';
-import { analyzer, prose, rowsIn, taggedRows, THREE_NODES, total, uniformRows } from './dumps.js';
+import { checkBalance } from '../../src/index.ts';
+import { analyzer, prose, rowsIn, taggedRows, THREE_NODES, total, uniformRows } from './dumps.ts';
 
 const analyzed = analyzer();
 const rows = uniformRows(30_000);

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { expectedSlot } from '../support/oracle.js';
-import { analyzer, prose, rowsIn, taggedRows, THREE_NODES, total, uniformRows } from './dumps.js';
+import { expectedSlot } from '../support/oracle.ts';
+import { analyzer, prose, rowsIn, taggedRows, THREE_NODES, total, uniformRows } from './dumps.ts';
 
 const analyzed = analyzer();
 const background = uniformRows(30_000);

@@ -1,9 +1,9 @@
 import { parse } from 'csv-parse/sync';
 import { describe, expect, it } from 'vitest';
-import { render } from '../../src/index.js';
-import { expectRefusal, scratchFolder, slotscope, slotscopeJson } from '../support/cli.js';
-import { expectedHistogram, expectedSlot } from '../support/oracle.js';
-import { analyzer, rowsIn, taggedRows, THREE_NODES, toCsv, total, uniformRows } from './dumps.js';
+import { render } from '../../src/index.ts';
+import { expectRefusal, scratchFolder, slotscope, slotscopeJson } from '../support/cli.ts';
+import { expectedHistogram, expectedSlot } from '../support/oracle.ts';
+import { analyzer, rowsIn, taggedRows, THREE_NODES, toCsv, total, uniformRows } from './dumps.ts';
 
 const analyzed = analyzer();
 const { write } = scratchFolder();

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
-import { slotscopeJson } from '../support/cli.js';
-import { expectedHistogram, expectedSlot } from '../support/oracle.js';
-import { analyzer, prose, taggedRows, total, uniformRows } from './dumps.js';
+import { slotscopeJson } from '../support/cli.ts';
+import { expectedHistogram, expectedSlot } from '../support/oracle.ts';
+import { analyzer, prose, taggedRows, total, uniformRows } from './dumps.ts';
 
 const analyzed = analyzer();
 const rows = [

@@ -1,8 +1,8 @@
 // Small generated dumps, scanned by the real engine.
-import { analyze, load, render } from '../../src/index.js';
-import { seededRandom } from '../../src/model/random.js';
-import { scratchFolder } from '../support/cli.js';
-import { expectedSlot } from '../support/oracle.js';
+import { analyze, load, render } from '../../src/index.ts';
+import { seededRandom } from '../../src/model/random.ts';
+import { scratchFolder } from '../support/cli.ts';
+import { expectedSlot } from '../support/oracle.ts';
 
 export const THREE_NODES = '10.0.0.1:6379 0-5460\n10.0.0.2:6379 5461-10922\n10.0.0.3:6379 10923-16383\n';
 

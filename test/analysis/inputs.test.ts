@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
-import { analyze, load } from '../../src/index.js';
-import { scratchFolder } from '../support/cli.js';
-import { prose, taggedRows, toCsv } from './dumps.js';
+import { analyze, load } from '../../src/index.ts';
+import { scratchFolder } from '../support/cli.ts';
+import { prose, taggedRows, toCsv } from './dumps.ts';
 
 const { write } = scratchFolder();
 const { profile } = await load([write('keys.csv', toCsv(taggedRows('acme', 1000)))], { threads: 1 });

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
-import { analyze, render, scan } from '../../src/index.js';
-import { scratchFolder } from '../support/cli.js';
+import { analyze, render, scan } from '../../src/index.ts';
+import { scratchFolder } from '../support/cli.ts';
 
 const scratch = scratchFolder();
 const table = (name, rows) => scratch.write(name, `db,key,size\n${rows.join('\n')}\n`);

@@ -1,20 +1,20 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { requireEqual } from '../../src/bench/compare.js';
-import { slotHistogram } from '../../src/bench/histogram.js';
-import { histogramsByCsvParse, takeSample } from '../../src/bench/sample.js';
-import { openInput } from '../../src/input/open.js';
-import { expectHistogram } from '../engine/support.js';
-import { expectRefusal, scratchFolder, slotscopeJson } from '../support/cli.js';
+import { requireEqual } from '../../src/bench/compare.ts';
+import { slotHistogram } from '../../src/bench/histogram.ts';
+import { histogramsByCsvParse, takeSample } from '../../src/bench/sample.ts';
+import { openInput } from '../../src/formats/open.ts';
+import { expectHistogram } from '../support/scan.ts';
+import { expectRefusal, scratchFolder, slotscopeJson } from '../support/cli.ts';
 
 const scratch = scratchFolder();
 
-test('the TypeScript histogram equals a bitwise CRC', () => {
+test('the TypeScript histogram equals a bitwise CRC', async () => {
   const key = fc.array(fc.constantFrom(0x7b, 0x7d, 0x0b, 0x7a, 0, 0x61, 0x8a, 0xfb), {
     maxLength: 40,
     size: 'max',
   });
-  const keys = fc.sample(key, { numRuns: 5000, seed: 12 }).map((bytes) => Buffer.from(bytes));
+  const keys = (await fc.sample(key, { numRuns: 5000, seed: 12 })).map((bytes) => Buffer.from(bytes));
   const histogram = slotHistogram(Buffer.concat(keys.flatMap((bytes) => [bytes, Buffer.from('\n')])));
   expectHistogram(
     { slots: { keys: histogram, bytes: [] } },

@@ -12,7 +12,7 @@ import {
   symlinkSync,
 } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { BIN, expectRefusal, scratchFolder, slotscope } from '../support/cli.js';
+import { BIN, expectRefusal, scratchFolder, slotscope } from '../support/cli.ts';
 
 const scratch = scratchFolder();
 const CONTENTS = 'key,bytes\nuser:1,10\nuser:2,20\n';

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { expect, test } from 'vitest';
-import { scratchFolder } from '../support/cli.js';
+import { scratchFolder } from '../support/cli.ts';
 
 const scratch = scratchFolder();
 const run = (program, args) => execFileSync(program, args, { cwd: scratch.folder, encoding: 'utf8' });

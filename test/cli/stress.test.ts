@@ -3,13 +3,13 @@ import { once } from 'node:events';
 import { appendFileSync, truncateSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { MEMORY_REPORT_HEADER, memoryReportRow, usualKeys, writeLines } from '../../src/bench/workload.js';
-import { Pool } from '../../src/engine/pool.js';
-import { FILE_READ_BYTES } from '../../src/engine/reader.js';
-import { scanTextFile } from '../../src/engine/text/file.js';
-import { scan } from '../../src/index.js';
-import { expectHistogram, tableLayout } from '../engine/support.js';
-import { BIN, expectRefusal, scratchFolder, slotscope, slotscopeJson } from '../support/cli.js';
+import { MEMORY_REPORT_HEADER, memoryReportRow, usualKeys, writeLines } from '../../src/bench/workload.ts';
+import { Pool } from '../../src/scan/pool.ts';
+import { FILE_READ_BYTES } from '../../src/scan/reader.ts';
+import { scanTextFile } from '../../src/scan/text/file.ts';
+import { scan } from '../../src/index.ts';
+import { expectHistogram, tableLayout } from '../support/scan.ts';
+import { BIN, expectRefusal, scratchFolder, slotscope, slotscopeJson } from '../support/cli.ts';
 
 const scratch = scratchFolder();
 

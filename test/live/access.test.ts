@@ -1,9 +1,10 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { apply, collect, fetchTopology, loadTopology } from '../../src/index.js';
-import { scratchFolder, slotscope } from '../support/cli.js';
-import { lacks, startCluster, startServer } from '../support/servers.js';
+import { apply, collect, fetchTopology } from '../../src/index.ts';
+import { loadTopology } from '../../src/load.ts';
+import { scratchFolder, slotscope } from '../support/cli.ts';
+import { lacks, startCluster, startServer } from '../support/servers.ts';
 import {
   contents,
   expectOwner,
@@ -13,7 +14,7 @@ import {
   planFor,
   range,
   write,
-} from './support.js';
+} from './support.ts';
 
 const scratch = scratchFolder();
 const PASSWORD = 'hunter2 /@#%';

@@ -1,9 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { apply } from '../../src/index.js';
-import { expectRefusal, scratchFolder, slotscope, slotscopeJson } from '../support/cli.js';
-import { eventually, lacks, startCluster, startServer } from '../support/servers.js';
+import { apply } from '../../src/index.ts';
+import { expectRefusal, scratchFolder, slotscope, slotscopeJson } from '../support/cli.ts';
+import { eventually, lacks, startCluster, startServer } from '../support/servers.ts';
 import {
   commandsDuring,
   contents,
@@ -15,7 +15,7 @@ import {
   range,
   tagFor,
   write,
-} from './support.js';
+} from './support.ts';
 
 const scratch = scratchFolder();
 const execute = { execute: true };

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { apply, render } from '../../src/index.js';
-import { eventually, lacks, settled } from '../support/servers.js';
+import { apply, render } from '../../src/index.ts';
+import { eventually, lacks, settled } from '../support/servers.ts';
 import {
   commandsDuring,
   contents,
@@ -14,7 +14,7 @@ import {
   startWriter,
   tagFor,
   write,
-} from './support.js';
+} from './support.ts';
 
 const withoutWriters = (all) =>
   Object.fromEntries(Object.entries(all).filter(([key]) => !key.includes('written:')));

@@ -1,9 +1,9 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { apply } from '../../src/index.js';
-import { BIN, scratchFolder, slotscope } from '../support/cli.js';
-import { eventually, lacks, settled, startCluster } from '../support/servers.js';
+import { apply } from '../../src/index.ts';
+import { BIN, scratchFolder, slotscope } from '../support/cli.ts';
+import { eventually, lacks, settled, startCluster } from '../support/servers.ts';
 import {
   contents,
   expectOwner,
@@ -17,7 +17,7 @@ import {
   run,
   tagFor,
   write,
-} from './support.js';
+} from './support.ts';
 
 const scratch = scratchFolder();
 const execute = { execute: true };

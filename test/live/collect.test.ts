@@ -1,10 +1,10 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { collect, fetchTopology, saveProfile, scan } from '../../src/index.js';
-import { scratchFolder, slotscope, slotscopeJson } from '../support/cli.js';
-import { expectedHistogram } from '../support/oracle.js';
-import { lacks, startCluster, startServer } from '../support/servers.js';
-import { commandsDuring, mixedKeys, ownCluster, range, run, tagFor, write } from './support.js';
+import { collect, fetchTopology, saveProfile, scan } from '../../src/index.ts';
+import { scratchFolder, slotscope, slotscopeJson } from '../support/cli.ts';
+import { expectedHistogram } from '../support/oracle.ts';
+import { lacks, startCluster, startServer } from '../support/servers.ts';
+import { commandsDuring, mixedKeys, ownCluster, range, run, tagFor, write } from './support.ts';
 
 const scratch = scratchFolder();
 const SLOTS = range(0, 16383);

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { readPlan } from '../../src/index.js';
-import { scratchFolder } from '../support/cli.js';
+import { readPlan } from '../../src/index.ts';
+import { scratchFolder } from '../support/cli.ts';
 
 const scratch = scratchFolder();
 

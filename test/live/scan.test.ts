@@ -1,10 +1,10 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { groupBySize } from '../../src/live/apply/groups.js';
-import { RecentKeys } from '../../src/live/collect/recent-keys.js';
-import { reconcile } from '../../src/live/collect/reconcile.js';
-import { emptyCounts } from '../../src/model/counts.js';
-import { eventually, lacks, startServer } from '../support/servers.js';
-import { range, run } from './support.js';
+import { groupBySize } from '../../src/live/apply/groups.ts';
+import { RecentKeys } from '../../src/live/collect/recent-keys.ts';
+import { reconcile } from '../../src/live/collect/reconcile.ts';
+import { emptyCounts } from '../../src/profile/counts.ts';
+import { eventually, lacks, startServer } from '../support/servers.ts';
+import { range, run } from './support.ts';
 
 describe.skipIf(lacks('system'))("SCAN's repeats", () => {
   test('are dropped when the table shrinks under the cursor', async () => {

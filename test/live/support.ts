@@ -3,8 +3,8 @@ import { connect, createServer } from 'node:net';
 import { once } from 'node:events';
 import { Cluster } from 'iovalkey';
 import { expect, onTestFinished } from 'vitest';
-import { expectedSlot } from '../support/oracle.js';
-import { eventually, startCluster } from '../support/servers.js';
+import { expectedSlot } from '../support/oracle.ts';
+import { eventually, startCluster } from '../support/servers.ts';
 
 export const range = (from, to) => Array.from({ length: to - from + 1 }, (_, offset) => from + offset);
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { formatBytes, formatCount, parsePercent, parseSize } from '../../src/model/quantities.js';
-import { parseRanges, toRanges } from '../../src/model/slots.js';
+import { formatBytes, formatCount, parsePercent, parseSize } from '../../src/model/quantities.ts';
+import { parseRanges, toRanges } from '../../src/model/slots.ts';
 
 test('sizes follow redis.conf', () => {
   expect(['12', '1k', '1kb', '1G', '1gb', '1GiB', '1.5 mb'].map(parseSize)).toEqual([

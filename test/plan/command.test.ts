@@ -1,9 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { impact, parsePlan, plan, render } from '../../src/index.js';
-import { expectRefusal, fixture, scratchFolder, slotscope, slotscopeJson } from '../support/cli.js';
-import { expectedSlot } from '../support/oracle.js';
-import { clusterOf, profileOf, workload } from './support.js';
+import { impact, plan, render } from '../../src/index.ts';
+import { parsePlan } from '../../src/plan/parse-plan.ts';
+import { expectRefusal, fixture, scratchFolder, slotscope, slotscopeJson } from '../support/cli.ts';
+import { expectedSlot } from '../support/oracle.ts';
+import { clusterOf, profileOf, workload } from './support.ts';
 
 const { path, write } = scratchFolder();
 const rows = Array.from({ length: 6000 }, (_, row) => `${row % 3 ? 'user' : '{acme}'}:${row},${2000 + row}`);

@@ -1,9 +1,9 @@
 // Small instances against the exact optimum of a mixed-integer program.
 import loadHighs from 'highs';
 import { expect, it } from 'vitest';
-import { plan } from '../../src/index.js';
-import { seededRandom } from '../../src/model/random.js';
-import { clusterOf, profileOf, replay, SLOTS, withSlots } from './support.js';
+import { plan } from '../../src/index.ts';
+import { seededRandom } from '../../src/model/random.ts';
+import { clusterOf, profileOf, replay, SLOTS, withSlots } from './support.ts';
 
 const highs = await loadHighs();
 

@@ -1,9 +1,11 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { impact, parseRates, readTopology, render, topologyAfter } from '../../src/index.js';
-import { toByteString } from '../../src/model/name.js';
-import { fixture } from '../support/cli.js';
-import { clusterOf, profileOf, withSlots } from './support.js';
+import { impact, readTopology, render } from '../../src/index.ts';
+import { parseRates } from '../../src/plan/rates.ts';
+import { topologyAfter } from '../../src/plan/change.ts';
+import { toByteString } from '../../src/model/name.ts';
+import { fixture } from '../support/cli.ts';
+import { clusterOf, profileOf, withSlots } from './support.ts';
 
 const profile = profileOf(withSlots({}, 1000));
 const codes = ({ warnings }) => warnings.map(({ code }) => code);

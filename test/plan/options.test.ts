@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
-import { CheckError, InputError, plan } from '../../src/index.js';
-import { orderSteps } from '../../src/plan/steps.js';
-import { clusterOf, profileOf, replay, SLOTS, total, withSlots, workload } from './support.js';
+import { CheckError, InputError, plan } from '../../src/index.ts';
+import { orderSteps } from '../../src/plan/steps.ts';
+import { clusterOf, profileOf, replay, SLOTS, total, withSlots, workload } from './support.ts';
 
 const slope = workload('slope');
 const profile = profileOf(slope);

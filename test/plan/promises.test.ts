@@ -1,7 +1,8 @@
 // Where slots are fine enough, the figures that docs/plan.md promises.
 import { describe, expect, it } from 'vitest';
-import { keySlot, plan, topologyAfter } from '../../src/index.js';
-import { clusterOf, profileOf, replay, SLOTS, total, withSlots, workload } from './support.js';
+import { keySlot, plan } from '../../src/index.ts';
+import { topologyAfter } from '../../src/plan/change.ts';
+import { clusterOf, profileOf, replay, SLOTS, total, withSlots, workload } from './support.ts';
 
 const REQUESTS = {
   'in place': {},

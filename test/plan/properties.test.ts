@@ -1,8 +1,9 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { memoryModel } from '../../src/analysis/capacity/memory-model.js';
-import { CheckError, plan, topologyAfter } from '../../src/index.js';
-import { clusterOf, profileOf, replay, SHAPE_NAMES, slotList, SLOTS, total, workload } from './support.js';
+import { memoryModel } from '../../src/capacity/memory-model.ts';
+import { CheckError, plan } from '../../src/index.ts';
+import { topologyAfter } from '../../src/plan/change.ts';
+import { clusterOf, profileOf, replay, SHAPE_NAMES, slotList, SLOTS, total, workload } from './support.ts';
 
 const sometimes = (arbitrary) => fc.option(arbitrary, { nil: undefined, freq: 2 });
 
@@ -102,8 +103,8 @@ function expectSound(drawn) {
 it(
   'keeps every slot owned once and every limit, and leaves nothing for a second plan',
   { timeout: 120_000 },
-  () => {
-    fc.assert(fc.property(scenario, expectSound), {
+  async () => {
+    await fc.assert(fc.property(scenario, expectSound), {
       seed: 6,
       numRuns: 30,
       endOnFailure: true,

@@ -3,9 +3,9 @@ import { execFile } from 'node:child_process';
 import { delimiter, dirname } from 'node:path';
 import { promisify } from 'node:util';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { parseTopology, plan, render } from '../../src/index.js';
-import { eventually, lacks, program, startCluster, startServer } from '../support/servers.js';
-import { profileOf, workload } from './support.js';
+import { parseTopology, plan, render } from '../../src/index.ts';
+import { eventually, lacks, program, startCluster, startServer } from '../support/servers.ts';
+import { profileOf, workload } from './support.ts';
 
 describe.each([
   ['redis-8.8', 'MIGRATESLOTS'],

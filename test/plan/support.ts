@@ -1,7 +1,7 @@
 import { expect } from 'vitest';
-import type { Plan, Profile, Topology } from '../../src/index.js';
-import { emptyCounts } from '../../src/model/counts.js';
-import { seededRandom } from '../../src/model/random.js';
+import type { Plan, Profile, Topology } from '../../src/index.ts';
+import { emptyCounts } from '../../src/profile/counts.ts';
+import { seededRandom } from '../../src/model/random.ts';
 
 export const SLOTS = 16384;
 

@@ -1,9 +1,9 @@
 import { spawnSync } from 'node:child_process';
 import { chmodSync, existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { analyze, evenTopology, redactProfile, saveProfile, scan } from '../../src/index.js';
-import { BIN, expectRefusal, scratchFolder, slotscope, slotscopeJson } from '../support/cli.js';
-import { expectedHistogram } from '../support/oracle.js';
+import { analyze, evenTopology, redactProfile, saveProfile, scan } from '../../src/index.ts';
+import { BIN, expectRefusal, scratchFolder, slotscope, slotscopeJson } from '../support/cli.ts';
+import { expectedHistogram } from '../support/oracle.ts';
 
 const { folder, path, write } = scratchFolder();
 const rows = Array.from({ length: 900 }, (_, n) => ({

@@ -1,12 +1,12 @@
 import { readFileSync } from 'node:fs';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { analyze, capacity, evenTopology, InputError, redactProfile, render, scan } from '../../src/index.js';
-import { decodeProfile, encodeProfile } from '../../src/input/profile/index.js';
-import { nameIn } from '../../src/model/slot-names.js';
-import { rounds } from '../support/fuzz.js';
-import { fixture, scratchFolder } from '../support/cli.js';
-import { expectedSlot } from '../support/oracle.js';
+import { analyze, capacity, evenTopology, InputError, redactProfile, render, scan } from '../../src/index.ts';
+import { decodeProfile, encodeProfile } from '../../src/profile/index.ts';
+import { nameIn } from '../../src/profile/slot-names.ts';
+import { rounds } from '../support/fuzz.ts';
+import { fixture, scratchFolder } from '../support/cli.ts';
+import { expectedSlot } from '../support/oracle.ts';
 
 const { write } = scratchFolder();
 // Never make this file again: it stands for the profiles that users have saved.

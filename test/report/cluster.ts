@@ -1,5 +1,5 @@
 // Inputs for every kind of report, built through the public API.
-import { analyze, capacity, evenTopology, impact, plan } from '../../src/index.js';
+import { analyze, capacity, evenTopology, impact, plan } from '../../src/index.ts';
 
 /** A CSV dump from `[key, bytes]` rows, whose keys may be any bytes. */
 export function dumpOf(rows) {

@@ -1,11 +1,11 @@
 import { parse } from 'csv-parse/sync';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { formatOfPath } from '../../src/index.js';
-import { toCsv } from '../../src/report/csv.js';
-import { toJson } from '../../src/report/json.js';
-import { toMarkdown } from '../../src/report/markdown.js';
-import { documentFullOf, documentOf, HIDDEN, HOSTILE_NAMES } from './samples.js';
+import { formatOfPath } from '../../src/report/render.ts';
+import { toCsv } from '../../src/report/csv.ts';
+import { toJson } from '../../src/report/json.ts';
+import { toMarkdown } from '../../src/report/markdown.ts';
+import { documentFullOf, documentOf, HIDDEN, HOSTILE_NAMES } from './samples.ts';
 
 it('takes the format from an extension', () => {
   const paths = ['a.HTML', 'a.b.md', 'a.csv', 'a.json', 'a.txt', 'a.pdf', 'json'];
@@ -13,13 +13,13 @@ it('takes the format from an extension', () => {
 });
 
 describe('JSON', () => {
-  it('means what JSON.stringify means, with nothing hidden left raw', () => {
+  it('means what JSON.stringify means, with nothing hidden left raw', async () => {
     const property = fc.property(fc.jsonValue({ stringUnit: 'binary' }), (value) => {
       const result = { value, absent: undefined, holes: [undefined, Number.NaN, {}], HOSTILE_NAMES };
       expect(JSON.parse(toJson(result))).toEqual(JSON.parse(JSON.stringify(result)));
       expect(toJson(result)).not.toMatch(HIDDEN);
     });
-    fc.assert(property, { seed: 1, numRuns: 300 });
+    await fc.assert(property, { seed: 1, numRuns: 300 });
   });
 
   it('keeps small records and lists of numbers on one line', () => {

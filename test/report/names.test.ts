@@ -1,8 +1,8 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { printable } from '../../src/index.js';
-import { abridgeName, nameSpan, nameText, nodeLabel } from '../../src/report/documents/cells.js';
-import { HIDDEN, HOSTILE_NAMES, named } from './samples.js';
+import { printable } from '../../src/report/escape.ts';
+import { abridgeName, nameSpan, nameText, nodeLabel } from '../../src/report/documents/cells.ts';
+import { HIDDEN, HOSTILE_NAMES, named } from './samples.ts';
 
 function bytesMeantBy(text) {
   const parts = text.split(/\\x([\da-f]{2})/i);
@@ -23,7 +23,7 @@ describe('a name as text', () => {
     expect(nameText('key', named('key', name))).toBe(text);
   });
 
-  it('hides nothing and loses nothing, whatever the bytes', () => {
+  it('hides nothing and loses nothing, whatever the bytes', async () => {
     const piece = fc.oneof(
       fc.uint8Array({ maxLength: 3 }),
       fc.constantFrom('\\', 'x', '4', 'A', ' ', '\ufeff', ...HOSTILE_NAMES),
@@ -35,7 +35,7 @@ describe('a name as text', () => {
       expect(text).not.toMatch(HIDDEN);
       expect(bytesMeantBy(text).toString('hex')).toBe(bytes.toString('hex'));
     });
-    fc.assert(property, { seed: 1, numRuns: 1000 });
+    await fc.assert(property, { seed: 1, numRuns: 1000 });
   });
 
   it('marks an empty name, a cut name and a tag', () => {

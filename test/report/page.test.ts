@@ -1,13 +1,13 @@
 import { createHash } from 'node:crypto';
 import { statSync } from 'node:fs';
 import { beforeAll, describe, expect, it } from 'vitest';
-import { analyze, impact, render, scan } from '../../src/index.js';
-import { toHtml } from '../../src/report/html/page.js';
-import { scratchFolder } from '../support/cli.js';
-import { expectedHistogram, expectedSlot } from '../support/oracle.js';
-import { lacksBrowser, useBrowser } from './browser.js';
-import { clusterOf, dumpOf, ordinaryRows, REPORTS } from './cluster.js';
-import { documentFullOf, HIDDEN, HOSTILE_NAMES } from './samples.js';
+import { analyze, impact, render, scan } from '../../src/index.ts';
+import { toHtml } from '../../src/report/html/page.tsx';
+import { scratchFolder } from '../support/cli.ts';
+import { expectedHistogram, expectedSlot } from '../support/oracle.ts';
+import { lacksBrowser, useBrowser } from './browser.ts';
+import { clusterOf, dumpOf, ordinaryRows, REPORTS } from './cluster.ts';
+import { documentFullOf, HIDDEN, HOSTILE_NAMES } from './samples.ts';
 
 const { write } = scratchFolder();
 const save = async (result) => write('report.html', await render(result, { format: 'html' }));

@@ -1,8 +1,9 @@
 import { inflateSync } from 'node:zlib';
 import { describe, expect, it } from 'vitest';
-import { analyze, createRedactor, FORMATS, redactProfile, render, scan } from '../../src/index.js';
-import { scratchFolder, slotscope } from '../support/cli.js';
-import { clusterOf, dumpOf, REPORTS } from './cluster.js';
+import { analyze, createRedactor, redactProfile, render, scan } from '../../src/index.ts';
+import { FORMATS } from '../../src/report/render.ts';
+import { scratchFolder, slotscope } from '../support/cli.ts';
+import { clusterOf, dumpOf, REPORTS } from './cluster.ts';
 
 const { write } = scratchFolder();
 const profileOf = (rows, options = {}) => scan(write('keys.csv', dumpOf(rows)), options);

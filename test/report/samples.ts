@@ -1,4 +1,4 @@
-import { nameFields, toByteString } from '../../src/model/name.js';
+import { nameFields, toByteString } from '../../src/model/name.ts';
 
 /** What must never reach a reader raw. The newline is the layouts' own. */
 export const HIDDEN = /(?!\n)[\p{Cc}\p{Cf}\u2028\u2029\p{Default_Ignorable_Code_Point}]/u;

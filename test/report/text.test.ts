@@ -1,8 +1,8 @@
 import { stripVTControlCharacters } from 'node:util';
 import stringWidth from 'string-width';
 import { describe, expect, it } from 'vitest';
-import { toText } from '../../src/report/text/layout.js';
-import { documentFullOf, documentOf, HIDDEN, HOSTILE_NAMES } from './samples.js';
+import { toText } from '../../src/report/text/layout.ts';
+import { documentFullOf, documentOf, HIDDEN, HOSTILE_NAMES } from './samples.ts';
 
 /** The lines of the only section, without their indent. */
 function linesOf(block, options = {}) {

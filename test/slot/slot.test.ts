@@ -1,19 +1,13 @@
 import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { parse } from 'csv-parse/sync';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import {
-  evenTopology,
-  findTags,
-  keysFromLine,
-  lookUpKeys,
-  openKeyList,
-  parseTopology,
-  render,
-} from '../../src/index.js';
-import { BIN, expectRefusal, scratchFolder, slotscope, slotscopeJson } from '../support/cli.js';
-import { bitwiseCrc16, expectedSlot, expectedTag } from '../support/oracle.js';
+import { evenTopology, findTags, lookUpKeys, parseTopology, render } from '../../src/index.ts';
+import { keysFromLine } from '../../src/formats/lookup/spelling.ts';
+import { openKeyList } from '../../src/formats/lookup/key-list.ts';
+import { BIN, expectRefusal, scratchFolder, slotscope, slotscopeJson } from '../support/cli.ts';
+import { bitwiseCrc16, expectedSlot, expectedTag } from '../support/oracle.ts';
 
 const { write, path } = scratchFolder();
 const PARTLY_COVERED = parseTopology('a 0-5460\nb 9191\nc');
@@ -29,7 +23,7 @@ describe('keys', () => {
     ]);
   });
 
-  test('any bytes agree with the oracle, and can be had back', () => {
+  test('any bytes agree with the oracle, and can be had back', async () => {
     const byte = fc.oneof(fc.constantFrom(0x7b, 0x7d), fc.nat(255));
     const agrees = (bytes) => {
       const key = Buffer.from(bytes);
@@ -38,7 +32,7 @@ describe('keys', () => {
       expect(found.crc16).toBe(bitwiseCrc16(Buffer.from(expectedTag(key) ?? key, 'latin1')));
       expect(found.keyHex ? Buffer.from(found.keyHex, 'hex') : Buffer.from(found.key)).toEqual(key);
     };
-    fc.assert(fc.property(fc.array(byte), agrees), { seed: 2, numRuns: 500 });
+    await fc.assert(fc.property(fc.array(byte), agrees), { seed: 2, numRuns: 500 });
   });
 
   test.each([

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { evenTopology, formatTopology, InputError, parseTopology } from '../../src/index.js';
+import { evenTopology, formatTopology, InputError, parseTopology } from '../../src/index.ts';
 
 const ends = (count) => evenTopology(count).primaries.map(({ slots }) => slots[0][1]);
 

@@ -1,9 +1,9 @@
 // The captures come from real servers; expected.json holds what those servers said over the protocol.
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { formatTopology, parseTopology, readTopology } from '../../src/index.js';
-import { uncoveredSlots } from '../../src/topology/topology.js';
-import { fixture, scratchFolder } from '../support/cli.js';
+import { formatTopology, parseTopology, readTopology } from '../../src/index.ts';
+import { uncoveredSlots } from '../../src/topology/topology.ts';
+import { fixture, scratchFolder } from '../support/cli.ts';
 
 const { write } = scratchFolder();
 const capture = (name) => readFileSync(fixture(`topology/${name}`), 'utf8');

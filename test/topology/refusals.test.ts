@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync } from 'node:fs';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { formatTopology, InputError, parseSlotStats, parseTopology, readTopology } from '../../src/index.js';
-import { rounds } from '../support/fuzz.js';
-import { fixture, scratchFolder } from '../support/cli.js';
+import { formatTopology, InputError, parseSlotStats, parseTopology, readTopology } from '../../src/index.ts';
+import { rounds } from '../support/fuzz.ts';
+import { fixture, scratchFolder } from '../support/cli.ts';
 
 const { write, path, folder } = scratchFolder();
 const capture = (name) => readFileSync(fixture(`topology/${name}`), 'utf8');
@@ -73,7 +73,7 @@ function outcome(read) {
   }
 }
 
-test('any mutation gives a sound topology or an InputError', () => {
+test('any mutation gives a sound topology or an InputError', async () => {
   const samples = readdirSync(fixture('topology')).map(capture).concat('a 0-5460,6000\nb 5461-5999\nc\n');
   const scraps = [
     '\n',
@@ -106,7 +106,7 @@ test('any mutation gives a sound topology or an InputError', () => {
       }, sample),
     );
   let accepted = 0;
-  fc.assert(
+  await fc.assert(
     fc.property(mutated, (text) => {
       outcome(() => parseSlotStats(text));
       const topology = outcome(() => parseTopology(text));

@@ -1,9 +1,9 @@
 import { spawnSync } from 'node:child_process';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { evenTopology, parseSlotStats, parseTopology, readTopology } from '../../src/index.js';
-import { scratchFolder } from '../support/cli.js';
-import { expectedSlot } from '../support/oracle.js';
-import { lacks, program, startCluster, startServer } from '../support/servers.js';
+import { evenTopology, parseSlotStats, parseTopology, readTopology } from '../../src/index.ts';
+import { scratchFolder } from '../support/cli.ts';
+import { expectedSlot } from '../support/oracle.ts';
+import { lacks, program, startCluster, startServer } from '../support/servers.ts';
 
 const BUILD = 'valkey-9.1';
 const { folder, path } = scratchFolder();

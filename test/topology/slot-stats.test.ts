@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { parseSlotStats, parseTopology, readSlotStats } from '../../src/index.js';
-import { fixture, scratchFolder } from '../support/cli.js';
+import { parseSlotStats, parseTopology, readSlotStats } from '../../src/index.ts';
+import { fixture, scratchFolder } from '../support/cli.ts';
 
 const { write } = scratchFolder();
 const RAW = fixture('topology/redis-8.8.healthy.slotstats-top-raw.txt');

@@ -1,7 +1,9 @@
 import type { Command } from 'commander';
 import { InvalidArgumentError } from 'commander';
-import { analyze, checkBalance, InputError } from '../../index.js';
-import type { InputFlags } from '../inputs.js';
+import { analyze } from '../../analysis/analyze.ts';
+import { checkBalance } from '../../analysis/balance.ts';
+import { InputError } from '../../model/errors.ts';
+import type { InputFlags } from '../inputs.ts';
 import {
   addDropTagFlag,
   addInputFlags,
@@ -9,10 +11,10 @@ import {
   INPUTS_HELP,
   loadInputs,
   requireTopology,
-} from '../inputs.js';
-import type { OutputFlags } from '../output.js';
-import { addOutputFlags, chosenFormat, emit } from '../output.js';
-import { oneOf, positiveNumber } from '../values.js';
+} from '../inputs.ts';
+import type { OutputFlags } from '../output.ts';
+import { addOutputFlags, chosenFormat, emit } from '../output.ts';
+import { oneOf, positiveNumber } from '../values.ts';
 
 interface Flags extends InputFlags, OutputFlags {
   per?: 'slot' | 'node';

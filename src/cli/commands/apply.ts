@@ -1,14 +1,17 @@
 import type { Command } from 'commander';
 import { InvalidArgumentError } from 'commander';
-import type { ApplyOptions, ApplyProgress } from '../../index.js';
-import { apply, formatCount, readPlan } from '../../index.js';
-import { tlsFiles } from '../inputs.js';
-import type { OutputFlags } from '../output.js';
-import { addOutputFlags, emit } from '../output.js';
-import { withProgress } from '../progress.js';
-import { oneOf } from '../values.js';
-import type { ConnectionFlags } from './collect.js';
-import { addConnectionFlags } from './collect.js';
+import type { ApplyOptions } from '../../live/apply/apply.ts';
+import type { ApplyProgress } from '../../live/apply/execute.ts';
+import { apply } from '../../live/apply/apply.ts';
+import { formatCount } from '../../model/quantities.ts';
+import { readPlan } from '../../plan/parse-plan.ts';
+import { tlsFiles } from '../inputs.ts';
+import type { OutputFlags } from '../output.ts';
+import { addOutputFlags, emit } from '../output.ts';
+import { withProgress } from '../progress.ts';
+import { oneOf } from '../values.ts';
+import type { ConnectionFlags } from './collect.ts';
+import { addConnectionFlags } from './collect.ts';
 
 interface Flags extends ConnectionFlags, OutputFlags, Pick<ApplyOptions, 'execute' | 'method' | 'replace'> {
   cluster: string;

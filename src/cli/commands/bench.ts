@@ -1,11 +1,12 @@
 import type { Command } from 'commander';
-import type { BenchOptions } from '../../index.js';
-import { bench, MAX_THREADS } from '../../index.js';
-import { addFormatFlags, formatOptions } from '../inputs.js';
-import type { OutputFlags } from '../output.js';
-import { addOutputFlags, emit } from '../output.js';
-import { withProgress } from '../progress.js';
-import { wholeNumber } from '../values.js';
+import type { BenchOptions } from '../../bench/run.ts';
+import { bench } from '../../bench/run.ts';
+import { MAX_THREADS } from '../../model/limits.ts';
+import { addFormatFlags, formatOptions } from '../inputs.ts';
+import type { OutputFlags } from '../output.ts';
+import { addOutputFlags, emit } from '../output.ts';
+import { withProgress } from '../progress.ts';
+import { wholeNumber } from '../values.ts';
 
 export function register(program: Command): void {
   const command = program

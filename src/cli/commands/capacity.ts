@@ -1,11 +1,16 @@
 import type { Command } from 'commander';
-import type { CapacityOptions, MemoryOptions } from '../../index.js';
-import { capacity, checkCapacityOptions, createRedactor, parseInterval, parseServer } from '../../index.js';
-import type { InputFlags } from '../inputs.js';
-import { addInputFlags, addTopologyFlags, INPUTS_HELP, loadInputs, requireTopology } from '../inputs.js';
-import type { OutputFlags } from '../output.js';
-import { addOutputFlags, emit } from '../output.js';
-import { flagValue, listed, percent, repeated, size, wholeNumber } from '../values.js';
+import type { CapacityOptions } from '../../capacity/options.ts';
+import type { MemoryOptions } from '../../capacity/memory-model.ts';
+import { capacity } from '../../capacity/capacity.ts';
+import { checkCapacityOptions } from '../../capacity/options.ts';
+import { createRedactor } from '../../profile/redact.ts';
+import { parseInterval } from '../../capacity/interval.ts';
+import { parseServer } from '../../servers/servers.ts';
+import type { InputFlags } from '../inputs.ts';
+import { addInputFlags, addTopologyFlags, INPUTS_HELP, loadInputs, requireTopology } from '../inputs.ts';
+import type { OutputFlags } from '../output.ts';
+import { addOutputFlags, emit } from '../output.ts';
+import { flagValue, listed, percent, repeated, size, wholeNumber } from '../values.ts';
 
 export interface MemoryFlags extends MemoryOptions {
   maxmemory?: string[];

@@ -1,21 +1,20 @@
 import { existsSync, statSync } from 'node:fs';
 import type { Command } from 'commander';
 import { Option } from 'commander';
-import type { CollectOptions, CollectProgress, ConnectOptions } from '../../index.js';
-import {
-  collect,
-  encodeProfile,
-  formatCount,
-  formatTopology,
-  InputError,
-  redactProfile,
-} from '../../index.js';
-import type { TlsFlags } from '../inputs.js';
-import { addTlsFlags, tlsFiles } from '../inputs.js';
-import type { OutputFlags } from '../output.js';
-import { emit, warn, writeTo } from '../output.js';
-import { withProgress } from '../progress.js';
-import { positiveNumber, wholeNumber } from '../values.js';
+import type { CollectOptions, CollectProgress } from '../../live/collect/collect.ts';
+import type { ConnectOptions } from '../../live/endpoint.ts';
+import { collect } from '../../live/collect/collect.ts';
+import { encodeProfile } from '../../profile/encode.ts';
+import { formatCount } from '../../model/quantities.ts';
+import { formatTopology } from '../../topology/forms/nodes.ts';
+import { InputError } from '../../model/errors.ts';
+import { redactProfile } from '../../profile/redact.ts';
+import type { TlsFlags } from '../inputs.ts';
+import { addTlsFlags, tlsFiles } from '../inputs.ts';
+import type { OutputFlags } from '../output.ts';
+import { emit, warn, writeTo } from '../output.ts';
+import { withProgress } from '../progress.ts';
+import { positiveNumber, wholeNumber } from '../values.ts';
 
 export type ConnectionFlags = TlsFlags & Pick<ConnectOptions, 'user' | 'timeout'>;
 

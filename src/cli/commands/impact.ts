@@ -1,22 +1,22 @@
 import type { Command } from 'commander';
-import type { ChangeOptions, Impact, Plan, Profile, Topology } from '../../index.js';
-import {
-  formatTopology,
-  impact,
-  InputError,
-  METRICS,
-  parseRates,
-  readSlotStats,
-  readTopology,
-  topologyAfter,
-} from '../../index.js';
-import type { InputFlags } from '../inputs.js';
-import { addInputFlags, addTopologyFlags, INPUTS_HELP, loadInputs, requireTopology } from '../inputs.js';
-import type { OutputFlags } from '../output.js';
-import { addOutputFlags, emit, writeTo } from '../output.js';
-import { oneOf, repeated, size } from '../values.js';
-import type { MemoryFlags } from './capacity.js';
-import { addMemoryOptions } from './capacity.js';
+import type { ChangeOptions } from '../../plan/scene.ts';
+import type { Impact, Plan } from '../../plan/result.ts';
+import type { Profile } from '../../profile/profile.ts';
+import type { Topology } from '../../topology/topology.ts';
+import { formatTopology } from '../../topology/forms/nodes.ts';
+import { impact } from '../../plan/impact.ts';
+import { InputError } from '../../model/errors.ts';
+import { METRICS } from '../../plan/result.ts';
+import { parseRates } from '../../plan/rates.ts';
+import { readSlotStats, readTopology } from '../../topology/read.ts';
+import { topologyAfter } from '../../plan/change.ts';
+import type { InputFlags } from '../inputs.ts';
+import { addInputFlags, addTopologyFlags, INPUTS_HELP, loadInputs, requireTopology } from '../inputs.ts';
+import type { OutputFlags } from '../output.ts';
+import { addOutputFlags, emit, writeTo } from '../output.ts';
+import { oneOf, repeated, size } from '../values.ts';
+import type { MemoryFlags } from './capacity.ts';
+import { addMemoryOptions } from './capacity.ts';
 
 export interface ChangeFlags
   extends InputFlags, OutputFlags, MemoryFlags, Pick<ChangeOptions, 'by' | 'complete'> {

@@ -1,11 +1,12 @@
 import type { Command } from 'commander';
 import { InvalidArgumentError } from 'commander';
-import type { PlanOptions } from '../../index.js';
-import { plan, SLOT_COUNT } from '../../index.js';
-import { INPUTS_HELP } from '../inputs.js';
-import { listed, percent, repeated, wholeNumber } from '../values.js';
-import type { ChangeFlags } from './impact.js';
-import { addChangeFlags, runChange } from './impact.js';
+import type { PlanOptions } from '../../plan/request.ts';
+import { plan } from '../../plan/plan.ts';
+import { SLOT_COUNT } from '../../model/slots.ts';
+import { INPUTS_HELP } from '../inputs.ts';
+import { listed, percent, repeated, wholeNumber } from '../values.ts';
+import type { ChangeFlags } from './impact.ts';
+import { addChangeFlags, runChange } from './impact.ts';
 
 interface Flags extends ChangeFlags, Pick<PlanOptions, 'add' | 'remove' | 'tolerance' | 'budget'> {
   weight?: Record<string, number>;

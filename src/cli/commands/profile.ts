@@ -1,8 +1,10 @@
 import type { Command } from 'commander';
-import { encodeProfile, printable, summarizeProfile } from '../../index.js';
-import type { InputFlags } from '../inputs.js';
-import { addDropTagFlag, addInputFlags, INPUTS_HELP, loadInputs } from '../inputs.js';
-import { warn, writeTo } from '../output.js';
+import { encodeProfile } from '../../profile/encode.ts';
+import { printable } from '../../report/escape.ts';
+import { summarizeProfile } from '../../profile/profile.ts';
+import type { InputFlags } from '../inputs.ts';
+import { addDropTagFlag, addInputFlags, INPUTS_HELP, loadInputs } from '../inputs.ts';
+import { warn, writeTo } from '../output.ts';
 
 export function register(program: Command): void {
   const command = program

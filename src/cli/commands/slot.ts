@@ -1,19 +1,16 @@
 import type { Command } from 'commander';
-import type { KeyListOptions, Topology, TopologyOptions } from '../../index.js';
-import {
-  findTags,
-  InputError,
-  keyFromArgument,
-  keysFromLine,
-  loadTopology,
-  lookUpKeys,
-  openKeyList,
-  renderKeyLookups,
-  writeFileAtomically,
-} from '../../index.js';
-import type { TlsFlags } from '../inputs.js';
-import { addTopologyFlags, tlsFiles, escapeOption } from '../inputs.js';
-import type { OutputFlags } from '../output.js';
+import type { KeyListOptions } from '../../formats/lookup/key-list.ts';
+import type { Topology } from '../../topology/topology.ts';
+import type { TopologyOptions } from '../../load.ts';
+import { findTags, lookUpKeys } from '../../analysis/slot-lookup.ts';
+import { InputError } from '../../model/errors.ts';
+import { keyFromArgument, keysFromLine } from '../../formats/lookup/spelling.ts';
+import { loadTopology } from '../../load.ts';
+import { openKeyList } from '../../formats/lookup/key-list.ts';
+import { writeFileAtomically } from '../../io/write.ts';
+import type { TlsFlags } from '../inputs.ts';
+import { addTopologyFlags, tlsFiles, escapeOption } from '../inputs.ts';
+import type { OutputFlags } from '../output.ts';
 import {
   addOutputFlags,
   emit,
@@ -22,8 +19,12 @@ import {
   renderOptions,
   warn,
   writesToFile,
-} from '../output.js';
-import { oneOf, repeated } from '../values.js';
+} from '../output.ts';
+import { oneOf, repeated } from '../values.ts';
+import type { KeyLookup } from '../../analysis/slot-lookup.ts';
+import { runningLookup } from '../../analysis/slot-lookup.ts';
+import type { RenderOptions } from '../../report/render.ts';
+import { renderBatches } from '../../report/slot-stream.ts';
 
 interface Flags extends OutputFlags, TlsFlags, TopologyOptions, KeyListOptions {
   tagForSlot?: string[];
@@ -109,4 +110,17 @@ async function prompt(topology: Topology | undefined, flags: Flags): Promise<voi
     lines.prompt();
   }
   stderr.write('\n');
+}
+
+/** The report of `lookUpKeys` on any number of keys, a piece at a time and in bounded memory. */
+async function* renderKeyLookups(
+  batches: AsyncIterable<Uint8Array[]>,
+  topology: Topology | undefined,
+  options: RenderOptions,
+): AsyncGenerator<string> {
+  const lookUp = runningLookup(topology);
+  async function* lookups(): AsyncGenerator<KeyLookup> {
+    for await (const keys of batches) yield lookUp(keys);
+  }
+  yield* renderBatches(lookups(), options);
 }

@@ -1,10 +1,10 @@
-import { ClusterError } from '../../model/errors.js';
-import { slotOwners } from '../../topology/topology.js';
-import type { Cluster } from '../cluster.js';
-import { pollUntil } from '../poll.js';
-import type { Owners } from './remaining.js';
-import type { Member } from './survey.js';
-import { survey } from './survey.js';
+import { ClusterError } from '../../model/errors.ts';
+import { slotOwners } from '../../topology/topology.ts';
+import type { Cluster } from '../cluster.ts';
+import { pollUntil } from '../poll.ts';
+import type { Owners } from './remaining.ts';
+import type { Member } from './survey.ts';
+import { survey } from './survey.ts';
 
 /**
  * Waits until every node, replicas included, names these owners and has heard the newest epoch.

@@ -1,24 +1,28 @@
-import { ClusterError, InputError } from '../../model/errors.js';
-import type { StoredPlan } from '../../plan/result.js';
-import type { Cluster } from '../cluster.js';
-import { withCluster } from '../cluster.js';
-import type { ConnectOptions } from '../endpoint.js';
-import { readAccess } from '../endpoint.js';
-import { awaitAgreement } from './agreement.js';
-import type { Controls } from './execute.js';
-import { awaitEarlierTasks, Execution } from './execute.js';
-import { awaitNewcomers } from './newcomers.js';
-import type { Choices } from './preflight.js';
-import { locate, preflight } from './preflight.js';
-import { emptiedNodes } from './remaining.js';
-import type { Applied } from './result.js';
+import { ClusterError, InputError } from '../../model/errors.ts';
+import { parsePlan } from '../../plan/parse-plan.ts';
+import type { StoredPlan } from '../../plan/result.ts';
+import type { Cluster } from '../cluster.ts';
+import { withCluster } from '../cluster.ts';
+import type { ConnectOptions } from '../endpoint.ts';
+import { readAccess } from '../endpoint.ts';
+import { awaitAgreement } from './agreement.ts';
+import type { Controls } from './execute.ts';
+import { awaitEarlierTasks, Execution } from './execute.ts';
+import { awaitNewcomers } from './newcomers.ts';
+import type { Choices } from './preflight.ts';
+import { locate, preflight } from './preflight.ts';
+import { emptiedNodes } from './remaining.ts';
+import type { Applied } from './result.ts';
 
 export interface ApplyOptions extends ConnectOptions, Choices, Controls {
   /** Without this, nothing is changed. */
   execute?: boolean;
 }
 
-export async function applyPlan(plan: StoredPlan, url: string, options: ApplyOptions): Promise<Applied> {
+/** Checks a plan against the cluster at `url` and, with `execute`, carries out what is left of it. */
+export async function apply(given: StoredPlan, url: string, options: ApplyOptions = {}): Promise<Applied> {
+  // A plan that a program has built or edited gets the same checks as one from a file.
+  const plan = await parsePlan(JSON.stringify(given), 'plan');
   const access = readAccess(url, options);
   // A source must have the time to report that its MIGRATE timed out before we give up on it.
   return withCluster({ ...access, timeoutMs: 2 * access.timeoutMs }, (cluster) =>

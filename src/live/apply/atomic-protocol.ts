@@ -1,8 +1,8 @@
 // Redis and Valkey each have their own commands for atomic migration.
-import type { SlotRange } from '../../model/slots.js';
-import { parseRanges } from '../../model/slots.js';
-import type { Command, Connection, Reply } from '../connection.js';
-import { fieldsOf } from '../connection.js';
+import type { SlotRange } from '../../model/slots.ts';
+import { parseRanges } from '../../model/slots.ts';
+import type { Command, Connection, Reply } from '../connection.ts';
+import { fieldsOf } from '../connection.ts';
 
 export interface Task {
   id: string;

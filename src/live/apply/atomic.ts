@@ -1,15 +1,15 @@
 // Slots by atomic migration: the servers copy them in the background and change the owner in one step.
-import { ClusterError } from '../../model/errors.js';
-import { formatRanges, slotsIn, toRanges } from '../../model/slots.js';
-import { ownEntry } from '../cluster.js';
-import type { Connection } from '../connection.js';
-import { pollUntil } from '../poll.js';
-import type { AtomicProtocol, Task } from './atomic-protocol.js';
-import { listTasks } from './atomic-protocol.js';
-import { groupBySize } from './groups.js';
-import type { SlotLoad } from './memory.js';
-import { readRoom, requireRoom } from './memory.js';
-import type { Transfer } from './transfer.js';
+import { ClusterError } from '../../model/errors.ts';
+import { formatRanges, slotsIn, toRanges } from '../../model/slots.ts';
+import { ownEntry } from '../cluster.ts';
+import type { Connection } from '../connection.ts';
+import { pollUntil } from '../poll.ts';
+import type { AtomicProtocol, Task } from './atomic-protocol.ts';
+import { listTasks } from './atomic-protocol.ts';
+import { groupBySize } from './groups.ts';
+import type { SlotLoad } from './memory.ts';
+import { readRoom, requireRoom } from './memory.ts';
+import type { Transfer } from './transfer.ts';
 
 // Each task costs the source a fork, but memory is checked and Ctrl-C is honoured between tasks.
 const TASK_SLOTS = 1024;

@@ -1,17 +1,17 @@
 // Carries out the steps that remain, one at a time and in the plan's order.
-import { ClusterError } from '../../model/errors.js';
-import { counted, formatCount } from '../../model/quantities.js';
-import { countSlots } from '../../model/slots.js';
-import { pollUntil } from '../poll.js';
-import { awaitAgreement } from './agreement.js';
-import { awaitTask, groupIntoTasks, moveAtomically } from './atomic.js';
-import { moveSlot } from './legacy.js';
-import { readRoom, requireRoom, total, weigh } from './memory.js';
-import type { Position } from './preflight.js';
-import type { Owners, Step } from './remaining.js';
-import type { Method } from './result.js';
-import type { Member } from './survey.js';
-import type { Transfer } from './transfer.js';
+import { ClusterError } from '../../model/errors.ts';
+import { counted, formatCount } from '../../model/quantities.ts';
+import { countSlots } from '../../model/slots.ts';
+import { pollUntil } from '../poll.ts';
+import { awaitAgreement } from './agreement.ts';
+import { awaitTask, groupIntoTasks, moveAtomically } from './atomic.ts';
+import { moveSlot } from './legacy.ts';
+import { readRoom, requireRoom, total, weigh } from './memory.ts';
+import type { Position } from './preflight.ts';
+import type { Owners, Step } from './remaining.ts';
+import type { Method } from './result.ts';
+import type { Member } from './survey.ts';
+import type { Transfer } from './transfer.ts';
 
 export interface ApplyProgress {
   /** Slots of the plan that are on their targets, those of earlier runs included. */

@@ -1,15 +1,15 @@
 // One slot by SETSLOT and MIGRATE. Every step may be repeated, so a run can start over from any of them.
-import { ClusterError } from '../../model/errors.js';
-import { ownEntry } from '../cluster.js';
-import type { Command, Connection } from '../connection.js';
-import { accepted, Refusal } from '../connection.js';
-import { splitAddress } from '../endpoint.js';
-import { keyspaceOf, parseInfo, readInfo } from '../info.js';
-import { countKeys } from '../slot-counts.js';
-import { groupBySize } from './groups.js';
-import { readRoom, requireRoom, sizesOf } from './memory.js';
-import { findStrays } from './strays.js';
-import type { Transfer } from './transfer.js';
+import { ClusterError } from '../../model/errors.ts';
+import { ownEntry } from '../cluster.ts';
+import type { Command, Connection } from '../connection.ts';
+import { accepted, Refusal } from '../connection.ts';
+import { splitAddress } from '../endpoint.ts';
+import { keyspaceOf, parseInfo, readInfo } from '../info.ts';
+import { countKeys } from '../slot-counts.ts';
+import { groupBySize } from './groups.ts';
+import { readRoom, requireRoom, sizesOf } from './memory.ts';
+import { findStrays } from './strays.ts';
+import type { Transfer } from './transfer.ts';
 
 // The source serves nobody during a MIGRATE, so batches stay small and a larger key travels alone.
 const BATCH_KEYS = 250;

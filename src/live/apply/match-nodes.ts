@@ -1,11 +1,11 @@
 // Which running node each `new-N` of a plan stands for.
-import { ClusterError, InputError } from '../../model/errors.js';
-import { counted } from '../../model/quantities.js';
-import { slotsIn } from '../../model/slots.js';
-import type { StoredPlan } from '../../plan/result.js';
-import type { Topology } from '../../topology/topology.js';
-import { findPrimary } from '../../topology/topology.js';
-import type { Member } from './survey.js';
+import { ClusterError, InputError } from '../../model/errors.ts';
+import { counted } from '../../model/quantities.ts';
+import { slotsIn } from '../../model/slots.ts';
+import type { StoredPlan } from '../../plan/result.ts';
+import type { Topology } from '../../topology/topology.ts';
+import { findPrimary } from '../../topology/topology.ts';
+import type { Member } from './survey.ts';
 
 /** The running node's id for each added node that receives slots. `chosen` holds the user's own choices. */
 export function matchNewNodes(

@@ -1,12 +1,12 @@
 // Whether a target has room. The servers do not see to it: Redis imports past maxmemory, and a cache evicts.
-import { ClusterError } from '../../model/errors.js';
-import { formatBytes } from '../../model/quantities.js';
-import { countSlots } from '../../model/slots.js';
-import type { Connection } from '../connection.js';
-import { accepted, Refusal } from '../connection.js';
-import { keyspaceOf, readInfo } from '../info.js';
-import { countKeys } from '../slot-counts.js';
-import type { Step } from './remaining.js';
+import { ClusterError } from '../../model/errors.ts';
+import { formatBytes } from '../../model/quantities.ts';
+import { countSlots } from '../../model/slots.ts';
+import type { Connection } from '../connection.ts';
+import { accepted, Refusal } from '../connection.ts';
+import { keyspaceOf, readInfo } from '../info.ts';
+import { countKeys } from '../slot-counts.ts';
+import type { Step } from './remaining.ts';
 
 export interface Room {
   used: number;

@@ -1,9 +1,9 @@
 // A node that has just been added reports a failed cluster until it has heard from all the others.
-import { ClusterError } from '../../model/errors.js';
-import type { Cluster } from '../cluster.js';
-import { pollUntil } from '../poll.js';
-import type { Member } from './survey.js';
-import { survey } from './survey.js';
+import { ClusterError } from '../../model/errors.ts';
+import type { Cluster } from '../cluster.ts';
+import { pollUntil } from '../poll.ts';
+import type { Member } from './survey.ts';
+import { survey } from './survey.ts';
 
 const JOINING_MS = 20_000;
 

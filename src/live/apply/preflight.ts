@@ -1,21 +1,21 @@
 // Everything that is checked before the first change. It only reads.
-import type { Warning } from '../../model/errors.js';
-import { ClusterError } from '../../model/errors.js';
-import { counted } from '../../model/quantities.js';
-import { toRanges } from '../../model/slots.js';
-import type { StoredPlan } from '../../plan/result.js';
-import type { Cluster } from '../cluster.js';
-import { nodesOf } from '../cluster.js';
-import { fieldsOf, Refusal } from '../connection.js';
-import { keyspaceOf, readInfo } from '../info.js';
-import { matchNewNodes } from './match-nodes.js';
-import { readRoom, requireRoom, total, weigh } from './memory.js';
-import type { Course, Step } from './remaining.js';
-import { chartCourse } from './remaining.js';
-import type { Applied, AppliedMove, Method, TargetMemory } from './result.js';
-import { findStrays, hidesStrays } from './strays.js';
-import type { Member } from './survey.js';
-import { requireHealthy, survey } from './survey.js';
+import type { Warning } from '../../model/errors.ts';
+import { ClusterError } from '../../model/errors.ts';
+import { counted } from '../../model/quantities.ts';
+import { toRanges } from '../../model/slots.ts';
+import type { StoredPlan } from '../../plan/result.ts';
+import type { Cluster } from '../cluster.ts';
+import { nodesOf } from '../cluster.ts';
+import { fieldsOf, Refusal } from '../connection.ts';
+import { keyspaceOf, readInfo } from '../info.ts';
+import { matchNewNodes } from './match-nodes.ts';
+import { readRoom, requireRoom, total, weigh } from './memory.ts';
+import type { Course, Step } from './remaining.ts';
+import { chartCourse } from './remaining.ts';
+import type { Applied, AppliedMove, Method, TargetMemory } from './result.ts';
+import { findStrays, hidesStrays } from './strays.ts';
+import type { Member } from './survey.ts';
+import { requireHealthy, survey } from './survey.ts';
 
 export interface Choices {
   /** By default `atomic` where every node has it. */

@@ -1,9 +1,9 @@
 // How far the cluster is through a plan. Nothing is kept on disk: the cluster is the only record.
-import { ClusterError } from '../../model/errors.js';
-import { SLOT_COUNT, slotsIn } from '../../model/slots.js';
-import type { Move, StoredPlan } from '../../plan/result.js';
-import type { AppliedNode } from './result.js';
-import type { Member } from './survey.js';
+import { ClusterError } from '../../model/errors.ts';
+import { SLOT_COUNT, slotsIn } from '../../model/slots.ts';
+import type { Move, StoredPlan } from '../../plan/result.ts';
+import type { AppliedNode } from './result.ts';
+import type { Member } from './survey.ts';
 
 /** A move between running nodes. */
 export interface Step {

@@ -1,6 +1,6 @@
 // What `apply` returns, which is also its JSON.
-import type { Warning } from '../../model/errors.js';
-import type { SlotRange } from '../../model/slots.js';
+import type { Warning } from '../../model/errors.ts';
+import type { SlotRange } from '../../model/slots.ts';
 
 /** `legacy` is SETSLOT and MIGRATE, one slot at a time. */
 export type Method = 'atomic' | 'legacy';

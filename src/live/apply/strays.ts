@@ -1,11 +1,11 @@
 // Keys that a target holds in a slot that it does not own, as after a migration that was abandoned.
 // A legacy migration would bring them back to life, and an atomic one would delete them.
-import { ClusterError } from '../../model/errors.js';
-import { counted } from '../../model/quantities.js';
-import type { Command, Connection } from '../connection.js';
-import { keyspaceOf, readInfo } from '../info.js';
-import { countKeys } from '../slot-counts.js';
-import type { Member } from './survey.js';
+import { ClusterError } from '../../model/errors.ts';
+import { counted } from '../../model/quantities.ts';
+import type { Command, Connection } from '../connection.ts';
+import { keyspaceOf, readInfo } from '../info.ts';
+import { countKeys } from '../slot-counts.ts';
+import type { Member } from './survey.ts';
 
 export async function findStrays(target: Connection, slots: number[]): Promise<ClusterError | undefined> {
   const counts = await countKeys(target, slots, keyspaceOf(await readInfo(target, 'keyspace')).keys());

@@ -1,13 +1,13 @@
 // The cluster's state in each node's own words. One node's view omits the others' open slots and tasks.
-import { ClusterError } from '../../model/errors.js';
-import { slotsIn } from '../../model/slots.js';
-import type { ClusterNode, Migration, Topology } from '../../topology/topology.js';
-import type { Cluster } from '../cluster.js';
-import { nodesOf, ownEntry } from '../cluster.js';
-import type { Connection } from '../connection.js';
-import { parseInfo } from '../info.js';
-import type { AtomicProtocol, Task } from './atomic-protocol.js';
-import { detectProtocol, listTasks } from './atomic-protocol.js';
+import { ClusterError } from '../../model/errors.ts';
+import { slotsIn } from '../../model/slots.ts';
+import type { ClusterNode, Migration, Topology } from '../../topology/topology.ts';
+import type { Cluster } from '../cluster.ts';
+import { nodesOf, ownEntry } from '../cluster.ts';
+import type { Connection } from '../connection.ts';
+import { parseInfo } from '../info.ts';
+import type { AtomicProtocol, Task } from './atomic-protocol.ts';
+import { detectProtocol, listTasks } from './atomic-protocol.ts';
 
 export interface Member {
   node: ClusterNode;

@@ -1,5 +1,5 @@
-import type { Cluster } from '../cluster.js';
-import type { Member } from './survey.js';
+import type { Cluster } from '../cluster.ts';
+import type { Member } from './survey.ts';
 
 /** The two ends of a move, as they were just before it. */
 export interface Transfer {

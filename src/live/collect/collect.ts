@@ -1,22 +1,22 @@
-import { scopeOf } from '../../engine/tally/scope.js';
-import type { Warning } from '../../model/errors.js';
-import { InputError } from '../../model/errors.js';
-import { ProfileSum } from '../../model/merge.js';
-import type { Profile, Scope, Source } from '../../model/profile.js';
-import { knows } from '../../model/profile.js';
-import { counted } from '../../model/quantities.js';
-import { countSlots, sumOver } from '../../model/slots.js';
-import type { Primary, Topology } from '../../topology/topology.js';
-import type { Cluster } from '../cluster.js';
-import { withCluster } from '../cluster.js';
-import type { ConnectOptions } from '../endpoint.js';
-import { readAccess } from '../endpoint.js';
-import { keyspaceOf } from '../info.js';
-import { requireSteadyOwners } from './ownership.js';
-import type { CollectedShard, Collection } from './result.js';
-import type { Shard, ShardSettings } from './shard.js';
-import { collectShard, optionalInfo } from './shard.js';
-import { readTraffic } from './traffic.js';
+import { scopeOf } from '../../kernel/tally/scope.ts';
+import type { Warning } from '../../model/errors.ts';
+import { InputError } from '../../model/errors.ts';
+import { ProfileSum } from '../../profile/merge.ts';
+import type { Profile, Scope, Source } from '../../profile/profile.ts';
+import { knows } from '../../profile/profile.ts';
+import { counted } from '../../model/quantities.ts';
+import { countSlots, sumOver } from '../../model/slots.ts';
+import type { Primary, Topology } from '../../topology/topology.ts';
+import type { Cluster } from '../cluster.ts';
+import { withCluster } from '../cluster.ts';
+import type { ConnectOptions } from '../endpoint.ts';
+import { readAccess } from '../endpoint.ts';
+import { keyspaceOf } from '../info.ts';
+import { requireSteadyOwners } from './ownership.ts';
+import type { CollectedShard, Collection } from './result.ts';
+import type { Shard, ShardSettings } from './shard.ts';
+import { collectShard, optionalInfo } from './shard.ts';
+import { readTraffic } from './traffic.ts';
 
 export interface CollectProgress {
   keysRead: number;
@@ -44,7 +44,8 @@ export interface Collected {
 
 const DEFAULTS = { rate: 10_000, samples: 1000, parallel: 8 };
 
-export async function collectFrom(url: string, options: CollectOptions): Promise<Collected> {
+/** Scans every shard of the cluster, or the standalone server, at `url`. It only reads. */
+export async function collect(url: string, options: CollectOptions = {}): Promise<Collected> {
   const { prefixDelimiter, prefixDepth } = options;
   const parallel = wholeOption(options, 'parallel', 1);
   const settings = {

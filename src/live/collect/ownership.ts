@@ -1,9 +1,9 @@
 // A profile is whole only if every slot stayed on one reachable primary for the length of the scan.
-import { ClusterError } from '../../model/errors.js';
-import { formatRanges } from '../../model/slots.js';
-import type { Primary } from '../../topology/topology.js';
-import type { Cluster } from '../cluster.js';
-import { ownEntry } from '../cluster.js';
+import { ClusterError } from '../../model/errors.ts';
+import { formatRanges } from '../../model/slots.ts';
+import type { Primary } from '../../topology/topology.ts';
+import type { Cluster } from '../cluster.ts';
+import { ownEntry } from '../cluster.ts';
 
 /** Asks each primary itself, since only it shows its open slots. */
 export async function requireSteadyOwners(cluster: Cluster, primaries: Primary[]): Promise<void> {

@@ -1,14 +1,14 @@
 // Which node of a shard is scanned, and what it lets us ask.
-import type { Warning } from '../../model/errors.js';
-import { ClusterError } from '../../model/errors.js';
-import type { Fact, KeyType } from '../../model/key-facts.js';
-import type { ClusterNode, Primary } from '../../topology/topology.js';
-import type { Cluster } from '../cluster.js';
-import type { Command, Connection } from '../connection.js';
-import { commandName, Refusal } from '../connection.js';
-import type { Info } from '../info.js';
-import { readInfo } from '../info.js';
-import { pollUntil } from '../poll.js';
+import type { Warning } from '../../model/errors.ts';
+import { ClusterError } from '../../model/errors.ts';
+import type { Fact, KeyType } from '../../model/key-facts.ts';
+import type { ClusterNode, Primary } from '../../topology/topology.ts';
+import type { Cluster } from '../cluster.ts';
+import type { Command, Connection } from '../connection.ts';
+import { commandName, Refusal } from '../connection.ts';
+import type { Info } from '../info.ts';
+import { readInfo } from '../info.ts';
+import { pollUntil } from '../poll.ts';
 
 export interface Reader {
   connection: Connection;

@@ -1,5 +1,5 @@
-import type { ByteString } from '../../model/name.js';
-import { toByteString } from '../../model/name.js';
+import type { ByteString } from '../../model/name.ts';
+import { toByteString } from '../../model/name.ts';
 
 const GENERATION_BYTES = 4 << 20;
 const ENTRY_BYTES = 64;

@@ -1,6 +1,6 @@
-import type { Counts, RankedKey } from '../../model/counts.js';
-import { NO_NAME } from '../../model/slot-names.js';
-import { sumOver } from '../../model/slots.js';
+import type { Counts, RankedKey } from '../../profile/counts.ts';
+import { NO_NAME } from '../../profile/slot-names.ts';
+import { sumOver } from '../../model/slots.ts';
 
 /**
  * Makes each slot's key count the server's own. A key that the scan did not see, or that has gone since,

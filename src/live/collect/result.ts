@@ -1,6 +1,6 @@
 // What `collect` reports of its work, which is also its JSON.
-import type { Warning } from '../../model/errors.js';
-import type { ServerVersion } from '../../model/profile.js';
+import type { Warning } from '../../model/errors.ts';
+import type { ServerVersion } from '../../profile/profile.ts';
 
 /** A figure that the server withheld is null. */
 export interface CollectedShard {

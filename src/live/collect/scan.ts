@@ -1,11 +1,11 @@
 // The keys of one database of one node, a pipelined batch at a time.
-import type { KeyFacts, KeySink } from '../../model/key-facts.js';
-import type { Command, Connection, Reply } from '../connection.js';
-import { accepted, Refusal } from '../connection.js';
-import { ownershipChanged } from './ownership.js';
-import type { Reader } from './reader.js';
-import { LENGTH_COMMANDS } from './reader.js';
-import { RecentKeys } from './recent-keys.js';
+import type { KeyFacts, KeySink } from '../../model/key-facts.ts';
+import type { Command, Connection, Reply } from '../connection.ts';
+import { accepted, Refusal } from '../connection.ts';
+import { ownershipChanged } from './ownership.ts';
+import type { Reader } from './reader.ts';
+import { LENGTH_COMMANDS } from './reader.ts';
+import { RecentKeys } from './recent-keys.ts';
 
 export interface Scan {
   reader: Reader;

@@ -1,24 +1,24 @@
 // One shard, from choosing the node to scan to a profile with exact key counts.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Tally } from '../../engine/tally/index.js';
-import type { Counts } from '../../model/counts.js';
-import type { Warning } from '../../model/errors.js';
-import { ClusterError } from '../../model/errors.js';
-import { keySlot } from '../../model/key-slot.js';
-import type { Profile, Scope, Source } from '../../model/profile.js';
-import { counted } from '../../model/quantities.js';
-import { slotsIn, sumOver } from '../../model/slots.js';
-import type { Primary } from '../../topology/topology.js';
-import type { Cluster } from '../cluster.js';
-import type { Connection } from '../connection.js';
-import { Refusal } from '../connection.js';
-import type { Info } from '../info.js';
-import { keyspaceOf, parseInfo, serverOf } from '../info.js';
-import { countKeys } from '../slot-counts.js';
-import type { Reader } from './reader.js';
-import { catchesUp, chooseReader, unavailable } from './reader.js';
-import { reconcile } from './reconcile.js';
-import { scanDatabase } from './scan.js';
+import { Tally } from '../../kernel/tally/index.ts';
+import type { Counts } from '../../profile/counts.ts';
+import type { Warning } from '../../model/errors.ts';
+import { ClusterError } from '../../model/errors.ts';
+import { keySlot } from '../../model/key-slot.ts';
+import type { Profile, Scope, Source } from '../../profile/profile.ts';
+import { counted } from '../../model/quantities.ts';
+import { slotsIn, sumOver } from '../../model/slots.ts';
+import type { Primary } from '../../topology/topology.ts';
+import type { Cluster } from '../cluster.ts';
+import type { Connection } from '../connection.ts';
+import { Refusal } from '../connection.ts';
+import type { Info } from '../info.ts';
+import { keyspaceOf, parseInfo, serverOf } from '../info.ts';
+import { countKeys } from '../slot-counts.ts';
+import type { Reader } from './reader.ts';
+import { catchesUp, chooseReader, unavailable } from './reader.ts';
+import { reconcile } from './reconcile.ts';
+import { scanDatabase } from './scan.ts';
 
 export interface ShardSettings {
   rate: number;

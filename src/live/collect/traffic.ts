@@ -1,9 +1,9 @@
-import type { Traffic } from '../../model/profile.js';
-import { SLOT_COUNT } from '../../model/slots.js';
-import type { Warning } from '../../model/errors.js';
-import type { Connection, Reply } from '../connection.js';
-import { fieldsOf, Refusal } from '../connection.js';
-import { unavailable } from './reader.js';
+import type { Traffic } from '../../profile/profile.ts';
+import { SLOT_COUNT } from '../../model/slots.ts';
+import type { Warning } from '../../model/errors.ts';
+import type { Connection, Reply } from '../connection.ts';
+import { fieldsOf, Refusal } from '../connection.ts';
+import { unavailable } from './reader.ts';
 
 /** From every primary or not at all: slots without figures would count as idle. */
 export async function readTraffic(

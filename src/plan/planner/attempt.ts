@@ -1,14 +1,14 @@
 // One try at bringing every node under a cap: shed, place, then mend.
-import type { Board } from './board.js';
-import type { Tactics } from './goals.js';
-import { chooseToShed, fillingGoal } from './goals.js';
-import { Packing, POOL } from './packing.js';
-import type { Picker } from './picker.js';
-import { TRIAL_WORK } from './picker.js';
-import { Placer } from './placer.js';
-import { sum } from './problem.js';
-import { excessOver } from './shares.js';
-import { swapUntilFits } from './swaps.js';
+import type { Board } from './board.ts';
+import type { Tactics } from './goals.ts';
+import { chooseToShed, fillingGoal } from './goals.ts';
+import { Packing, POOL } from './packing.ts';
+import type { Picker } from './picker.ts';
+import { TRIAL_WORK } from './picker.ts';
+import { Placer } from './placer.ts';
+import { sum } from './problem.ts';
+import { excessOver } from './shares.ts';
+import { swapUntilFits } from './swaps.ts';
 
 /** The picker's steps for one round of shedding. */
 const SHEDDING_WORK = 150_000;

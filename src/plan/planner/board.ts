@@ -1,10 +1,10 @@
 // A problem and its present owners, laid out for searching. A *piece* is a slot that holds
 // something and may move; pieces are numbered in slot order.
-import { SLOT_COUNT } from '../../model/slots.js';
-import type { Owners, Problem } from './problem.js';
-import { RANGES_PER_NODE, sum, sumByNode } from './problem.js';
-import type { Shares } from './shares.js';
-import { findShares } from './shares.js';
+import { SLOT_COUNT } from '../../model/slots.ts';
+import type { Owners, Problem } from './problem.ts';
+import { RANGES_PER_NODE, sum, sumByNode } from './problem.ts';
+import type { Shares } from './shares.ts';
+import { findShares } from './shares.ts';
 
 export interface Pieces {
   slot: Int32Array;

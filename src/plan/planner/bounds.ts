@@ -1,6 +1,6 @@
 // What no plan can beat.
-import type { Owners, Problem } from './problem.js';
-import { sum } from './problem.js';
+import type { Owners, Problem } from './problem.ts';
+import { sum } from './problem.ts';
 
 const SUBSET_SEARCH_STEPS = 3000;
 

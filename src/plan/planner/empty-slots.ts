@@ -1,8 +1,8 @@
 // Empty slots cost nothing to move, and decide where future keys land.
-import { SLOT_COUNT } from '../../model/slots.js';
-import type { Board } from './board.js';
-import type { Owners } from './problem.js';
-import { countRanges, highest, sumByNode } from './problem.js';
+import { SLOT_COUNT } from '../../model/slots.ts';
+import type { Board } from './board.ts';
+import type { Owners } from './problem.ts';
+import { countRanges, highest, sumByNode } from './problem.ts';
 
 /** A node below this part of its fair number is worth extra ranges, until it has `ENOUGH`. */
 const TOO_FEW = 0.8;

@@ -1,7 +1,7 @@
 // With only a few pieces, no heuristic is needed.
-import type { Board } from './board.js';
-import { Packing } from './packing.js';
-import { excessOver } from './shares.js';
+import type { Board } from './board.ts';
+import { Packing } from './packing.ts';
+import { excessOver } from './shares.ts';
 
 export const FEW_PIECES = 24;
 const MAX_STEPS = 60_000;

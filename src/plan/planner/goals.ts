@@ -1,6 +1,6 @@
 // What a node wants from the picker when it gives pieces up, and when it takes them in.
-import type { Packing } from './packing.js';
-import type { Choice, Goal, Picker } from './picker.js';
+import type { Packing } from './packing.ts';
+import type { Choice, Goal, Picker } from './picker.ts';
 
 /** The settings of one attempt. They differ between attempts, since no one setting suits all data. */
 export interface Tactics {

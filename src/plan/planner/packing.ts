@@ -1,4 +1,4 @@
-import type { Board } from './board.js';
+import type { Board } from './board.ts';
 
 /** The owner of a piece that has left its node and has yet to find another. */
 export const POOL = -1;

@@ -1,5 +1,5 @@
 // Chooses some of a list of pieces, in few runs, so that their sum comes close to an aim.
-import type { Pieces } from './board.js';
+import type { Pieces } from './board.ts';
 
 /** Prices are in ranges: a choice with one more range has to save 1 elsewhere. */
 export interface Goal {

@@ -1,10 +1,10 @@
-import type { Tactics } from './goals.js';
-import { chooseToShed, fillingGoal } from './goals.js';
-import type { Packing } from './packing.js';
-import { POOL } from './packing.js';
-import type { Choice } from './picker.js';
-import { highest, sum } from './problem.js';
-import { solveLevel } from './shares.js';
+import type { Tactics } from './goals.ts';
+import { chooseToShed, fillingGoal } from './goals.ts';
+import type { Packing } from './packing.ts';
+import { POOL } from './packing.ts';
+import type { Choice } from './picker.ts';
+import { highest, sum } from './problem.ts';
+import { solveLevel } from './shares.ts';
 
 /** How many pooled pieces on each side of the largest a node looks at, at the least. */
 const HORIZON = 24;

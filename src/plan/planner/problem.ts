@@ -1,4 +1,4 @@
-import { SLOT_COUNT } from '../../model/slots.js';
+import { SLOT_COUNT } from '../../model/slots.ts';
 
 /** What the planner is asked, in numbers. Nodes are indexes; figures for slots are whole numbers. */
 export interface Problem {

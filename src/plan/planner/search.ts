@@ -1,17 +1,17 @@
 // Looks for the lowest level that can be reached, and for the cheapest way there.
-import { seededRandom } from '../../model/random.js';
-import { orderSteps } from '../steps.js';
-import { attempt, chooseTactics, topUp } from './attempt.js';
-import type { Board } from './board.js';
-import { movedBound } from './bounds.js';
-import { dealEmptySlots, leastEmptiesPart } from './empty-slots.js';
-import { exhaust, FEW_PIECES } from './exhaust.js';
-import type { Tactics } from './goals.js';
-import type { Packing } from './packing.js';
-import { Picker } from './picker.js';
-import type { Owners } from './problem.js';
-import { countRanges, movedTotal, sum } from './problem.js';
-import { capsAt, excessOver, levelOf, solveLevel } from './shares.js';
+import { seededRandom } from '../../model/random.ts';
+import { orderSteps } from '../steps.ts';
+import { attempt, chooseTactics, topUp } from './attempt.ts';
+import type { Board } from './board.ts';
+import { movedBound } from './bounds.ts';
+import { dealEmptySlots, leastEmptiesPart } from './empty-slots.ts';
+import { exhaust, FEW_PIECES } from './exhaust.ts';
+import type { Tactics } from './goals.ts';
+import type { Packing } from './packing.ts';
+import { Picker } from './picker.ts';
+import type { Owners } from './problem.ts';
+import { countRanges, movedTotal, sum } from './problem.ts';
+import { capsAt, excessOver, levelOf, solveLevel } from './shares.ts';
 
 /** Limits on the attempts at one question, in number and in the picker's steps. */
 interface Effort {

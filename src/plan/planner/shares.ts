@@ -1,7 +1,7 @@
 // How light each node can be. A *level* is a load for each unit of weight.
-import { heaviestBound } from './bounds.js';
-import type { Owners, Problem } from './problem.js';
-import { highest, sum, sumByNode } from './problem.js';
+import { heaviestBound } from './bounds.ts';
+import type { Owners, Problem } from './problem.ts';
+import { highest, sum, sumByNode } from './problem.ts';
 
 export interface Shares {
   /** For each node, the load that it has to carry: its pinned slots and the oversized slots that it holds. */

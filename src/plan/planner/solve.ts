@@ -1,9 +1,9 @@
-import { orderSteps } from '../steps.js';
-import { layOut } from './board.js';
-import { dealEmptySlots } from './empty-slots.js';
-import type { Owners, Problem } from './problem.js';
-import { movedTotal } from './problem.js';
-import { Search } from './search.js';
+import { orderSteps } from '../steps.ts';
+import { layOut } from './board.ts';
+import { dealEmptySlots } from './empty-slots.ts';
+import type { Owners, Problem } from './problem.ts';
+import { movedTotal } from './problem.ts';
+import { Search } from './search.ts';
 
 const MAX_ROUNDS = 12;
 

@@ -1,6 +1,6 @@
 // Where slots are coarse next to the room that is left, only their differences are small enough.
-import type { Tactics } from './goals.js';
-import type { Packing } from './packing.js';
+import type { Tactics } from './goals.ts';
+import type { Packing } from './packing.ts';
 
 const PARTNERS_TRIED = 4;
 /** While none of them offers any gain. */

@@ -1,5 +1,5 @@
 // Reads a pasted command. Any word in it may be a password, so messages never quote one.
-import { InputError } from '../../model/errors.js';
+import { InputError } from '../../model/errors.ts';
 
 export interface PastedCommand {
   program: 'redis-cli' | 'valkey-cli';

@@ -1,6 +1,6 @@
 // The slots that redis-cli and valkey-cli choose. They count slots and compute in 32-bit floats.
-import { SLOT_COUNT } from '../../model/slots.js';
-import type { Step } from '../steps.js';
+import { SLOT_COUNT } from '../../model/slots.ts';
+import type { Step } from '../steps.ts';
 
 const float = Math.fround;
 

@@ -1,15 +1,15 @@
 // From a pasted command and a topology to the moves that the command would make.
-import type { Warning } from '../../model/errors.js';
-import type { ServerVersion } from '../../model/profile.js';
-import { formatCount } from '../../model/quantities.js';
-import { slotsIn } from '../../model/slots.js';
-import type { ClusterNode, Topology } from '../../topology/topology.js';
-import { findPrimary } from '../../topology/topology.js';
-import type { Proposal } from '../change.js';
-import type { PastedCommand } from './command.js';
-import { badCommand } from './command.js';
-import type { Member, Quirks } from './forecast.js';
-import { DEFAULT_THRESHOLD, forecastRebalance, forecastReshard } from './forecast.js';
+import type { Warning } from '../../model/errors.ts';
+import type { ServerVersion } from '../../profile/profile.ts';
+import { formatCount } from '../../model/quantities.ts';
+import { slotsIn } from '../../model/slots.ts';
+import type { ClusterNode, Topology } from '../../topology/topology.ts';
+import { findPrimary } from '../../topology/topology.ts';
+import type { Proposal } from '../change.ts';
+import type { PastedCommand } from './command.ts';
+import { badCommand } from './command.ts';
+import type { Member, Quirks } from './forecast.ts';
+import { DEFAULT_THRESHOLD, forecastRebalance, forecastReshard } from './forecast.ts';
 
 /** The primaries that the program can reach: the one it enters by, then the others as listed. */
 export function membersOf({ primaries }: Pick<Topology, 'primaries'>, entryId: string | undefined): Member[] {

@@ -1,13 +1,13 @@
-import type { Analysis } from '../../analysis/result.js';
-import type { Document } from '../document.js';
-import { adviceOf } from './analysis/advice.js';
-import { breakdownSections, inputSection, summarySection } from './analysis/input.js';
-import { causeSection, migrationSection, nodeSection, withoutTagsSection } from './analysis/nodes.js';
-import { rankingSections, slotSection } from './analysis/rankings.js';
-import { verdictOf } from './analysis/verdict.js';
-import { createView } from './analysis/view.js';
+import type { Analysis } from '../../analysis/result.ts';
+import type { Document } from '../document.ts';
+import { adviceOf } from './analysis/advice.ts';
+import { breakdownSections, inputSection, summarySection } from './analysis/input.ts';
+import { causeSection, migrationSection, nodeSection, withoutTagsSection } from './analysis/nodes.ts';
+import { rankingSections, slotSection } from './analysis/rankings.ts';
+import { verdictOf } from './analysis/verdict.ts';
+import { createView } from './analysis/view.ts';
 
-export { analysisSheet } from './analysis/sheet.js';
+export { analysisSheet } from './analysis/sheet.ts';
 
 export function analysisDocument(analysis: Analysis): Document {
   const view = createView(analysis);

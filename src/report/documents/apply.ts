@@ -1,8 +1,8 @@
-import type { Applied, AppliedMove, AppliedNode, TargetMemory } from '../../live/apply/result.js';
-import { counted, formatBytes, formatCount } from '../../model/quantities.js';
-import { countSlots, formatRanges } from '../../model/slots.js';
-import type { Cell, Document, Section, Sheet, Text } from '../document.js';
-import { bytesCell, code, countCell, figures, firstRanges, muted, nodeLabel, percentCell } from './cells.js';
+import type { Applied, AppliedMove, AppliedNode, TargetMemory } from '../../live/apply/result.ts';
+import { counted, formatBytes, formatCount } from '../../model/quantities.ts';
+import { countSlots, formatRanges } from '../../model/slots.ts';
+import type { Cell, Document, Section, Sheet, Text } from '../document.ts';
+import { bytesCell, code, countCell, figures, firstRanges, muted, nodeLabel, percentCell } from './cells.ts';
 
 const METHOD_WORDS = { atomic: 'by atomic migration', legacy: 'one slot at a time with MIGRATE' };
 const RANGES_SHOWN = 2;

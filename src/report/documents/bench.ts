@@ -1,7 +1,7 @@
-import type { Benchmark, Comparison } from '../../bench/result.js';
-import { counted, formatBytes } from '../../model/quantities.js';
-import type { Cell, Column, Document, NumberCell, Section } from '../document.js';
-import { countCell, muted, strong } from './cells.js';
+import type { Benchmark, Comparison } from '../../bench/result.ts';
+import { counted, formatBytes } from '../../model/quantities.ts';
+import type { Cell, Column, Document, NumberCell, Section } from '../document.ts';
+import { countCell, muted, strong } from './cells.ts';
 
 const RATE_COLUMNS: Column[] = [
   { title: '' },

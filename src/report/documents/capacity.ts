@@ -1,10 +1,10 @@
-import type { Capacity } from '../../analysis/capacity/result.js';
-import type { Document, Sheet } from '../document.js';
-import { growthSection, prefixSection } from './capacity/growth.js';
-import { hostSection } from './capacity/hosts.js';
-import { memorySection, nodeSection } from './capacity/nodes.js';
-import { sizingSection } from './capacity/sizing.js';
-import { verdictOf } from './capacity/verdict.js';
+import type { Capacity } from '../../capacity/result.ts';
+import type { Document, Sheet } from '../document.ts';
+import { growthSection, prefixSection } from './capacity/growth.ts';
+import { hostSection } from './capacity/hosts.ts';
+import { memorySection, nodeSection } from './capacity/nodes.ts';
+import { sizingSection } from './capacity/sizing.ts';
+import { verdictOf } from './capacity/verdict.ts';
 
 export function capacityDocument(capacity: Capacity): Document {
   const sections = [nodeSection, growthSection, prefixSection, sizingSection, hostSection, memorySection];

@@ -1,12 +1,12 @@
 // The pieces that every document is written with.
 import { isUtf8 } from 'node:buffer';
-import type { SlotFiller } from '../../analysis/result.js';
-import type { NameFields } from '../../model/name.js';
-import { formatBytes, formatCount, formatPercent } from '../../model/quantities.js';
-import type { SlotRange } from '../../model/slots.js';
-import { formatRanges } from '../../model/slots.js';
-import type { Column, NumberCell, Span, Tone } from '../document.js';
-import { hexEscape, printableLine } from '../escape.js';
+import type { SlotFiller } from '../../analysis/result.ts';
+import type { NameFields } from '../../model/name.ts';
+import { formatBytes, formatCount, formatPercent } from '../../model/quantities.ts';
+import type { SlotRange } from '../../model/slots.ts';
+import { formatRanges } from '../../model/slots.ts';
+import type { Column, NumberCell, Span, Tone } from '../document.ts';
+import { hexEscape, printableLine } from '../escape.ts';
 
 const NAME_IN_PROSE = 70;
 const UNKNOWN: NumberCell = { value: -1, text: '-', tone: 'muted' };

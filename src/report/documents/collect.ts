@@ -1,7 +1,7 @@
-import type { CollectedShard, Collection } from '../../live/collect/result.js';
-import { counted, formatBytes } from '../../model/quantities.js';
-import type { Cell, Document, Text } from '../document.js';
-import { bytesCell, code, countCell, muted, nodeLabel } from './cells.js';
+import type { CollectedShard, Collection } from '../../live/collect/result.ts';
+import { counted, formatBytes } from '../../model/quantities.ts';
+import type { Cell, Document, Text } from '../document.ts';
+import { bytesCell, code, countCell, muted, nodeLabel } from './cells.ts';
 
 export function collectDocument(result: Collection): Document {
   const { standalone, totals, shards, warnings } = result;

@@ -1,10 +1,10 @@
-import type { Impact } from '../../plan/result.js';
-import type { Document } from '../document.js';
-import { formatRatio } from './cells.js';
-import { hazards } from './change/migration.js';
-import { changeSections } from './change/sections.js';
-import type { View } from './change/view.js';
-import { createView, describeHeaviest, describeMoved } from './change/view.js';
+import type { Impact } from '../../plan/result.ts';
+import type { Document } from '../document.ts';
+import { formatRatio } from './cells.ts';
+import { hazards } from './change/migration.ts';
+import { changeSections } from './change/sections.ts';
+import type { View } from './change/view.ts';
+import { createView, describeHeaviest, describeMoved } from './change/view.ts';
 
 /** Above this multiple of its share, a node is worth a better plan. */
 const UNEVEN = 1.1;

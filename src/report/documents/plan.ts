@@ -1,6 +1,6 @@
-import { counted, formatBytes, formatCount } from '../../model/quantities.js';
-import type { Amount, Bounds, NodeState, Plan } from '../../plan/result.js';
-import type { Cell, Document, Section, Text } from '../document.js';
+import { counted, formatBytes, formatCount } from '../../model/quantities.ts';
+import type { Amount, Bounds, NodeState, Plan } from '../../plan/result.ts';
+import type { Cell, Document, Section, Text } from '../document.ts';
 import {
   bytesCell,
   countCell,
@@ -11,11 +11,11 @@ import {
   percentCell,
   ratioCell,
   slotCell,
-} from './cells.js';
-import { hazards } from './change/migration.js';
-import { changeSections } from './change/sections.js';
-import type { View } from './change/view.js';
-import { createView, describeHeaviest, describeMoved } from './change/view.js';
+} from './cells.ts';
+import { hazards } from './change/migration.ts';
+import { changeSections } from './change/sections.ts';
+import type { View } from './change/view.ts';
+import { createView, describeHeaviest, describeMoved } from './change/view.ts';
 
 const LIMITS: Record<NonNullable<Plan['limitedBy']>, string> = {
   budget: 'The budget stops short of an even load. Raise --budget, or plan again afterwards.',

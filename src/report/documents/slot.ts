@@ -4,10 +4,10 @@ import type {
   Placement,
   SlotLookup,
   TagLookup,
-} from '../../analysis/slot-lookup.js';
-import { counted, formatCount } from '../../model/quantities.js';
-import type { Cell, Column, Document, Section, Sheet, Span, Text } from '../document.js';
-import { code, muted, nameSpan, nameText, nodeLabel, slotCell } from './cells.js';
+} from '../../analysis/slot-lookup.ts';
+import { counted, formatCount } from '../../model/quantities.ts';
+import type { Cell, Column, Document, Section, Sheet, Span, Text } from '../document.ts';
+import { code, muted, nameSpan, nameText, nodeLabel, slotCell } from './cells.ts';
 
 export function slotDocument(result: SlotLookup): Document {
   return {

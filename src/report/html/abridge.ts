@@ -1,8 +1,8 @@
 // Keeps a page small enough to attach, whatever the number and the length of its names.
-import { counted } from '../../model/quantities.js';
-import type { Block, Cell, Document, Section, Span } from '../document.js';
-import { abridgeName } from '../documents/cells.js';
-import { isBar } from '../spans.js';
+import { counted } from '../../model/quantities.ts';
+import type { Block, Cell, Document, Section, Span } from '../document.ts';
+import { abridgeName } from '../documents/cells.ts';
+import { isBar } from '../spans.ts';
 
 export interface Detail {
   /** Characters of a name in a table or chart. */

@@ -1,11 +1,11 @@
 // A Document's blocks as HTML. Preact escapes every text and attribute.
 import type { ComponentChildren, VNode } from 'preact';
-import { counted } from '../../model/quantities.js';
-import type { BarCell, Block, Cell, Column, Text } from '../document.js';
-import { printableLine } from '../escape.js';
-import { isBar, isNumber, runsOf } from '../spans.js';
-import { Histogram } from './charts/histogram.js';
-import { percent } from './charts/plot.js';
+import { counted } from '../../model/quantities.ts';
+import type { BarCell, Block, Cell, Column, Text } from '../document.ts';
+import { printableLine } from '../escape.ts';
+import { isBar, isNumber, runsOf } from '../spans.ts';
+import { Histogram } from './charts/histogram.tsx';
+import { percent } from './charts/plot.tsx';
 
 /** A longer table scrolls. */
 const MOST_ROWS_IN_VIEW = 24;

@@ -1,6 +1,6 @@
 // What a kind of result adds to its Document on a page.
 import type { VNode } from 'preact';
-import type { Tone } from '../document.js';
+import type { Tone } from '../document.ts';
 
 export interface Stat {
   label: string;

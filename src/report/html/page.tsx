@@ -2,21 +2,21 @@
 import { createHash } from 'node:crypto';
 import type { VNode } from 'preact';
 import { renderToString } from 'preact-render-to-string';
-import type { Document } from '../document.js';
-import { printableLine } from '../escape.js';
-import type { Result } from '../views.js';
-import type { Detail } from './abridge.js';
-import { abridge, DETAILS } from './abridge.js';
-import type { Figures } from './figures.js';
-import { analysisFigures } from './pages/analysis.js';
-import { capacityFigures } from './pages/capacity.js';
-import { changeFigures } from './pages/change.js';
-import { Report } from './report.js';
-import { activateSlotMap } from './script/slot-map.js';
-import { makeTablesSortable } from './script/tables.js';
-import { CHART_STYLE } from './style/charts.js';
-import { PAGE_STYLE } from './style/page.js';
-import { themeStyle } from './style/theme.js';
+import type { Document } from '../document.ts';
+import { printableLine } from '../escape.ts';
+import type { Result } from '../views.ts';
+import type { Detail } from './abridge.ts';
+import { abridge, DETAILS } from './abridge.ts';
+import type { Figures } from './figures.ts';
+import { analysisFigures } from './pages/analysis.tsx';
+import { capacityFigures } from './pages/capacity.tsx';
+import { changeFigures } from './pages/change.tsx';
+import { Report } from './report.tsx';
+import { activateSlotMap } from './script/slot-map.ts';
+import { makeTablesSortable } from './script/tables.ts';
+import { CHART_STYLE } from './style/charts.ts';
+import { PAGE_STYLE } from './style/page.ts';
+import { themeStyle } from './style/theme.ts';
 
 const MAX_PAGE_BYTES = 2_000_000;
 

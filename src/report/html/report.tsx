@@ -1,10 +1,10 @@
 // The body of a page: a Document, with the figures of its result set into it.
 import type { VNode } from 'preact';
-import type { Block, Document, Section } from '../document.js';
-import { printableLine } from '../escape.js';
-import { isBar, splitTitle } from '../spans.js';
-import { BlockView, Inline } from './blocks.js';
-import type { Chart, Figures, Stat } from './figures.js';
+import type { Block, Document, Section } from '../document.ts';
+import { printableLine } from '../escape.ts';
+import { isBar, splitTitle } from '../spans.ts';
+import { BlockView, Inline } from './blocks.tsx';
+import type { Chart, Figures, Stat } from './figures.ts';
 
 const LOGO = ['h3', 'main', 'h3', 'main', 'h3', 'alert', 'h3', 'main', 'main'];
 const FEWEST_LINKS = 4;

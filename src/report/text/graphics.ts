@@ -1,8 +1,8 @@
 // Bars and histograms in block characters.
-import type { BarCell, Block } from '../document.js';
-import { printableLine } from '../escape.js';
-import type { Run } from '../spans.js';
-import { clampFraction } from '../spans.js';
+import type { BarCell, Block } from '../document.ts';
+import { printableLine } from '../escape.ts';
+import type { Run } from '../spans.ts';
+import { clampFraction } from '../spans.ts';
 
 const LEFT_EIGHTHS = ' ▏▎▍▌▋▊▉█';
 const LOWER_EIGHTHS = ' ▁▂▃▄▅▆▇█';

@@ -1,11 +1,11 @@
 // A Document for the terminal. Its warnings are left to the caller, since they belong on stderr.
-import type { Block, Document, Section, Text } from '../document.js';
-import { runsOf, splitTitle } from '../spans.js';
-import { drawHistogram } from './graphics.js';
-import type { Line, Measure } from './lines.js';
-import { measureFor, spaces, widthOf, wrap } from './lines.js';
-import { paint } from './paint.js';
-import { drawTable } from './table.js';
+import type { Block, Document, Section, Text } from '../document.ts';
+import { runsOf, splitTitle } from '../spans.ts';
+import { drawHistogram } from './graphics.ts';
+import type { Line, Measure } from './lines.ts';
+import { measureFor, spaces, widthOf, wrap } from './lines.ts';
+import { paint } from './paint.ts';
+import { drawTable } from './table.ts';
 
 const INDENT = 2;
 const NARROWEST = 40;

@@ -1,7 +1,7 @@
 // Measuring, cutting and wrapping styled text by terminal columns.
-import { requireDependency } from '../../package.js';
-import type { Run } from '../spans.js';
-import type { Stroke } from './graphics.js';
+import { requireDependency } from '../../package.ts';
+import type { Run } from '../spans.ts';
+import type { Stroke } from './graphics.ts';
 
 export type Line = Stroke[];
 export type Measure = (text: string) => number;

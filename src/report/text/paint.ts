@@ -1,7 +1,7 @@
-import type { Tone } from '../document.js';
-import type { Stroke } from './graphics.js';
-import type { Line } from './lines.js';
-import { trimEnd } from './lines.js';
+import type { Tone } from '../document.ts';
+import type { Stroke } from './graphics.ts';
+import type { Line } from './lines.ts';
+import { trimEnd } from './lines.ts';
 
 // Only the terminal's own palette, so that the report suits light and dark themes alike.
 const TONES: Record<Tone, number> = { good: 32, warning: 33, bad: 31, muted: 2 };

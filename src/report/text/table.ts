@@ -1,10 +1,10 @@
 // Borderless tables that give way, step by step, until they fit the terminal.
-import { counted } from '../../model/quantities.js';
-import type { BarCell, Block, Column } from '../document.js';
-import { isBar, plainText, runsOf } from '../spans.js';
-import { drawBar } from './graphics.js';
-import type { Line, Measure } from './lines.js';
-import { shorten, spaces, widthOf, wordsOf, wrap } from './lines.js';
+import { counted } from '../../model/quantities.ts';
+import type { BarCell, Block, Column } from '../document.ts';
+import { isBar, plainText, runsOf } from '../spans.ts';
+import { drawBar } from './graphics.ts';
+import type { Line, Measure } from './lines.ts';
+import { shorten, spaces, widthOf, wordsOf, wrap } from './lines.ts';
 
 const GAP = 2;
 // A table gives way in stages. Headings wrap in the third, before an IPv4 address would be cut in the last.

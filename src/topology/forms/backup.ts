@@ -1,8 +1,8 @@
 // The nodes.json that `redis-cli --cluster backup` writes beside its RDB files.
-import { readSlot, type ListedNode, type Listing, type OpenSlot } from '../assemble.js';
-import { damaged, type Piece, type Place } from '../lines.js';
-import { UNKNOWN_NODE } from '../topology.js';
-import { parseJson } from './values.js';
+import { readSlot, type ListedNode, type Listing, type OpenSlot } from '../assemble.ts';
+import { damaged, type Piece, type Place } from '../lines.ts';
+import { UNKNOWN_NODE } from '../topology.ts';
+import { parseJson } from './values.ts';
 
 export function isBackup(lines: Piece[]): boolean {
   return lines[0].text.startsWith('[') && lines.some(({ text }) => text.includes('"replicate"'));

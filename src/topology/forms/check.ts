@@ -1,8 +1,8 @@
 // The report of `redis-cli --cluster check`, which also ends the output of `create`.
-import { countSlots } from '../../model/slots.js';
-import { readRanges, readSlot, type ListedNode, type Listing } from '../assemble.js';
-import { damaged, type Piece } from '../lines.js';
-import { UNKNOWN_NODE } from '../topology.js';
+import { countSlots } from '../../model/slots.ts';
+import { readRanges, readSlot, type ListedNode, type Listing } from '../assemble.ts';
+import { damaged, type Piece } from '../lines.ts';
+import { UNKNOWN_NODE } from '../topology.ts';
 
 const HEADING = '>>> Performing Cluster Check';
 const NODE = /^([MS]): (\S+) (\S*:\d+)$/;

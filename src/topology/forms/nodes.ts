@@ -1,8 +1,8 @@
 // CLUSTER NODES and nodes.conf, read and written.
-import { formatRanges } from '../../model/slots.js';
-import { readSlot, type ListedNode, type Listing, type OpenSlot } from '../assemble.js';
-import { damaged, fault, type Piece } from '../lines.js';
-import { UNKNOWN_NODE, type ClusterNode, type Primary, type Topology } from '../topology.js';
+import { formatRanges } from '../../model/slots.ts';
+import { readSlot, type ListedNode, type Listing, type OpenSlot } from '../assemble.ts';
+import { damaged, fault, type Piece } from '../lines.ts';
+import { UNKNOWN_NODE, type ClusterNode, type Primary, type Topology } from '../topology.ts';
 
 const NODE_START = /^\S+\s+\S+\s+(?:myself,)?(?:master|slave|primary|replica|handshake|noflags)\b/;
 const LINK_FIELDS = /^\d+ \d+ \d+ (?:dis)?connected$/;

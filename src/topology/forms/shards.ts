@@ -1,8 +1,8 @@
 // CLUSTER SHARDS: for each shard, `slots` and the ends of its ranges, then `nodes` and each node's fields.
-import type { ListedNode, Listing } from '../assemble.js';
-import { damaged, quoted, type Piece } from '../lines.js';
-import { UNKNOWN_NODE } from '../topology.js';
-import { isInteger } from './values.js';
+import type { ListedNode, Listing } from '../assemble.ts';
+import { damaged, quoted, type Piece } from '../lines.ts';
+import { UNKNOWN_NODE } from '../topology.ts';
+import { isInteger } from './values.ts';
 
 interface Entry {
   place: Piece;

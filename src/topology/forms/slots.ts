@@ -1,7 +1,7 @@
 // CLUSTER SLOTS: for each range its two ends, then its primary and replicas as endpoint, port, id and metadata.
-import { readRanges, type ListedNode, type Listing } from '../assemble.js';
-import { damaged, quoted, type Piece } from '../lines.js';
-import { isInteger } from './values.js';
+import { readRanges, type ListedNode, type Listing } from '../assemble.ts';
+import { damaged, quoted, type Piece } from '../lines.ts';
+import { isInteger } from './values.ts';
 
 const METADATA = new Set(['ip', 'hostname', 'availability-zone']);
 

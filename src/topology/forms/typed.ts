@@ -1,6 +1,6 @@
 // A cluster that does not exist yet: `name 0-5460,6000` on each line.
-import type { ListedNode, Listing } from '../assemble.js';
-import { fault, type Piece } from '../lines.js';
+import type { ListedNode, Listing } from '../assemble.ts';
+import { fault, type Piece } from '../lines.ts';
 
 function fields({ text }: Piece): string[] {
   const [content] = text.split(/\s#/);

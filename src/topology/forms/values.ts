@@ -1,8 +1,8 @@
 // A reply as one flat stream of values, whichever way redis-cli printed it.
 // Piped output has no nesting, and its empty values look like stray blank lines, so the stream has neither.
-import { MAX_JSON_DEPTH } from '../../model/limits.js';
-import { formatCount } from '../../model/quantities.js';
-import { damaged, MAX_PIECES, tooLarge, type Piece, type Place } from '../lines.js';
+import { MAX_JSON_DEPTH } from '../../model/limits.ts';
+import { formatCount } from '../../model/quantities.ts';
+import { damaged, MAX_PIECES, tooLarge, type Piece, type Place } from '../lines.ts';
 
 const TOKEN = /"([^"]*)"|\([a-z ]+\)|[^\s,]+/g;
 /** Item numbers, arrows, type notes, nulls, and the address that `--cluster call` puts before a reply. */

@@ -1,10 +1,10 @@
 // What to do about the verdict, most urgent first.
-import type { Balance, SlotFiller } from '../../../analysis/result.js';
-import { counted } from '../../../model/quantities.js';
-import type { Text } from '../../document.js';
-import { code, fillerName, formatRatio } from '../cells.js';
-import type { View } from './view.js';
-import { culpritOf, tagNames } from './view.js';
+import type { Balance, SlotFiller } from '../../../analysis/result.ts';
+import { counted } from '../../../model/quantities.ts';
+import type { Text } from '../../document.ts';
+import { code, fillerName, formatRatio } from '../cells.ts';
+import type { View } from './view.ts';
+import { culpritOf, tagNames } from './view.ts';
 
 /** Redis advises against more primaries than this, so a ceiling above it is no news. */
 const MOST_PRIMARIES = 1000;

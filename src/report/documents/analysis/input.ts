@@ -1,10 +1,10 @@
 // The sections about what was read and what it is made of.
-import type { Amount, Analysis, AnalyzedInput, ExpiryClass } from '../../../analysis/result.js';
-import { counted, formatBytes, formatPercent } from '../../../model/quantities.js';
-import type { Section, Span, Text } from '../../document.js';
-import { bytesCell, code, countCell, figures } from '../cells.js';
-import type { View } from './view.js';
-import { formatAmount } from './view.js';
+import type { Amount, Analysis, AnalyzedInput, ExpiryClass } from '../../../analysis/result.ts';
+import { counted, formatBytes, formatPercent } from '../../../model/quantities.ts';
+import type { Section, Span, Text } from '../../document.ts';
+import { bytesCell, code, countCell, figures } from '../cells.ts';
+import type { View } from './view.ts';
+import { formatAmount } from './view.ts';
 
 const NAMED_FORMATS = 3;
 

@@ -5,10 +5,10 @@ import type {
   HeavySlot,
   NodeLoad,
   SlotDistribution,
-} from '../../../analysis/result.js';
-import { counted, formatCount, formatPercent } from '../../../model/quantities.js';
-import { countSlots } from '../../../model/slots.js';
-import type { Block, Cell, Section, Text, Tone } from '../../document.js';
+} from '../../../analysis/result.ts';
+import { counted, formatCount, formatPercent } from '../../../model/quantities.ts';
+import { countSlots } from '../../../model/slots.ts';
+import type { Block, Cell, Section, Text, Tone } from '../../document.ts';
 import {
   countCell,
   figures,
@@ -19,9 +19,9 @@ import {
   ratioCell,
   slotCell,
   strong,
-} from '../cells.js';
-import type { View } from './view.js';
-import { formatAmount, SEVERE_RATIO, tagNames } from './view.js';
+} from '../cells.ts';
+import type { View } from './view.ts';
+import { formatAmount, SEVERE_RATIO, tagNames } from './view.ts';
 
 /** Up to this many primaries are all shown in a terminal, and in the order of the topology. */
 const FEW_NODES = 12;

@@ -1,11 +1,11 @@
 // The sections about slots, keys, hash tags and prefixes.
-import type { Amount, TopKey } from '../../../analysis/result.js';
-import { formatBytes, formatCount } from '../../../model/quantities.js';
-import { SLOT_COUNT, sumOver } from '../../../model/slots.js';
-import type { Block, Cell, Column, Section } from '../../document.js';
-import { bytesCell, countCell, figures, fillerSpan, muted, nameSpan, slotCell } from '../cells.js';
-import type { View } from './view.js';
-import { formatAmount } from './view.js';
+import type { Amount, TopKey } from '../../../analysis/result.ts';
+import { formatBytes, formatCount } from '../../../model/quantities.ts';
+import { SLOT_COUNT, sumOver } from '../../../model/slots.ts';
+import type { Block, Cell, Column, Section } from '../../document.ts';
+import { bytesCell, countCell, figures, fillerSpan, muted, nameSpan, slotCell } from '../cells.ts';
+import type { View } from './view.ts';
+import { formatAmount } from './view.ts';
 
 const HISTOGRAM_BARS = 64;
 const SLOTS_PER_BAR = SLOT_COUNT / HISTOGRAM_BARS;

@@ -1,7 +1,7 @@
-import type { Analysis, NameColumn, SlotDetails } from '../../../analysis/result.js';
-import { formatRanges } from '../../../model/slots.js';
-import type { Sheet } from '../../document.js';
-import { nameText } from '../cells.js';
+import type { Analysis, NameColumn, SlotDetails } from '../../../analysis/result.ts';
+import { formatRanges } from '../../../model/slots.ts';
+import type { Sheet } from '../../document.ts';
+import { nameText } from '../cells.ts';
 
 type Value = Sheet['rows'][number][number];
 type SheetColumn = [title: string, valueAt: (index: number) => Value];

@@ -1,11 +1,11 @@
 // The first sentence of the report: what is the matter, and why.
-import type { Balance, HeavyNode } from '../../../analysis/result.js';
-import { counted, formatCount, formatPercent } from '../../../model/quantities.js';
-import { countSlots, SLOT_COUNT } from '../../../model/slots.js';
-import type { Document, Span } from '../../document.js';
-import type { View } from './view.js';
-import { fillerName, formatRatio } from '../cells.js';
-import { culpritOf, SEVERE_RATIO } from './view.js';
+import type { Balance, HeavyNode } from '../../../analysis/result.ts';
+import { counted, formatCount, formatPercent } from '../../../model/quantities.ts';
+import { countSlots, SLOT_COUNT } from '../../../model/slots.ts';
+import type { Document, Span } from '../../document.ts';
+import type { View } from './view.ts';
+import { fillerName, formatRatio } from '../cells.ts';
+import { culpritOf, SEVERE_RATIO } from './view.ts';
 
 type Verdict = Document['verdict'];
 

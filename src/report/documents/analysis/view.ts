@@ -1,8 +1,8 @@
 // An analysis, with the look-ups and the phrases that all its sections share.
-import type { Amount, Analysis, HeavyNode, NodeLoad, SlotFiller } from '../../../analysis/result.js';
-import { counted, formatBytes } from '../../../model/quantities.js';
-import type { Cell, Column, Span } from '../../document.js';
-import { bytesCell, countCell, figures, muted, nameSpan, nodeLabel, percentCell } from '../cells.js';
+import type { Amount, Analysis, HeavyNode, NodeLoad, SlotFiller } from '../../../analysis/result.ts';
+import { counted, formatBytes } from '../../../model/quantities.ts';
+import type { Cell, Column, Span } from '../../document.ts';
+import { bytesCell, countCell, figures, muted, nameSpan, nodeLabel, percentCell } from '../cells.ts';
 
 /** From this multiple of its share, a heavy primary is shown as a fault rather than a blemish. */
 export const SEVERE_RATIO = 1.25;

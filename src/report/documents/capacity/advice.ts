@@ -1,10 +1,10 @@
 // What to do about the verdict.
-import type { Capacity, NodeCapacity, SizingRow } from '../../../analysis/capacity/result.js';
-import { counted, formatBytes, formatCount } from '../../../model/quantities.js';
-import type { Span, Text } from '../../document.js';
-import { code, nameSpan } from '../cells.js';
-import { hasGrowth, primaries } from './phrases.js';
-import { slotName } from './sizing.js';
+import type { Capacity, NodeCapacity, SizingRow } from '../../../capacity/result.ts';
+import { counted, formatBytes, formatCount } from '../../../model/quantities.ts';
+import type { Span, Text } from '../../document.ts';
+import { code, nameSpan } from '../cells.ts';
+import { hasGrowth, primaries } from './phrases.ts';
+import { slotName } from './sizing.ts';
 
 export function adviceOf(capacity: Capacity): Text[] {
   return [...remedies(capacity), growthAdvice(capacity), hostAdvice(capacity)].filter(

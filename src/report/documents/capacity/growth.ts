@@ -1,9 +1,9 @@
 // When each primary fills, and which prefixes are behind it.
-import type { Capacity, MeasuredGrowth, Trend } from '../../../analysis/capacity/result.js';
-import { counted, formatBytes, formatCount } from '../../../model/quantities.js';
-import type { Block, Cell, NumberCell, Section, Tone } from '../../document.js';
-import { bytesCell, countCell, figures, nameSpan, nodeLabel, percentCell } from '../cells.js';
-import { BRIEF_ROWS, listedNodes, monthText, share } from './phrases.js';
+import type { Capacity, MeasuredGrowth, Trend } from '../../../capacity/result.ts';
+import { counted, formatBytes, formatCount } from '../../../model/quantities.ts';
+import type { Block, Cell, NumberCell, Section, Tone } from '../../document.ts';
+import { bytesCell, countCell, figures, nameSpan, nodeLabel, percentCell } from '../cells.ts';
+import { BRIEF_ROWS, listedNodes, monthText, share } from './phrases.ts';
 
 const BRIEF_PREFIXES = 5;
 

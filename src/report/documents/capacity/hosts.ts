@@ -1,9 +1,9 @@
 // What the loss of a host would cost.
-import type { Capacity, HostLoss } from '../../../analysis/capacity/result.js';
-import { formatBytes } from '../../../model/quantities.js';
-import type { Block, Cell, Section, Span, Text } from '../../document.js';
-import { bytesCell, countCell, figures, muted } from '../cells.js';
-import { nameNodes, primaries } from './phrases.js';
+import type { Capacity, HostLoss } from '../../../capacity/result.ts';
+import { formatBytes } from '../../../model/quantities.ts';
+import type { Block, Cell, Section, Span, Text } from '../../document.ts';
+import { bytesCell, countCell, figures, muted } from '../cells.ts';
+import { nameNodes, primaries } from './phrases.ts';
 
 const BRIEF_HOSTS = 6;
 

@@ -1,9 +1,9 @@
 // Each primary's memory today, and what it is made of.
-import type { Capacity, MemoryParts } from '../../../analysis/capacity/result.js';
-import { formatBytes } from '../../../model/quantities.js';
-import type { Cell, Section } from '../../document.js';
-import { bytesCell, countCell, figures, nodeLabel, percentCell } from '../cells.js';
-import { BRIEF_ROWS, listedNodes, share, STATUS_TONES } from './phrases.js';
+import type { Capacity, MemoryParts } from '../../../capacity/result.ts';
+import { formatBytes } from '../../../model/quantities.ts';
+import type { Cell, Section } from '../../document.ts';
+import { bytesCell, countCell, figures, nodeLabel, percentCell } from '../cells.ts';
+import { BRIEF_ROWS, listedNodes, share, STATUS_TONES } from './phrases.ts';
 
 const PART_NAMES: Record<keyof MemoryParts, string> = {
   data: 'Keys and values',

@@ -1,8 +1,8 @@
 // What the sections of the capacity report have in common.
-import type { Capacity, NodeCapacity, NodeStatus } from '../../../analysis/capacity/result.js';
-import { counted, formatPercent } from '../../../model/quantities.js';
-import type { Tone } from '../../document.js';
-import { nodeLabel } from '../cells.js';
+import type { Capacity, NodeCapacity, NodeStatus } from '../../../capacity/result.ts';
+import { counted, formatPercent } from '../../../model/quantities.ts';
+import type { Tone } from '../../document.ts';
+import { nodeLabel } from '../cells.ts';
 
 /** Up to this many rows are all shown in a terminal. */
 export const BRIEF_ROWS = 12;

@@ -1,9 +1,9 @@
 // What to buy.
-import type { Capacity, LargestSlot, Need, Sizing } from '../../../analysis/capacity/result.js';
-import { counted, formatBytes } from '../../../model/quantities.js';
-import type { Block, Cell, Section, Span } from '../../document.js';
-import { bytesCell, countCell, figures, fillerName, muted } from '../cells.js';
-import { hasGrowth, share } from './phrases.js';
+import type { Capacity, LargestSlot, Need, Sizing } from '../../../capacity/result.ts';
+import { counted, formatBytes } from '../../../model/quantities.ts';
+import type { Block, Cell, Section, Span } from '../../document.ts';
+import { bytesCell, countCell, figures, fillerName, muted } from '../cells.ts';
+import { hasGrowth, share } from './phrases.ts';
 
 export function sizingSection(capacity: Capacity): Section {
   const {

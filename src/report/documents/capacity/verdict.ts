@@ -1,10 +1,10 @@
 // The opening of the report: whether the data fits, and until when.
-import type { Capacity, NodeCapacity } from '../../../analysis/capacity/result.js';
-import { counted, formatBytes, formatPercent } from '../../../model/quantities.js';
-import type { Document } from '../../document.js';
-import { nodeLabel } from '../cells.js';
-import { adviceOf } from './advice.js';
-import { hasGrowth, monthText, mostPressedFirst, primaries, share } from './phrases.js';
+import type { Capacity, NodeCapacity } from '../../../capacity/result.ts';
+import { counted, formatBytes, formatPercent } from '../../../model/quantities.ts';
+import type { Document } from '../../document.ts';
+import { nodeLabel } from '../cells.ts';
+import { adviceOf } from './advice.ts';
+import { hasGrowth, monthText, mostPressedFirst, primaries, share } from './phrases.ts';
 
 /** Warnings that mean that the cluster holds more than the report shows. */
 const INCOMPLETE = new Set(['partial-dump', 'filtered', 'uncovered-slots']);

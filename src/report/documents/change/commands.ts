@@ -1,7 +1,7 @@
 // Shell scripts that carry out a change. A node's name is users' text, so only what is plainly a
 // host, a port or an id is written into a command; the operator supplies the rest in variables.
-import type { Change, Move, NodeChange } from '../../../plan/result.js';
-import type { Block, Section } from '../../document.js';
+import type { Change, Move, NodeChange } from '../../../plan/result.ts';
+import type { Block, Section } from '../../document.ts';
 
 interface Endpoint {
   host: string;

@@ -1,11 +1,11 @@
 // What the migration itself will be like.
-import { counted, formatBytes, formatCount, formatPercent } from '../../../model/quantities.js';
-import type { Change } from '../../../plan/result.js';
-import type { Section, Text } from '../../document.js';
-import { bytesCell, countCell, figures, nameSpan, slotCell } from '../cells.js';
-import { peakUse, TIGHT_MEMORY } from './ownership.js';
-import type { View } from './view.js';
-import { formatSpan } from './view.js';
+import { counted, formatBytes, formatCount, formatPercent } from '../../../model/quantities.ts';
+import type { Change } from '../../../plan/result.ts';
+import type { Section, Text } from '../../document.ts';
+import { bytesCell, countCell, figures, nameSpan, slotCell } from '../cells.ts';
+import { peakUse, TIGHT_MEMORY } from './ownership.ts';
+import type { View } from './view.ts';
+import { formatSpan } from './view.ts';
 
 const METHODS = { legacy: 'Legacy (MIGRATE)', atomic: 'Atomic (Redis 8.4+, Valkey 9)' };
 

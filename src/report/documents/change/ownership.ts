@@ -1,10 +1,10 @@
 // Who gives what to whom, and what each node holds on the way.
-import { countSlots } from '../../../model/slots.js';
-import type { Amount, Change, NodeChange } from '../../../plan/result.js';
-import type { Cell, Section, Sheet, Tone } from '../../document.js';
-import { bytesCell, countCell, figures, firstRanges, muted, percentCell, ratioCell } from '../cells.js';
-import type { View } from './view.js';
-import { BRIEF_ROWS } from './view.js';
+import { countSlots } from '../../../model/slots.ts';
+import type { Amount, Change, NodeChange } from '../../../plan/result.ts';
+import type { Cell, Section, Sheet, Tone } from '../../document.ts';
+import { bytesCell, countCell, figures, firstRanges, muted, percentCell, ratioCell } from '../cells.ts';
+import type { View } from './view.ts';
+import { BRIEF_ROWS } from './view.ts';
 
 /** A peak above this part of maxmemory leaves little for buffers and for writes in the meantime. */
 export const TIGHT_MEMORY = 0.9;

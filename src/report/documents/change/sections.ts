@@ -1,9 +1,9 @@
-import type { Change } from '../../../plan/result.js';
-import type { Section } from '../../document.js';
-import { commandsSection } from './commands.js';
-import { blockingKeysSection, clientsSection, durationSection } from './migration.js';
-import { memorySection, movesSections, nodesSection } from './ownership.js';
-import type { View } from './view.js';
+import type { Change } from '../../../plan/result.ts';
+import type { Section } from '../../document.ts';
+import { commandsSection } from './commands.ts';
+import { blockingKeysSection, clientsSection, durationSection } from './migration.ts';
+import { memorySection, movesSections, nodesSection } from './ownership.ts';
+import type { View } from './view.ts';
 
 /** The sections of any change, with a plan's `judgement` after the moves. */
 export function changeSections(change: Change, view: View, judgement: Section[] = []): Section[] {

@@ -1,8 +1,8 @@
 // The look-ups and phrases that the sections of a plan and of an impact share.
-import { counted, formatBytes, formatCount, formatPercent } from '../../../model/quantities.js';
-import type { Amount, Change, Metric, NodeChange } from '../../../plan/result.js';
-import type { NumberCell, Tone } from '../../document.js';
-import { nodeLabel } from '../cells.js';
+import { counted, formatBytes, formatCount, formatPercent } from '../../../model/quantities.ts';
+import type { Amount, Change, Metric, NodeChange } from '../../../plan/result.ts';
+import type { NumberCell, Tone } from '../../document.ts';
+import { nodeLabel } from '../cells.ts';
 
 /** Rows of a long table that a terminal shows. */
 export const BRIEF_ROWS = 12;

@@ -1,9 +1,9 @@
 // Labelled bars against reference marks. Past a dozen rows they become columns, and then outlines.
 import type { VNode } from 'preact';
-import { formatPercent } from '../../../model/quantities.js';
-import { printableLine } from '../../escape.js';
-import type { Axis, LegendEntry, Unit } from './plot.js';
-import { canvasX, canvasY, Figure, largest, linearAxis, logAxis, percent, Plot, Stretched } from './plot.js';
+import { formatPercent } from '../../../model/quantities.ts';
+import { printableLine } from '../../escape.ts';
+import type { Axis, LegendEntry, Unit } from './plot.tsx';
+import { canvasX, canvasY, Figure, largest, linearAxis, logAxis, percent, Plot, Stretched } from './plot.tsx';
 
 const MOST_ROWS = 12;
 const MOST_COLUMNS = 200;

@@ -1,10 +1,10 @@
 // Ribbons from sources to targets, as wide as what they carry.
 import type { VNode } from 'preact';
-import { counted } from '../../../model/quantities.js';
-import { printableLine } from '../../escape.js';
-import type { Unit } from './plot.js';
-import { CANVAS, canvasX, Figure, percent, Stretched } from './plot.js';
-import { OWNER_COLOURS } from './slot-layers.js';
+import { counted } from '../../../model/quantities.ts';
+import { printableLine } from '../../escape.ts';
+import type { Unit } from './plot.tsx';
+import { CANVAS, canvasX, Figure, percent, Stretched } from './plot.tsx';
+import { OWNER_COLOURS } from './slot-layers.ts';
 
 const MOST_ENDS = 10;
 /** In pixels: all ribbons side by side, and the room between two ends, which their labels need. */

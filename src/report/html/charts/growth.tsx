@@ -1,12 +1,12 @@
 // Memory over the coming months, against the limit.
 import { scaleLinear } from 'd3-scale';
 import type { VNode } from 'preact';
-import type { Capacity, NodeCapacity } from '../../../analysis/capacity/result.js';
-import { nodeLabel } from '../../documents/cells.js';
-import { printableLine } from '../../escape.js';
-import { headroomMark, MAXMEMORY } from './bars.js';
-import type { LegendEntry, Unit } from './plot.js';
-import { BYTES, CANVAS, canvasX, Figure, largest, linearAxis, percent, Plot, Stretched } from './plot.js';
+import type { Capacity, NodeCapacity } from '../../../capacity/result.ts';
+import { nodeLabel } from '../../documents/cells.ts';
+import { printableLine } from '../../escape.ts';
+import { headroomMark, MAXMEMORY } from './bars.tsx';
+import type { LegendEntry, Unit } from './plot.tsx';
+import { BYTES, CANVAS, canvasX, Figure, largest, linearAxis, percent, Plot, Stretched } from './plot.tsx';
 
 /** The curves that get a colour and a name. The others are grey. */
 const NAMED = 5;

@@ -1,9 +1,9 @@
 import type { VNode } from 'preact';
-import { counted } from '../../../model/quantities.js';
-import type { Block } from '../../document.js';
-import { printableLine } from '../../escape.js';
-import type { Tick, Unit } from './plot.js';
-import { COUNT, Figure, largest, logAxis, percent, Plot } from './plot.js';
+import { counted } from '../../../model/quantities.ts';
+import type { Block } from '../../document.ts';
+import { printableLine } from '../../escape.ts';
+import type { Tick, Unit } from './plot.tsx';
+import { COUNT, Figure, largest, logAxis, percent, Plot } from './plot.tsx';
 
 const BINS = 48;
 /** Past this many times the mean, a linear axis would squeeze all ordinary slots into its first bins. */

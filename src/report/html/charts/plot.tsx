@@ -1,9 +1,9 @@
 // What charts share. Positions are percentages, so a chart fills any width while its text keeps its size.
 import { scaleLinear, scaleSymlog } from 'd3-scale';
 import type { ComponentChildren, VNode } from 'preact';
-import { formatBytes, formatCount } from '../../../model/quantities.js';
-import { printableLine } from '../../escape.js';
-import { clampFraction } from '../../spans.js';
+import { formatBytes, formatCount } from '../../../model/quantities.ts';
+import { printableLine } from '../../escape.ts';
+import { clampFraction } from '../../spans.ts';
 
 /** The side of the square that paths are drawn in, before it is stretched over the plot. */
 export const CANVAS = 10_000;

@@ -1,8 +1,8 @@
 // Ways to colour the map of slots.
-import { counted } from '../../../model/quantities.js';
-import type { SlotRange } from '../../../model/slots.js';
-import { SLOT_COUNT, slotsIn } from '../../../model/slots.js';
-import type { LegendEntry, Unit } from './plot.js';
+import { counted } from '../../../model/quantities.ts';
+import type { SlotRange } from '../../../model/slots.ts';
+import { SLOT_COUNT, slotsIn } from '../../../model/slots.ts';
+import type { LegendEntry, Unit } from './plot.tsx';
 
 export const OWNER_COLOURS = 7;
 /** Classes start at these multiples of the median, so an even spread looks even and only real outliers glow. */

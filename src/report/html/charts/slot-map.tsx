@@ -1,11 +1,11 @@
 // All slots as a square. Layers switch by CSS alone; the script adds inspection and highlighting.
 import { deflateSync } from 'node:zlib';
 import type { VNode } from 'preact';
-import { SLOT_COUNT } from '../../../model/slots.js';
-import { printableLine } from '../../escape.js';
-import type { SlotMapData } from '../script/slot-map.js';
-import { Legend, percent } from './plot.js';
-import type { Layer, MapNode } from './slot-layers.js';
+import { SLOT_COUNT } from '../../../model/slots.ts';
+import { printableLine } from '../../escape.ts';
+import type { SlotMapData } from '../script/slot-map.ts';
+import { Legend, percent } from './plot.tsx';
+import type { Layer, MapNode } from './slot-layers.ts';
 
 const SIDE = Math.sqrt(SLOT_COUNT);
 const ROW_LABELS = [0, 16, 32, 48, 64, 80, 96, 112];

@@ -1,8 +1,8 @@
 import { hierarchy, treemap } from 'd3-hierarchy';
 import type { VNode } from 'preact';
-import { formatPercent } from '../../../model/quantities.js';
-import type { Unit } from './plot.js';
-import { Figure, percent } from './plot.js';
+import { formatPercent } from '../../../model/quantities.ts';
+import type { Unit } from './plot.tsx';
+import { Figure, percent } from './plot.tsx';
 
 const MOST_TILES = 60;
 // The shape that tiles are squared for, and the least that a label needs in it.

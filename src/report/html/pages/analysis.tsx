@@ -1,17 +1,17 @@
 import type { VNode } from 'preact';
-import type { Amount, Analysis, NameColumn } from '../../../analysis/result.js';
-import type { NameFields } from '../../../model/name.js';
-import { counted, formatBytes, formatCount } from '../../../model/quantities.js';
-import { abridgeName, formatRatio, nameText, nodeLabel } from '../../documents/cells.js';
-import type { Detail } from '../abridge.js';
-import { Bars, FAIR_SHARE, hasLabelledRows, MAXMEMORY } from '../charts/bars.js';
-import { SlotLoadHistogram } from '../charts/histogram.js';
-import { BYTES, COUNT, largest } from '../charts/plot.js';
-import { heatLayer, labelsBySlot, ownerLayer } from '../charts/slot-layers.js';
-import type { SlotFact } from '../charts/slot-map.js';
-import { SlotMap } from '../charts/slot-map.js';
-import { Treemap } from '../charts/treemap.js';
-import type { Figures, Stat } from '../figures.js';
+import type { Amount, Analysis, NameColumn } from '../../../analysis/result.ts';
+import type { NameFields } from '../../../model/name.ts';
+import { counted, formatBytes, formatCount } from '../../../model/quantities.ts';
+import { abridgeName, formatRatio, nameText, nodeLabel } from '../../documents/cells.ts';
+import type { Detail } from '../abridge.ts';
+import { Bars, FAIR_SHARE, hasLabelledRows, MAXMEMORY } from '../charts/bars.tsx';
+import { SlotLoadHistogram } from '../charts/histogram.tsx';
+import { BYTES, COUNT, largest } from '../charts/plot.tsx';
+import { heatLayer, labelsBySlot, ownerLayer } from '../charts/slot-layers.ts';
+import type { SlotFact } from '../charts/slot-map.tsx';
+import { SlotMap } from '../charts/slot-map.tsx';
+import { Treemap } from '../charts/treemap.tsx';
+import type { Figures, Stat } from '../figures.ts';
 
 const UNITS = { bytes: BYTES, keys: COUNT };
 

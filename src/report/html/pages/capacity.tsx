@@ -1,11 +1,11 @@
 import type { VNode } from 'preact';
-import type { Capacity } from '../../../analysis/capacity/result.js';
-import { counted, formatBytes, formatCount, formatPercent } from '../../../model/quantities.js';
-import { nodeLabel } from '../../documents/cells.js';
-import { Bars, FAIR_SHARE, hasLabelledRows, headroomMark, MAXMEMORY } from '../charts/bars.js';
-import { GrowthCurves } from '../charts/growth.js';
-import { BYTES, COUNT, largest } from '../charts/plot.js';
-import type { Figures, Stat } from '../figures.js';
+import type { Capacity } from '../../../capacity/result.ts';
+import { counted, formatBytes, formatCount, formatPercent } from '../../../model/quantities.ts';
+import { nodeLabel } from '../../documents/cells.ts';
+import { Bars, FAIR_SHARE, hasLabelledRows, headroomMark, MAXMEMORY } from '../charts/bars.tsx';
+import { GrowthCurves } from '../charts/growth.tsx';
+import { BYTES, COUNT, largest } from '../charts/plot.tsx';
+import type { Figures, Stat } from '../figures.ts';
 
 function stats({ totals, nodes, growth, months, headroom }: Capacity): Stat[] {
   const limited = nodes.some(({ maxmemory }) => maxmemory !== null);

@@ -1,18 +1,18 @@
 // The figures of a plan and of an impact.
 import type { VNode } from 'preact';
-import { formatBytes, formatCount } from '../../../model/quantities.js';
-import type { SlotRange } from '../../../model/slots.js';
-import { countSlots } from '../../../model/slots.js';
-import type { Change, Impact, Metric, NodeChange, NodeState, Plan } from '../../../plan/result.js';
-import { formatRatio, nodeLabel } from '../../documents/cells.js';
-import { Bars, FAIR_SHARE, MAXMEMORY } from '../charts/bars.js';
-import { Flows } from '../charts/flows.js';
-import type { LegendEntry, Unit } from '../charts/plot.js';
-import { BYTES, COUNT } from '../charts/plot.js';
-import type { MapNode } from '../charts/slot-layers.js';
-import { labelsBySlot, ownerLayer } from '../charts/slot-layers.js';
-import { SlotMap } from '../charts/slot-map.js';
-import type { Chart, Figures, Stat } from '../figures.js';
+import { formatBytes, formatCount } from '../../../model/quantities.ts';
+import type { SlotRange } from '../../../model/slots.ts';
+import { countSlots } from '../../../model/slots.ts';
+import type { Change, Impact, Metric, NodeChange, NodeState, Plan } from '../../../plan/result.ts';
+import { formatRatio, nodeLabel } from '../../documents/cells.ts';
+import { Bars, FAIR_SHARE, MAXMEMORY } from '../charts/bars.tsx';
+import { Flows } from '../charts/flows.tsx';
+import type { LegendEntry, Unit } from '../charts/plot.tsx';
+import { BYTES, COUNT } from '../charts/plot.tsx';
+import type { MapNode } from '../charts/slot-layers.ts';
+import { labelsBySlot, ownerLayer } from '../charts/slot-layers.ts';
+import { SlotMap } from '../charts/slot-map.tsx';
+import type { Chart, Figures, Stat } from '../figures.ts';
 
 const LOADS: Record<Metric, { title: string; unit: Unit }> = {
   bytes: { title: 'Bytes', unit: BYTES },

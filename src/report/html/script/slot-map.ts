@@ -1,5 +1,5 @@
 // Runs in the browser, embedded as its own source text: it may use nothing from outside its body.
-import type { SlotRange } from '../../../model/slots.js';
+import type { SlotRange } from '../../../model/slots.ts';
 
 export interface SlotMapData {
   /** For each line of the inspector, its text for each slot. */

@@ -1,0 +1,85 @@
+// What a snapshot tells about its source, and what its reader should know.
+import type { Counts } from '../../profile/counts.ts';
+import { totalLoad } from '../../profile/counts.ts';
+import type { Warning } from '../../model/errors.ts';
+import { FACTS } from '../../model/key-facts.ts';
+import type { ServerVersion } from '../../profile/profile.ts';
+import { counted } from '../../model/quantities.ts';
+import type { Part } from '../../scan/part.ts';
+import type { PackedCounts } from '../../kernel/tally/packed.ts';
+import { verifyChecksum } from './checksum.ts';
+import { checksumText } from './faults.ts';
+import { formatName, isNewer, likelyWriter } from './header.ts';
+import { chooseModel, rank } from '../../servers/memory-models.ts';
+import type { Ending, Walked } from './walk.ts';
+
+/** From these on, a server in cluster mode says so before the keys of each slot. */
+const MARKS_SLOTS_FROM = { redis: '7.4', valkey: '8.0' };
+
+/** Refuses one whose checksum is wrong. */
+export function describeSnapshot<Tallied extends Counts | PackedCounts>(
+  name: string,
+  { counts, checksum, slackBytes }: Walked<Tallied>,
+  ending: Ending,
+): Part<Tallied> {
+  verifyChecksum(name, checksum, ending.storedChecksum);
+  const { is32Bit: _is32Bit, isAofBase: _isAofBase, ...told } = ending.aux;
+  const { byType, filteredOut } = counts;
+  const total = totalLoad(counts);
+  const hasKeys = total.keys + filteredOut.keys > 0;
+  const doubt = doubtAboutSizes(ending);
+  const source = {
+    format: formatName(ending.header),
+    facts: [...FACTS],
+    roughBytes: doubt ? total.bytes : byType.module.bytes + byType.array.bytes,
+    // The kernel adds it up before any filter.
+    ...(filteredOut.keys === 0 && { slackBytes }),
+    ...(hasKeys && told.server && marksSlots(told.server) && { clusterMode: false }),
+    ...told,
+    fingerprint: checksumText(checksum.value),
+  };
+  const warnings = [...(hasKeys && doubt ? [doubt] : []), ...otherWarnings(ending)];
+  return {
+    counts,
+    source,
+    warnings: [
+      ...warnings.map(({ code, message }) => ({ code, message: `${name} ${message}` })),
+      ...ending.remarks,
+    ],
+  };
+}
+
+function marksSlots({ family, version }: ServerVersion): boolean {
+  return rank(version) >= rank(MARKS_SLOTS_FROM[family]);
+}
+
+function doubtAboutSizes({ header, aux: { server, is32Bit } }: Ending): Warning | undefined {
+  const { measured, server: nearest } = chooseModel(server ?? likelyWriter(header));
+  if (server && measured && !is32Bit) return undefined;
+  const writer = server
+    ? `is from ${is32Bit ? 'a 32-bit build of ' : ''}${serverName(server)}, whose memory use was not measured`
+    : 'does not say which release wrote it';
+  return {
+    code: 'unmeasured-version',
+    message: `${writer}. Its sizes are rough: they follow ${serverName(nearest)}.`,
+  };
+}
+
+function* otherWarnings({ header, aux, importedKeys }: Ending): Generator<Warning> {
+  if (isNewer(header)) {
+    const message = `is in ${formatName(header)}, a format newer than slotscope. It holds only known types, and was read in full.`;
+    yield { code: 'newer-snapshot', message };
+  }
+  if (importedKeys > 0) {
+    const message = `was saved while slots were being imported. Left out: ${counted(importedKeys, 'key')} in those slots, which their source still owns.`;
+    yield { code: 'importing-keys', message };
+  }
+  if (aux.isAofBase) {
+    const message = 'is the base of an AOF, so it shows the keys as they were at the last rewrite.';
+    yield { code: 'aof-base', message };
+  }
+}
+
+function serverName({ family, version }: ServerVersion): string {
+  return `${family === 'valkey' ? 'Valkey' : 'Redis'} ${version}`;
+}

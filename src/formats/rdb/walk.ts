@@ -1,0 +1,197 @@
+// Drives the kernel's walker through one snapshot, or one range of it.
+import { isDeepStrictEqual } from 'node:util';
+import type { Warning } from '../../model/errors.ts';
+import { FACTS } from '../../model/key-facts.ts';
+import type { ServerVersion } from '../../profile/profile.ts';
+import type { Kernel } from '../../kernel/kernel.ts';
+import type { Lane } from '../../scan/lane.ts';
+import type { Reader } from '../../scan/reader.ts';
+import type { TallySettings } from '../../kernel/tally/index.ts';
+import { Tally } from '../../kernel/tally/index.ts';
+import type { PackedCounts } from '../../kernel/tally/packed.ts';
+import type { AuxFields } from './aux-fields.ts';
+import { importedRanges, readAuxField } from './aux-fields.ts';
+import type { Checksum } from './checksum.ts';
+import { STOPS } from './exports.ts';
+import { truncation, walkFault } from './faults.ts';
+import type { Header } from './header.ts';
+import { checksumBytes, HEADER_BYTES, likelyWriter, parseHeader } from './header.ts';
+import type { MemoryModel } from '../../servers/memory-models.ts';
+import { chooseModel } from '../../servers/memory-models.ts';
+import { checkTrailer, TRAILER_BYTES } from './trailer.ts';
+import { SnapshotWindow } from './window.ts';
+
+/** What the records before some place have said, as far as it bears on those after. */
+export interface Context {
+  aux: AuxFields;
+  database: number;
+}
+
+export interface Range {
+  from: number;
+  to: number;
+  /** Taken to hold at `from`, unless that is 0. The next range takes it to hold at `to`. */
+  context: Context;
+}
+
+export interface Walked<Tallied = PackedCounts> {
+  counts: Tallied;
+  checksum: Checksum;
+  slackBytes: number;
+  /** Absent if it stopped at the end of its range. */
+  ending?: Ending;
+}
+
+export interface Ending {
+  header: Header;
+  aux: AuxFields;
+  importedKeys: number;
+  storedChecksum: bigint;
+  remarks: Warning[];
+}
+
+/** Servers say all that they have to say well within this. */
+const CONTEXT_BYTES = 16 << 10;
+
+export class Walk {
+  readonly #kernel: Kernel;
+  readonly #window: SnapshotWindow;
+  readonly #tally: Tally;
+  readonly #name: string;
+  readonly #aux: AuxFields = {};
+  #auxName = '';
+
+  constructor(reader: Reader, settings: TallySettings, lane: Lane) {
+    this.#kernel = lane.kernel;
+    this.#window = new SnapshotWindow(reader, lane);
+    this.#tally = new Tally(FACTS, settings, lane.kernel);
+    this.#name = settings.name;
+  }
+
+  /** Goes on past the end of the range, unless the next one can take over there. */
+  async run(range?: Range): Promise<Walked> {
+    const kernel = this.#kernel;
+    const from = range?.from ?? 0;
+    this.#window.limit = range?.to ?? Infinity;
+    const header = await this.#begin(from > 0 ? range : undefined);
+    kernel.beginChecksum();
+    const ended = await this.#walkOn(header, range);
+    const checksum = { value: kernel.finishChecksum(), length: kernel.snapshotOffset() - from };
+    const ending = ended ? await this.#readEnding(header) : undefined;
+    return { counts: this.#tally.pack(), checksum, slackBytes: kernel.snapshotSlackBytes(), ending };
+  }
+
+  /** Walks only the first records. */
+  async readContext(): Promise<Context> {
+    this.#window.limit = CONTEXT_BYTES;
+    this.#walkWindow(await this.#begin());
+    return this.#context();
+  }
+
+  async #begin(range?: Range): Promise<Header> {
+    const header = parseHeader((await this.#take(0, HEADER_BYTES, 0)).toString('latin1'), this.#name);
+    const { aux, database }: Context = range?.context ?? { aux: {}, database: 0 };
+    this.#kernel.beginSnapshot(range?.from ?? HEADER_BYTES, header.family === 'valkey', database);
+    if (!aux.server) this.#adoptModel(likelyWriter(header));
+    this.#learn(aux);
+    if (range) await this.#window.slideTo(range.from);
+    return header;
+  }
+
+  /** Returns whether it came to the end of the records. */
+  async #walkOn(header: Header, range?: Range): Promise<boolean> {
+    while (!this.#walkAndSum(header)) {
+      if (range && this.#window.end === range.to) {
+        if (this.#canHandOver(range)) return false;
+        this.#window.limit = Infinity;
+      }
+      if (!(await this.#window.slideTo(this.#passed())))
+        throw truncation(this.#name, this.#window.end, this.#kernel.snapshotOffset());
+    }
+    return true;
+  }
+
+  #context(): Context {
+    return { aux: this.#aux, database: this.#kernel.snapshotDatabase() };
+  }
+
+  #canHandOver({ to, context }: Range): boolean {
+    const kernel = this.#kernel;
+    return (
+      kernel.snapshotOffset() === to &&
+      kernel.couldBeginHere() !== 0 &&
+      isDeepStrictEqual(this.#context(), context)
+    );
+  }
+
+  async #readEnding(header: Header): Promise<Ending> {
+    const end = this.#kernel.snapshotOffset();
+    const length = checksumBytes(header);
+    this.#window.limit = Infinity;
+    const tail = await this.#take(end, length, TRAILER_BYTES);
+    return {
+      header,
+      aux: this.#aux,
+      importedKeys: this.#kernel.importedKeys(),
+      storedChecksum: length > 0 ? tail.readBigInt64LE() : 0n,
+      remarks: checkTrailer(tail.toString('latin1', length), this.#name, end + length),
+    };
+  }
+
+  /** As `walkWindow`, and adds what it passed to the checksum. */
+  #walkAndSum(header: Header): boolean {
+    const ended = this.#walkWindow(header);
+    const { WINDOW } = this.#kernel;
+    this.#kernel.addToChecksum(WINDOW, WINDOW + this.#passed() - this.#window.start);
+    return ended;
+  }
+
+  /** The offset up to which the window is no longer needed. */
+  #passed(): number {
+    return Math.min(this.#kernel.snapshotOffset(), this.#window.end);
+  }
+
+  /** Returns whether it came to the end of the records. */
+  #walkWindow(header: Header): boolean {
+    const kernel = this.#kernel;
+    kernel.openSnapshotWindow(this.#window.start, this.#window.end - this.#window.start);
+    for (;;) {
+      const stop = STOPS[kernel.walkSnapshot()];
+      if (stop === 'needs-input' || stop === 'end') return stop === 'end';
+      if (stop === 'fault') throw walkFault(this.#name, kernel, header);
+      if (stop === 'slot-info') this.#aux.clusterMode = true;
+      else if (stop === 'aux-name') this.#auxName = this.#text();
+      else this.#readAux(this.#auxName, this.#text());
+    }
+  }
+
+  #readAux(name: string, value: string): void {
+    this.#learn(readAuxField(name, value, this.#aux));
+    for (const [first, last] of importedRanges(name, value)) this.#kernel.markImportedSlots(first, last);
+  }
+
+  #learn(added: AuxFields): void {
+    Object.assign(this.#aux, added);
+    if (added.server) this.#adoptModel(added.server);
+    if (added.takenAt !== undefined) this.#tally.setClock(added.takenAt);
+  }
+
+  #adoptModel(server: ServerVersion): void {
+    for (const [field, value] of Object.entries(chooseModel(server).model)) {
+      this.#kernel[field as keyof MemoryModel].value = Number(value);
+    }
+    this.#kernel.adoptMemoryModel();
+  }
+
+  #text(): string {
+    const kernel = this.#kernel;
+    return kernel.heap.toString('latin1', kernel.snapshotTextStart(), kernel.snapshotTextEnd());
+  }
+
+  /** The `needed` bytes at `offset`, and up to `more` after them. */
+  async #take(offset: number, needed: number, more: number): Promise<Buffer> {
+    const bytes = await this.#window.take(offset, needed + more);
+    if (bytes.length < needed) throw truncation(this.#name, offset + bytes.length);
+    return bytes;
+  }
+}

@@ -1,0 +1,81 @@
+// What redis-cli and the shell print around the keys.
+import type { Warning } from '../model/errors.ts';
+import type { TextStart } from './layout.ts';
+import { AS_LIST } from './foreign.ts';
+import { excerpt, type Head, type Line, readable } from './head.ts';
+
+export const PROMPT = /^([\w.:[\]-]+:\d{2,5}|(redis|valkey)( \S+)?|not connected)(\[\d+\])?>( |$)/;
+/** Above bare keys, one of which might look like a prompt, it takes a command to be sure. */
+const COMMAND = /> +(keys|scan|auth|select|ping|dbsize|readonly|cluster|$)( |$)/i;
+const SHELL_PROMPT = /^(.{0,200}[$#>%] )(\S+ ){0,8}\S*(redis|valkey)-cli(\.exe)?( |$)/;
+const PASSWORD_WARNING = /^Warning: Using a password with '-a'/;
+const REDIRECT = /^-> Redirected to slot \[/;
+
+/** Messages that no key spells out by chance. Each must be a sentence to the kernel's `findSentence`. */
+const KNOWN_ERROR =
+  /\n(\(error\) [A-Z]+ |-?NOAUTH Authentication required|-?WRONGPASS invalid|(Warning: )?AUTH failed|Could not connect to (Redis|Valkey) at |Error: (Server closed|Connection reset)|I\/O error$|SCAN error: ).*/m;
+/** What a lone line must start with to be taken for an error. */
+const ERROR_CODE =
+  /^-?(ERR|NOAUTH|NOPERM|WRONGPASS|DENIED|LOADING|BUSY|MOVED|ASK|CLUSTERDOWN|MASTERDOWN|MISCONF|TRYAGAIN|CROSSSLOT|OOM|ERROR:|Error:) |^(ERROR,|error:)"|command not found$/;
+
+/** Where the reply starts: past the warning, the prompts, the `OK` of an `AUTH`, and the cursor of a raw `SCAN`. */
+export function skipPreamble(head: Head): TextStart {
+  let start = head.start;
+  let previous = '';
+  for (;;) {
+    const [line]: (Line | undefined)[] = head.lines(start, 1);
+    if (!line) return start;
+    const isSession = PROMPT.test(previous) || REDIRECT.test(previous);
+    const isChatter = isSession && (line.text === 'OK' || REDIRECT.test(line.text));
+    const isCursor = / scan \d/i.test(previous) && /^\d+$/.test(line.text);
+    if (!isChatter && !isCursor && !isNoise(line.text) && !SHELL_PROMPT.test(line.text)) return start;
+    previous = line.text;
+    start = head.after(line);
+  }
+}
+
+export function cursorWarnings(head: Head, cursor = '0'): Warning[] {
+  if (cursor === '0') return [];
+  return [
+    head.warning(
+      'partial-dump',
+      'this SCAN reply has a cursor other than 0, so it holds only some of the keys. Use redis-cli --no-raw --scan.',
+    ),
+  ];
+}
+
+export function isNoise(text: string): boolean {
+  return (PROMPT.test(text) && COMMAND.test(text)) || PASSWORD_WARNING.test(text);
+}
+
+/** Raw and --csv output do not set a cursor apart from the keys. */
+export function bareCursorWarnings(head: Head, items: string[]): Warning[] {
+  if (items.length < 2 || !items.every((item, at) => /^\d+$/.test(item) === (at === 0))) return [];
+  return [
+    head.warning(
+      'doubtful-list',
+      'it starts with a number, which was read as a key. If that is the cursor of a SCAN reply, remove it.',
+    ),
+  ];
+}
+
+export function refuseServerError(head: Head, lines: Line[]): void {
+  const isOnlyErrors = lines.every(({ text }) => ERROR_CODE.test(text));
+  if (!isOnlyErrors && !knownErrorIn(head.text)) return;
+  const line = lines.find(({ text }) => isOnlyErrors || knownErrorIn(text));
+  if (!line) return;
+  throw head.refusal(
+    'server-error',
+    `there is an error in place of the keys: "${excerpt(readable(line.text))}". Mend its cause and dump again. ${AS_LIST}`,
+    line,
+  );
+}
+
+export function errorAmongKeys(text: string): string {
+  return `there is an error among the keys, so some are missing: "${excerpt(readable(text))}". Mend its cause and dump again. ${AS_LIST}`;
+}
+
+/** A search for a line feed is twice as quick as one for the start of a line. */
+export function knownErrorIn(text: string): RegExpExecArray | null {
+  return KNOWN_ERROR.exec(`\n${text}`);
+}

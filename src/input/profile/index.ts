@@ -1,3 +1,0 @@
-export { decodeProfile } from './decode.js';
-export { encodeProfile } from './encode.js';
-export { readProfile } from './read.js';

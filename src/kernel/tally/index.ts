@@ -1,0 +1,168 @@
+// The host's handle on the kernel's tally, from the first key of a part to its counts.
+import type { Counts } from '../../profile/counts.ts';
+import { LEAST_RANKED_KEYS } from '../../profile/counts.ts';
+import { InputError } from '../../model/errors.ts';
+import type { Fact, KeyFacts, KeySink, KeyType } from '../../model/key-facts.ts';
+import { FACTS, KEY_TYPES } from '../../model/key-facts.ts';
+import { MAX_KEY_BYTES } from '../../model/limits.ts';
+import type { Scope } from '../../profile/profile.ts';
+import { formatBytes } from '../../model/quantities.ts';
+import { SLOT_COUNT } from '../../model/slots.ts';
+import { CountsSum } from '../../profile/sum-counts.ts';
+import type { Kernel } from '../kernel.ts';
+import { createKernel, doublesAt } from '../kernel.ts';
+import type { PackedCounts } from './packed.ts';
+import { packCounts, readWithoutTags, unpackCounts } from './packed.ts';
+import { applyScope, checkFilters } from './scope.ts';
+
+export interface TallySettings {
+  /** The input, for messages. */
+  name: string;
+  scope?: Scope;
+  /** How many inputs will be added up. */
+  inputs?: number;
+  /** How many keys to rank. */
+  top?: number;
+  /** The prefixes of this many keys are counted exactly, and those of the rest from a sample. All, by default. */
+  exactPrefixKeys?: number;
+  /** Gives each part of an input a sample of its own. */
+  seed?: number;
+  /** Each slot's largest size in earlier parts, which saves tracking smaller keys. */
+  largestBytes?: Float64Array;
+  /** Count only keys and bytes for each slot. */
+  histogramOnly?: boolean;
+}
+
+/** Host keys are tallied once they take this much of the window, so that one more always fits. */
+const HOST_BATCH_BYTES = 1 << 18;
+
+/** Making one starts the kernel's tally afresh; the kernel's scanners or `add` then feed it. */
+export class Tally implements KeySink {
+  readonly #kernel: Kernel;
+  readonly #facts: readonly Fact[];
+  readonly #name: string;
+  readonly #scope: Scope;
+  readonly #ranked: number;
+  readonly #inputs: number;
+  #hasClock = false;
+  #rows = 0;
+  #filled = 0;
+
+  constructor(facts: readonly Fact[], settings: TallySettings, kernel = createKernel()) {
+    const { name, scope = {}, top = 0, exactPrefixKeys = Infinity, seed = 0 } = settings;
+    this.#kernel = kernel;
+    this.#facts = facts;
+    this.#name = name;
+    this.#scope = scope;
+    this.#inputs = settings.inputs ?? 1;
+    this.#ranked = Math.max(top, LEAST_RANKED_KEYS);
+    const factBits = facts.reduce((bits, fact) => bits | (1 << FACTS.indexOf(fact)), 0);
+    kernel.beginTally(factBits, !settings.histogramOnly, this.#ranked, exactPrefixKeys, seed);
+    applyScope(kernel, scope);
+    if (settings.largestBytes) {
+      doublesAt(kernel, kernel.LARGEST_BYTES, SLOT_COUNT).set(settings.largestBytes);
+      kernel.adoptLargestBytes();
+    }
+    if (scope.asOf !== undefined) this.setClock(scope.asOf);
+  }
+
+  /** The time of the dump, which expiry is judged against unless the scope has its own. */
+  setClock(milliseconds: number): void {
+    this.#kernel.setClock(this.#scope.asOf ?? milliseconds);
+    this.#hasClock = true;
+  }
+
+  add({
+    key,
+    bytes = 0,
+    serializedBytes = 0,
+    type = 'unknown',
+    elements = 0,
+    expiresAt = Infinity,
+    database = 0,
+  }: KeyFacts): void {
+    const kernel = this.#kernel;
+    const length = this.#write(key);
+    if (length > MAX_KEY_BYTES) {
+      throw new InputError(
+        'key-too-long',
+        `${this.#name}: a key is over ${formatBytes(MAX_KEY_BYTES)} long, the limit.`,
+      );
+    }
+    const start = kernel.WINDOW + this.#filled;
+    kernel.setRow(
+      this.#rows++,
+      start,
+      start + length,
+      bytes,
+      serializedBytes,
+      KEY_TYPES.indexOf(type),
+      elements,
+      expiresAt,
+      database,
+    );
+    this.#filled += length;
+    if (this.#rows === kernel.BATCH_CAPACITY || this.#filled > HOST_BATCH_BYTES) this.flush();
+  }
+
+  /** Lets a scanner in the kernel add to the rows that are waiting. Returns how many it added. */
+  addRows(scan: (rows: number) => number): number {
+    const added = scan(this.#rows) - this.#rows;
+    if ((this.#rows += added) === this.#kernel.BATCH_CAPACITY) this.flush();
+    return added;
+  }
+
+  /** Tallies the rows that are waiting, after which their keys' bytes may go. */
+  flush(): void {
+    if (this.#rows > 0) this.#kernel.tallyBatch(this.#rows);
+    this.#rows = this.#filled = 0;
+  }
+
+  readSize(text: string, unitBase: 1000 | 1024): number | undefined {
+    this.#kernel.setSizeNotation(unitBase, 0, 1);
+    const size = this.#kernel.readSize(...this.#cell(text));
+    return size < 0 ? undefined : size;
+  }
+
+  readInstant(text: string, mayBeTimeLeft = false): number {
+    return this.#kernel.readInstantForHost(...this.#cell(text), mayBeTimeLeft);
+  }
+
+  readType(text: string): KeyType {
+    return KEY_TYPES[this.#kernel.readType(...this.#cell(text))];
+  }
+
+  /** `facts` may be fewer than were expected, for a format that shows them only as it is read. */
+  checkFilters(facts = this.#facts): void {
+    checkFilters(this.#name, this.#scope, facts, this.#hasClock);
+  }
+
+  /** The counts, in the form that passes between threads. Overwrites the window. */
+  pack(facts = this.#facts): PackedCounts {
+    this.flush();
+    this.checkFilters(facts);
+    const packed = packCounts(this.#kernel, facts, this.#ranked, this.#inputs);
+    return this.#scope.dropTags
+      ? { ...packed, withoutTags: readWithoutTags(this.#kernel, packed.slots) }
+      : packed;
+  }
+
+  finish(facts = this.#facts): Counts {
+    const sum = new CountsSum();
+    sum.add(unpackCounts(this.pack(facts)));
+    return sum.result();
+  }
+
+  /** Puts text after the keys that are waiting, and returns its length. */
+  #write(text: Uint8Array | string): number {
+    const { window } = this.#kernel;
+    if (typeof text === 'string') return window.write(text, this.#filled);
+    if (text.length <= MAX_KEY_BYTES) window.set(text, this.#filled);
+    return text.length;
+  }
+
+  #cell(text: string): [start: number, end: number] {
+    const start = this.#kernel.WINDOW + this.#filled;
+    return [start, start + this.#write(text)];
+  }
+}

@@ -1,0 +1,71 @@
+import { existsSync } from 'node:fs';
+import type { ScanOptions } from './scan/scan.ts';
+import { scanInputs } from './scan/scan.ts';
+import { isUrl, listInputs } from './io/list.ts';
+import { InputError } from './model/errors.ts';
+import type { Profile } from './profile/profile.ts';
+import { redactProfile } from './profile/redact.ts';
+import type { Topology } from './topology/topology.ts';
+import type { TlsFiles } from './live/endpoint.ts';
+import { fetchTopology } from './live/cluster.ts';
+import { evenTopology } from './topology/even.ts';
+import { readTopology } from './topology/read.ts';
+
+export interface TopologyOptions {
+  /** A file, `-` for stdin, or the URL of a running cluster. */
+  topology?: string;
+  /** In place of a topology: this many primaries, split as `redis-cli --cluster create` would. */
+  nodes?: number;
+  tls?: TlsFiles;
+}
+
+export interface LoadOptions extends ScanOptions, TopologyOptions {
+  /** Replace key names, hash tags and prefixes by numbers. */
+  redact?: boolean;
+}
+
+export interface Loaded {
+  profile: Profile;
+  /** The one that was asked for or, failing that, the one in a backup folder. */
+  topology?: Topology;
+  /** Every file that was read. */
+  files: string[];
+}
+
+/** Reads dumps, snapshots, saved profiles or folders of them; `-` is stdin. */
+export async function scan(inputs: string | string[], options: ScanOptions = {}): Promise<Profile> {
+  return scanInputs(await listInputs([inputs].flat(), options), options);
+}
+
+/** `scan`, with the topology to judge the keys against. */
+export async function load(inputs: string | string[], options: LoadOptions = {}): Promise<Loaded> {
+  const list = await listInputs([inputs].flat(), options);
+  if (options.topology === '-' && list.names.includes('-')) {
+    throw new InputError(
+      'stdin-twice',
+      'The keys and the topology cannot both come from stdin. Put one in a file.',
+    );
+  }
+  // The topology comes first, so that a mistake in it does not cost a long scan.
+  const topology = await loadTopology({
+    ...options,
+    topology: options.topology ?? (options.nodes ? undefined : list.topologyPath),
+  });
+  const profile = await scanInputs(list, options);
+  return {
+    profile: options.redact ? redactProfile(profile) : profile,
+    topology,
+    files: list.topologyPath === undefined ? list.names : [...list.names, list.topologyPath],
+  };
+}
+
+export async function loadTopology({ topology, nodes, tls }: TopologyOptions): Promise<Topology | undefined> {
+  if (topology === undefined) return nodes === undefined ? undefined : evenTopology(nodes);
+  if (isUrl(topology)) return fetchTopology(topology, { tls });
+  if (/^[\w.-]+:\d+$/.test(topology) && !existsSync(topology))
+    throw new InputError(
+      'file-access',
+      `${topology}: no such file. For a running cluster, write redis://${topology}.`,
+    );
+  return readTopology(topology);
+}

@@ -1,0 +1,3 @@
+export { decodeProfile } from './decode.ts';
+export { encodeProfile } from './encode.ts';
+export { readProfile } from './read.ts';

@@ -1,0 +1,129 @@
+// The shape and ranges of a saved profile.
+import * as v from 'valibot';
+import { EXPIRY_HORIZONS, SIZE_CLASSES, type Load } from './counts.ts';
+import { FACTS, KEY_TYPES } from '../model/key-facts.ts';
+import type { Profile, Scope, Source } from './profile.ts';
+import { SLOT_COUNT } from '../model/slots.ts';
+import {
+  HITTER_COLUMNS,
+  KEY_COLUMNS,
+  LOAD_COLUMNS,
+  SLOT_COLUMNS,
+  TRAFFIC_COLUMNS,
+  type SavedName,
+} from './format.ts';
+
+const LAST_DAY = 100_000_000;
+const LAST_INSTANT = LAST_DAY * 86_400_000;
+
+const isAmount = (value: unknown): boolean => typeof value === 'number' && value >= 0 && value < 2 ** 80;
+const isCount = (value: unknown): boolean => Number.isSafeInteger(value) && isAmount(value);
+const isSlot = (value: unknown): boolean => isCount(value) && Number(value) < SLOT_COUNT;
+const isBytes = (value: unknown): value is string =>
+  typeof value === 'string' && !/[\u0100-\uffff]/.test(value);
+const isName = (value: unknown): boolean =>
+  Array.isArray(value)
+    ? isBytes(value[0]) && isCount(value[1]) && value[1] > value[0].length
+    : isBytes(value);
+
+/** Checks the cells in a plain loop: a schema for each would take most of the time to open a profile. */
+function column<Cell>(isCell: (value: unknown) => boolean): v.GenericSchema<Cell[]> {
+  return v.custom<Cell[]>((cells) => Array.isArray(cells) && cells.every(isCell));
+}
+
+function numberColumns<Name extends string>(
+  names: readonly Name[],
+): Record<Name, v.OptionalSchema<v.GenericSchema<number[]>, undefined>> {
+  const rules: Record<string, typeof isAmount | undefined> = {
+    slot: isSlot,
+    keys: isCount,
+    database: isCount,
+  };
+  const entries = names.map((name) => [name, v.optional(column<number>(rules[name] ?? isAmount))]);
+  return Object.fromEntries(entries) as ReturnType<typeof numberColumns<Name>>;
+}
+
+const amount = v.custom<number>(isAmount);
+const count = v.custom<number>(isCount);
+const slot = v.custom<number>(isSlot);
+const instant = v.pipe(v.number(), v.minValue(-LAST_INSTANT), v.maxValue(LAST_INSTANT));
+const load = v.pipe(
+  v.strictTuple([amount, amount]),
+  v.transform(([keys, bytes]): Load => ({ keys, bytes })),
+);
+const ranges = v.pipe(
+  v.array(v.strictTuple([slot, slot])),
+  v.check((all) => all.every(([from, to], index) => from <= to && from > (all[index - 1]?.[1] ?? -1))),
+);
+const names = column<SavedName>(isName);
+const keyTable = v.object({ names, type: v.array(v.picklist(KEY_TYPES)), ...numberColumns(KEY_COLUMNS) });
+const hitterTable = v.object({
+  missed: load,
+  names,
+  ...numberColumns(HITTER_COLUMNS),
+});
+
+const source = v.object({
+  name: v.string(),
+  format: v.string(),
+  columns: v.optional(v.record(v.picklist(['key', ...FACTS]), v.string())),
+  facts: v.array(v.picklist(FACTS)),
+  keys: count,
+  bytes: amount,
+  roughBytes: v.optional(amount),
+  slackBytes: v.optional(v.pipe(v.number(), v.finite())),
+  usedMemory: v.optional(amount),
+  fingerprint: v.optional(v.string()),
+  server: v.optional(v.object({ family: v.picklist(['redis', 'valkey']), version: v.string() })),
+  replicationId: v.optional(v.string()),
+  takenAt: v.optional(instant),
+  clusterMode: v.optional(v.boolean()),
+  node: v.optional(
+    v.object({ id: v.string(), maxmemory: v.optional(amount), usedMemory: v.optional(amount) }),
+  ),
+} satisfies Record<keyof Source, unknown>);
+
+// Strict, since a filter from a later release would make part of the keys pass for all of them.
+const scope = v.strictObject({
+  match: v.optional(v.string()),
+  databases: v.optional(v.array(count)),
+  types: v.optional(v.array(v.picklist(KEY_TYPES))),
+  expired: v.optional(v.picklist(['only', 'exclude'])),
+  asOf: v.optional(instant),
+  dropTags: v.optional(v.array(v.string())),
+  prefixDelimiter: v.optional(v.string()),
+  prefixDepth: v.optional(count),
+} satisfies Record<keyof Scope, unknown>);
+
+export const savedProfile = v.object({
+  sources: v.pipe(v.array(source), v.nonEmpty()),
+  scope,
+  wholeCluster: v.boolean(),
+  redacted: v.optional(v.literal(true)),
+  warnings: v.array(v.object({ code: v.string(), message: v.string() })),
+  byType: v.record(v.picklist(KEY_TYPES), load),
+  bySize: v.pipe(v.array(load), v.length(SIZE_CLASSES)),
+  expiry: v.object({
+    never: load,
+    remaining: v.pipe(v.array(load), v.length(EXPIRY_HORIZONS.length + 1)),
+    byDay: v.array(
+      v.strictTuple([v.pipe(v.number(), v.integer(), v.minValue(-LAST_DAY), v.maxValue(LAST_DAY)), load]),
+    ),
+  }),
+  outsideDatabase0: load,
+  filteredOut: load,
+  prefixSampling: v.object({ oneIn: v.pipe(count, v.minValue(1)), largestBytes: amount }),
+  topKeys: keyTable,
+  longestKeys: keyTable,
+  tags: hitterTable,
+  prefixes: hitterTable,
+  withoutTags: v.optional(v.object({ ranges, ...numberColumns(LOAD_COLUMNS) })),
+  traffic: v.optional(v.object({ ranges, ...numberColumns(TRAFFIC_COLUMNS) })),
+  slots: v.object({
+    ranges,
+    ...numberColumns(SLOT_COLUMNS),
+    largestKeys: v.optional(column<SavedName | null>((cell) => cell === null || isName(cell))),
+  }),
+} satisfies Record<keyof Profile, unknown>);
+
+export type SavedProfile = v.InferOutput<typeof savedProfile>;

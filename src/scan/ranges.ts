@@ -1,0 +1,58 @@
+// A large file is scanned as byte ranges side by side. They depend on the file alone, never on the threads,
+// and are added in order, so the results are the same on every run.
+import type { Counts } from '../profile/counts.ts';
+import { CountsSum } from '../profile/sum-counts.ts';
+import { WORTH_THREADS_BYTES } from './pool.ts';
+import type { TallySettings } from '../kernel/tally/index.ts';
+import type { PackedCounts } from '../kernel/tally/packed.ts';
+import { unpackCounts } from '../kernel/tally/packed.ts';
+
+const LEAST_RANGE_BYTES = 24 << 20;
+const MOST_RANGE_BYTES = 256 << 20;
+
+export type ByteRange = [from: number, to: number];
+
+/** They are large, since each costs a merge, and shrink toward the end, so that all threads finish together. */
+export function splitIntoRanges(first: number, size: number): ByteRange[] {
+  const ranges: ByteRange[] = [];
+  let from = first;
+  while (size >= WORTH_THREADS_BYTES && size - from > 2 * LEAST_RANGE_BYTES)
+    ranges.push([from, (from += Math.min(Math.ceil((size - from) / 2), MOST_RANGE_BYTES))]);
+  return [...ranges, [from, size]];
+}
+
+/** Adds up the ranges of one file, and tells each how to tally. */
+export class RangeSum {
+  readonly #settings: TallySettings;
+  readonly #ranges: ByteRange[];
+  readonly #sum?: CountsSum;
+  #last?: Counts;
+
+  constructor(settings: TallySettings, ranges: ByteRange[]) {
+    this.#settings = settings;
+    this.#ranges = ranges;
+    if (ranges.length > 1) this.#sum = new CountsSum();
+  }
+
+  settingsFor(index: number): TallySettings {
+    const { exactPrefixKeys = Infinity, largestBytes } = this.#settings;
+    const [from, to] = this.#ranges[index];
+    const share = this.#sum ? (to - from) / this.#ranges.at(-1)![1] : 1;
+    return {
+      ...this.#settings,
+      seed: from,
+      exactPrefixKeys: Math.ceil(exactPrefixKeys * share),
+      // The first learns from earlier inputs, and the others from earlier ranges.
+      largestBytes: index === 0 ? largestBytes : this.#sum!.largestBytes,
+    };
+  }
+
+  add(counts: PackedCounts): void {
+    this.#last = unpackCounts(counts);
+    this.#sum?.add(this.#last);
+  }
+
+  result(): Counts {
+    return this.#sum?.result() ?? this.#last!;
+  }
+}
