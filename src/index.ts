@@ -12,10 +12,10 @@ export type { Profile, Scope, Source, Traffic } from './profile/profile.ts';
 export { createRedactor, redactProfile } from './profile/redact.ts';
 
 // Topologies
-export { evenTopology } from './topology/even.ts';
+export { evenTopology } from './topology/topology.ts';
 export { formatTopology } from './topology/forms/nodes.ts';
 export { parseTopology } from './topology/parse.ts';
-export { parseSlotStats, readSlotStats, readTopology } from './topology/read.ts';
+export { parseSlotStats, readSlotStats, readTopology } from './topology/parse.ts';
 export type { ClusterNode, Migration, Primary, Topology } from './topology/topology.ts';
 
 // Balance
@@ -47,9 +47,9 @@ export { impact, type ImpactOptions } from './plan/impact.ts';
 export { readPlan } from './plan/parse-plan.ts';
 export { plan } from './plan/plan.ts';
 export type { MigrationRates, RateOverrides } from './plan/rates.ts';
-export type { PlanOptions } from './plan/request.ts';
+export type { PlanOptions } from './plan/plan.ts';
 export type { Change, Impact, Metric, Move, NodeChange, Plan, StoredPlan } from './plan/result.ts';
-export type { ChangeOptions } from './plan/scene.ts';
+export type { ChangeOptions } from './plan/context.ts';
 
 // Reading a running cluster
 export { fetchTopology } from './live/cluster.ts';

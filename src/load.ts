@@ -8,8 +8,8 @@ import { redactProfile } from './profile/redact.ts';
 import type { Topology } from './topology/topology.ts';
 import type { TlsFiles } from './live/endpoint.ts';
 import { fetchTopology } from './live/cluster.ts';
-import { evenTopology } from './topology/even.ts';
-import { readTopology } from './topology/read.ts';
+import { evenTopology } from './topology/topology.ts';
+import { readTopology } from './topology/parse.ts';
 
 export interface TopologyOptions {
   /** A file, `-` for stdin, or the URL of a running cluster. */

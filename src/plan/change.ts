@@ -1,12 +1,12 @@
 import type { Warning } from '../model/errors.ts';
 import { sumOver, toRanges } from '../model/slots.ts';
 import type { Topology } from '../topology/topology.ts';
+import type { PlanContext } from './context.ts';
 import { clientEffects, durationOf, findBlockingKeys } from './migration.ts';
+import type { Owners } from './planner/problem.ts';
 import { sum } from './planner/problem.ts';
-import { amountOf, replay, slotsByNode, stateOf } from './replay.ts';
-import type { Change, Move, NodeChange, NodeState } from './result.ts';
+import type { Amount, Change, Move, NodeChange, NodeState } from './result.ts';
 import { PLAN_MARKER, PLAN_VERSION } from './result.ts';
-import type { Scene } from './scene.ts';
 import type { Step } from './steps.ts';
 
 export interface Proposal {
@@ -19,19 +19,22 @@ export interface Proposal {
 }
 
 /** Everything that `impact` and `plan` both report. */
-export function priceChange(scene: Scene, { steps, weights, removed, warnings }: Proposal): Change {
-  const { profile, rates } = scene;
-  const after = scene.before.slice();
+export function describeChange(
+  context: PlanContext,
+  { steps, weights, removed, warnings }: Proposal,
+): Change {
+  const { profile, rates } = context;
+  const after = context.before.slice();
   for (const { to, slots } of steps) for (const slot of slots) after[slot] = to;
-  const slotsAfter = slotsByNode(after, scene.nodes.length);
-  const journeys = replay(scene, steps);
+  const slotsAfter = slotsByNode(after, context.nodes.length);
+  const timelines = replay(context, steps);
   const shares = slotsAfter.map((slots, node) => (slots.length > 0 ? (weights?.[node] ?? 1) : 0));
   const level =
-    sum(journeys.map((journey, node) => (shares[node] > 0 ? journey.after.load : 0))) / sum(shares) || 0;
+    sum(timelines.map((timeline, node) => (shares[node] > 0 ? timeline.after.load : 0))) / sum(shares) || 0;
 
-  const nodes = scene.nodes.map(
+  const nodes = context.nodes.map(
     ({ id, address, added, slots, maxmemory, replicas, failed }, node): NodeChange => {
-      const { overLimit: _, ...journey } = journeys[node];
+      const { overLimit: _, ...timeline } = timelines[node];
       return {
         id,
         address,
@@ -47,7 +50,7 @@ export function priceChange(scene: Scene, { steps, weights, removed, warnings }:
         fairLoad: level * shares[node],
         slots,
         slotsAfter: toRanges(slotsAfter[node]),
-        ...journey,
+        ...timeline,
       };
     },
   );
@@ -55,9 +58,9 @@ export function priceChange(scene: Scene, { steps, weights, removed, warnings }:
   return {
     format: PLAN_MARKER,
     version: PLAN_VERSION,
-    by: scene.by,
-    totals: { keys: sumOver(profile.slots.keys), bytes: scene.sized ? sumOver(profile.slots.bytes) : null },
-    moved: amountOf(stateOf(scene, moving)),
+    by: context.by,
+    totals: { keys: sumOver(profile.slots.keys), bytes: context.sized ? sumOver(profile.slots.bytes) : null },
+    moved: amountOf(stateOf(context, moving)),
     imbalance: {
       before: imbalanceOf(
         nodes,
@@ -68,24 +71,31 @@ export function priceChange(scene: Scene, { steps, weights, removed, warnings }:
         nodes.map((node) => node.after),
       ),
     },
-    overLimit: nodes.filter((_, node) => journeys[node].overLimit).map(({ id }) => id),
-    moves: steps.map((step) => toMove(scene, step)),
+    overLimit: nodes.filter((_, node) => timelines[node].overLimit).map(({ id }) => id),
+    moves: steps.map((step) => toMove(context, step)),
     nodes,
-    blockingKeys: findBlockingKeys(scene, steps),
-    maxBulkBytes: scene.maxBulkBytes,
+    blockingKeys: findBlockingKeys(context, steps),
+    maxBulkBytes: context.maxBulkBytes,
     duration: {
-      legacy: durationOf(scene, moving, rates.legacy),
-      atomic: durationOf(scene, moving, rates.atomic),
+      legacy: durationOf(context, moving, rates.legacy),
+      atomic: durationOf(context, moving, rates.atomic),
       rates,
     },
-    clients: clientEffects(scene, moving),
+    clients: clientEffects(context, moving),
     warnings,
   };
 }
 
-function toMove(scene: Scene, { from, to, slots }: Step): Move {
-  const { keys, bytes, memory } = stateOf(scene, slots);
-  return { from: scene.nodes[from].id, to: scene.nodes[to].id, slots: toRanges(slots), keys, bytes, memory };
+function toMove(context: PlanContext, { from, to, slots }: Step): Move {
+  const { keys, bytes, memory } = stateOf(context, slots);
+  return {
+    from: context.nodes[from].id,
+    to: context.nodes[to].id,
+    slots: toRanges(slots),
+    keys,
+    bytes,
+    memory,
+  };
 }
 
 export function imbalanceOf(nodes: readonly NodeChange[], states: readonly NodeState[]): number {
@@ -105,4 +115,82 @@ export function topologyAfter({ nodes }: Pick<Change, 'nodes'>): Topology {
       replicas,
     }));
   return { primaries, migrating: [] };
+}
+
+export interface NodeTimeline {
+  before: NodeState;
+  peak: NodeState;
+  after: NodeState;
+  sent: Amount;
+  received: Amount;
+  /** Whether it ever takes in more than its memory holds. */
+  overLimit: boolean;
+}
+
+const FIGURES = ['slots', 'keys', 'bytes', 'load', 'memory'] as const;
+type SlotTotals = Record<(typeof FIGURES)[number], number>;
+
+function measure({ profile, load, memory }: PlanContext, slots: readonly number[]): SlotTotals {
+  const figures = { slots: slots.length, keys: 0, bytes: 0, load: 0, memory: 0 };
+  for (const slot of slots) {
+    figures.keys += profile.slots.keys[slot];
+    figures.bytes += profile.slots.bytes[slot];
+    figures.load += load[slot];
+    figures.memory += memory[slot];
+  }
+  return figures;
+}
+
+/** What some slots hold. */
+export function stateOf(context: PlanContext, slots: readonly number[]): NodeState {
+  return toState(context, measure(context, slots), 0);
+}
+
+export function amountOf({ slots, keys, bytes }: Amount): Amount {
+  return { slots, keys, bytes };
+}
+
+function toState({ sized, hasMemoryModel }: PlanContext, figures: SlotTotals, baseMemory: number): NodeState {
+  return {
+    ...figures,
+    bytes: sized ? figures.bytes : null,
+    memory: hasMemoryModel ? figures.memory + baseMemory : null,
+  };
+}
+
+export function slotsByNode(owners: Owners, nodeCount: number): number[][] {
+  const slots = Array.from({ length: nodeCount }, (): number[] => []);
+  owners.forEach((node, slot) => node >= 0 && slots[node].push(slot));
+  return slots;
+}
+
+export function replay(context: PlanContext, steps: readonly Step[]): NodeTimeline[] {
+  const running = slotsByNode(context.before, context.nodes.length).map((slots) => {
+    const before = measure(context, slots);
+    const [sent, received] = [measure(context, []), measure(context, [])];
+    return { before, now: { ...before }, peak: { ...before }, sent, received, overLimit: false };
+  });
+  for (const { from, to, slots } of steps) {
+    const moving = measure(context, slots);
+    const [source, target] = [running[from], running[to]];
+    for (const figure of FIGURES) {
+      source.now[figure] -= moving[figure];
+      source.sent[figure] += moving[figure];
+      target.now[figure] += moving[figure];
+      target.received[figure] += moving[figure];
+      target.peak[figure] = Math.max(target.peak[figure], target.now[figure]);
+    }
+    target.overLimit ||= moving.memory > 0 && target.now.memory > context.memoryRoom[to];
+  }
+  return running.map(({ before, peak, now, sent, received, overLimit }) => {
+    const state = (figures: SlotTotals): NodeState => toState(context, figures, context.baseMemory);
+    return {
+      before: state(before),
+      peak: state(peak),
+      after: state(now),
+      sent: amountOf(state(sent)),
+      received: amountOf(state(received)),
+      overLimit,
+    };
+  });
 }

@@ -1,19 +1,17 @@
 import { listAddresses } from '../analysis/warnings.ts';
 import type { Warning } from '../model/errors.ts';
 import { InputError } from '../model/errors.ts';
-import type { Profile } from '../profile/profile.ts';
 import { counted } from '../model/quantities.ts';
 import { parseRanges, slotsIn } from '../model/slots.ts';
+import type { Profile } from '../profile/profile.ts';
 import type { Primary, Topology } from '../topology/topology.ts';
 import { findPrimary, slotOwners, UNCOVERED } from '../topology/topology.ts';
 import type { Proposal } from './change.ts';
-import { priceChange } from './change.ts';
-import { findCautions, findDoubts } from './doubts.ts';
-import { parseCommand } from './redis-cli/command.ts';
-import { proposeCommand } from './redis-cli/proposal.ts';
+import { describeChange } from './change.ts';
+import type { ChangeOptions, PlanContext } from './context.ts';
+import { findWarnings, findBlockers, NEW_NODE, newPrimary, createContext } from './context.ts';
+import { parseCommand, proposeCommand } from './redis-cli/command.ts';
 import type { Impact } from './result.ts';
-import type { ChangeOptions, Scene } from './scene.ts';
-import { NEW_NODE, newPrimary, setScene } from './scene.ts';
 import { orderSteps, stepsBetween } from './steps.ts';
 
 /** Give exactly one of `to`, `moves` and `command`. */
@@ -26,21 +24,23 @@ export interface ImpactOptions extends ChangeOptions {
   command?: string | readonly string[];
 }
 
-interface Intent {
+interface ChangeSource {
   source: Impact['source'];
   added: Primary[];
-  propose(scene: Scene): Proposal;
+  propose(context: PlanContext): Proposal;
 }
 
 /** Prices a given change of ownership. */
 export function impact(profile: Profile, topology: Topology, options: ImpactOptions): Impact {
-  const intent = readIntent(topology, options);
-  const scene = setScene(profile, topology, intent.added, options);
-  const proposal = intent.propose(scene);
-  const failed = [...new Set(proposal.steps.map(({ to }) => scene.nodes[to]))].filter((node) => node.failed);
+  const given = readChangeSource(topology, options);
+  const context = createContext(profile, topology, given.added, options);
+  const proposal = given.propose(context);
+  const failed = [...new Set(proposal.steps.map(({ to }) => context.nodes[to]))].filter(
+    (node) => node.failed,
+  );
   const warnings = [
-    ...findDoubts(profile, topology, options.complete),
-    ...findCautions(profile, topology),
+    ...findBlockers(profile, topology, options.complete),
+    ...findWarnings(profile, topology),
     ...proposal.warnings,
   ];
   if (failed.length > 0) {
@@ -49,10 +49,10 @@ export function impact(profile: Profile, topology: Topology, options: ImpactOpti
       message: `Slots would go to a failed node: ${listAddresses(failed)}.`,
     });
   }
-  return { kind: 'impact', source: intent.source, ...priceChange(scene, { ...proposal, warnings }) };
+  return { kind: 'impact', source: given.source, ...describeChange(context, { ...proposal, warnings }) };
 }
 
-function readIntent(topology: Topology, { to, moves, command }: ImpactOptions): Intent {
+function readChangeSource(topology: Topology, { to, moves, command }: ImpactOptions): ChangeSource {
   if ([to, moves, command].filter((given) => given !== undefined).length !== 1) {
     throw new InputError(
       'no-change',
@@ -69,21 +69,21 @@ function readIntent(topology: Topology, { to, moves, command }: ImpactOptions): 
   };
 }
 
-function fromTopology({ primaries }: Topology, target: Topology): Intent {
-  const places = matchPrimaries(primaries, target.primaries);
+function fromTopology({ primaries }: Topology, target: Topology): ChangeSource {
+  const indexes = matchPrimaries(primaries, target.primaries);
   const added: Primary[] = [];
   target.primaries.forEach(({ id, address, failed }, index) => {
-    places[index] ??= primaries.length + added.push({ ...newPrimary(id, address), failed }) - 1;
+    indexes[index] ??= primaries.length + added.push({ ...newPrimary(id, address), failed }) - 1;
   });
-  const after = slotOwners(target).map((owner) => (owner === UNCOVERED ? owner : places[owner]!));
+  const after = slotOwners(target).map((owner) => (owner === UNCOVERED ? owner : indexes[owner]!));
   return {
     source: 'topology',
     added,
-    propose: (scene) => {
-      const { before } = scene;
-      const kept = new Set([...places, ...before.filter((_, slot) => after[slot] === UNCOVERED)]);
+    propose: (context) => {
+      const { before } = context;
+      const kept = new Set([...indexes, ...before.filter((_, slot) => after[slot] === UNCOVERED)]);
       return {
-        steps: orderSteps(before, after, scene) ?? stepsBetween(before, after),
+        steps: orderSteps(before, after, context) ?? stepsBetween(before, after),
         removed: new Set([...primaries.keys()].filter((node) => !kept.has(node))),
         warnings: unmovable(
           before.filter((owner, slot) => (owner === UNCOVERED) !== (after[slot] === UNCOVERED)).length,
@@ -95,7 +95,7 @@ function fromTopology({ primaries }: Topology, target: Topology): Intent {
 
 /** By id, else by address, else as a replica that has taken over, which moves no data. */
 function matchPrimaries(present: Primary[], wanted: Primary[]): (number | undefined)[] {
-  const places = wanted.map((): number | undefined => undefined);
+  const indexes = wanted.map((): number | undefined => undefined);
   const taken = new Set<number>();
   const match = (
     namesOf: (primary: Primary) => string[],
@@ -105,9 +105,9 @@ function matchPrimaries(present: Primary[], wanted: Primary[]): (number | undefi
     const byName = new Map(present.flatMap((primary, node) => namesOf(primary).map((name) => [name, node])));
     wanted.forEach((primary, index) => {
       const node = byName.get(primary[field]);
-      if (places[index] !== undefined || node === undefined || taken.has(node)) return;
+      if (indexes[index] !== undefined || node === undefined || taken.has(node)) return;
       if (withSlots && primary.slots.length === 0) return;
-      places[index] = node;
+      indexes[index] = node;
       taken.add(node);
     });
   };
@@ -118,13 +118,13 @@ function matchPrimaries(present: Primary[], wanted: Primary[]): (number | undefi
   const byId = new Map(
     present.flatMap(({ id, address }, node) => [[id, node] as const, [address, node] as const]),
   );
-  return places.map((place, index) => {
+  return indexes.map((matched, index) => {
     const { id, address, slots } = wanted[index];
-    return place ?? byId.get(id) ?? (slots.length === 0 ? byId.get(address) : undefined);
+    return matched ?? byId.get(id) ?? (slots.length === 0 ? byId.get(address) : undefined);
   });
 }
 
-function fromMoves(topology: Topology, texts: readonly string[]): Intent {
+function fromMoves(topology: Topology, texts: readonly string[]): ChangeSource {
   const primaries = [...topology.primaries];
   const owners = slotOwners(topology);
   const named = new Map<number, number>();

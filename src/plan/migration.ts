@@ -1,14 +1,14 @@
 // What carrying out moves is like: how long it takes, what holds it up, and what clients notice.
-import type { RankedKey } from '../profile/counts.ts';
 import { MAX_TOP } from '../model/limits.ts';
 import { compareNames, nameFields } from '../model/name.ts';
+import { sumOver } from '../model/slots.ts';
+import type { RankedKey } from '../profile/counts.ts';
 import { knows } from '../profile/profile.ts';
 import { nameIn } from '../profile/slot-names.ts';
-import { sumOver } from '../model/slots.ts';
+import type { PlanContext } from './context.ts';
 import type { RateRange, Rates } from './rates.ts';
 import { STALL_ELEMENTS_PER_SECOND } from './rates.ts';
 import type { BlockingKey, ClientEffects, SecondsRange } from './result.ts';
-import type { Scene } from './scene.ts';
 import type { Step } from './steps.ts';
 
 /** A key that may hold its source this long is worth naming. */
@@ -21,7 +21,7 @@ function timeFor(...work: [amount: number, rate: RateRange][]): SecondsRange {
 }
 
 export function durationOf(
-  { profile, sized, memory }: Scene,
+  { profile, sized, memory }: PlanContext,
   slots: readonly number[],
   rates: Rates,
 ): SecondsRange {
@@ -35,13 +35,13 @@ export function durationOf(
   );
 }
 
-export function clientEffects(scene: Scene, slots: readonly number[]): ClientEffects {
-  const { keys } = scene.profile.slots;
+export function clientEffects(context: PlanContext, slots: readonly number[]): ClientEffects {
+  const { keys } = context.profile.slots;
   const filled = slots.filter((slot) => keys[slot] > 0);
   if (filled.length === 0) return { movedShare: 0, ask: null };
-  const { bytesPerSecond, keysPerSecond } = scene.rates.legacy;
+  const { bytesPerSecond, keysPerSecond } = context.rates.legacy;
   const effort = (slot: number): number =>
-    keys[slot] / keysPerSecond[0] + scene.memory[slot] / bytesPerSecond[0];
+    keys[slot] / keysPerSecond[0] + context.memory[slot] / bytesPerSecond[0];
   const busiestSlot = filled.reduce((busiest, slot) => (effort(slot) > effort(busiest) ? slot : busiest));
   return {
     movedShare: filled.reduce((sum, slot) => sum + keys[slot], 0) / sumOver(keys),
@@ -49,14 +49,14 @@ export function clientEffects(scene: Scene, slots: readonly number[]): ClientEff
       slots: filled.length,
       busiestSlot,
       keys: keys[busiestSlot],
-      seconds: durationOf(scene, [busiestSlot], scene.rates.legacy),
+      seconds: durationOf(context, [busiestSlot], context.rates.legacy),
     },
   };
 }
 
 /** Looks at the largest key of each moving slot, and at the largest and longest keys overall. */
-export function findBlockingKeys(scene: Scene, steps: readonly Step[]): BlockingKey[] {
-  const { profile, nodes, rates, maxBulkBytes } = scene;
+export function findBlockingKeys(context: PlanContext, steps: readonly Step[]): BlockingKey[] {
+  const { profile, nodes, rates, maxBulkBytes } = context;
   const stepOf = new Map(steps.flatMap((step) => step.slots.map((slot) => [slot, step])));
   const wireSize = (key: RankedKey): number => key.serializedBytes || key.bytes;
   const stall = (key: RankedKey): SecondsRange =>

@@ -1,8 +1,8 @@
 import { InputError } from '../model/errors.ts';
 import { SLOT_COUNT, slotsIn } from '../model/slots.ts';
+import { readSavedOutput } from '../topology/parse.ts';
 import type { StoredPlan } from './result.ts';
 import { PLAN_MARKER, PLAN_VERSION } from './result.ts';
-import { readSavedOutput } from '../topology/read.ts';
 
 /** Reads the JSON of `plan` or `impact`, and checks that its moves can be carried out. */
 export async function parsePlan(text: string, name: string): Promise<StoredPlan> {

@@ -1,18 +1,18 @@
 import { InputError } from '../model/errors.ts';
+import { formatCount, parsePercent, parseSize } from '../model/quantities.ts';
+import { parseRanges, SLOT_COUNT, sumOver, toRanges } from '../model/slots.ts';
 import type { Profile } from '../profile/profile.ts';
-import { toRanges } from '../model/slots.ts';
-import type { Topology } from '../topology/topology.ts';
-import { imbalanceOf, priceChange } from './change.ts';
-import { findCautions, findDoubts } from './doubts.ts';
-import { explainNoFit } from './no-fit.ts';
-import { sum } from './planner/problem.ts';
-import { solve } from './planner/solve.ts';
-import { judgePlan } from './quality.ts';
+import type { Primary, Topology } from '../topology/topology.ts';
+import { findPrimary } from '../topology/topology.ts';
+import { amountOf, imbalanceOf, describeChange, replay, stateOf } from './change.ts';
+import type { ChangeOptions, PlanContext } from './context.ts';
+import { findWarnings, findBlockers, NEW_NODE, newPrimary, NO_SIZES, createContext } from './context.ts';
+import { explainNoFit, compareWithBounds } from './explain.ts';
+import { solve } from './planner/planner.ts';
+import type { Problem } from './planner/problem.ts';
+import { MAX_PRIMARIES, sum } from './planner/problem.ts';
+import { nodesInCliOrder } from './redis-cli/command.ts';
 import { DEFAULT_THRESHOLD, forecastRebalance } from './redis-cli/forecast.ts';
-import { membersOf } from './redis-cli/proposal.ts';
-import { amountOf, replay, stateOf } from './replay.ts';
-import type { PlanOptions, Request } from './request.ts';
-import { readRequest } from './request.ts';
 import type { Change, Comparison, Plan } from './result.ts';
 import { orderSteps } from './steps.ts';
 
@@ -21,55 +21,189 @@ import { orderSteps } from './steps.ts';
  * in few ranges, in that order. Throws a CheckError if nothing fits.
  */
 export function plan(profile: Profile, topology: Topology, options: PlanOptions = {}): Plan {
-  const [doubt] = findDoubts(profile, topology, options.complete);
-  if (doubt) throw new InputError(doubt.code, `A plan would be wrong. ${doubt.message}`);
+  const [blocker] = findBlockers(profile, topology, options.complete);
+  if (blocker) throw new InputError(blocker.code, `A plan would be wrong. ${blocker.message}`);
 
-  const request = readRequest(profile, topology, options);
-  const { scene, problem, removed } = request;
-  const { after, overBudget } = solve(problem, scene.before);
-  if (!after) throw explainNoFit(request);
+  const { context, problem, removed } = readOptions(profile, topology, options);
+  const { after, overBudget } = solve(problem, context.before);
+  if (!after) throw explainNoFit(context, problem);
 
-  const change = priceChange(scene, {
-    steps: orderSteps(scene.before, after, problem)!,
+  const change = describeChange(context, {
+    steps: orderSteps(context.before, after, problem)!,
     weights: problem.weights,
     removed,
-    warnings: findCautions(profile, topology),
+    warnings: findWarnings(profile, topology),
   });
   return {
     kind: 'plan',
     ...change,
     tolerance: problem.tolerance,
     ranges: sum(change.moves.map(({ slots }) => slots.length)),
-    ...judgePlan(request, after, overBudget),
-    redisCli: compareWithRedisCli(request, topology, change),
+    ...compareWithBounds(context, problem, after, overBudget),
+    redisCli: compareWithRedisCli(context, problem, topology, change),
   };
 }
 
 /** A rebalance with the same weights and --cluster-use-empty-masters, added nodes listed last. */
 function compareWithRedisCli(
-  { scene, problem }: Request,
+  context: PlanContext,
+  problem: Problem,
   { myself }: Topology,
   { nodes }: Change,
 ): Comparison {
-  const members = membersOf({ primaries: scene.nodes }, myself).map((member) => ({
-    ...member,
-    weight: problem.weights[member.node],
+  const cliNodes = nodesInCliOrder({ primaries: context.nodes }, myself).map((cliNode) => ({
+    ...cliNode,
+    weight: problem.weights[cliNode.node],
   }));
-  const steps = forecastRebalance(members, { threshold: DEFAULT_THRESHOLD, overshoots: false });
-  const journeys = replay(scene, steps);
+  const steps = forecastRebalance(cliNodes, { threshold: DEFAULT_THRESHOLD, overshoots: false });
+  const timelines = replay(context, steps);
   return {
     moved: amountOf(
       stateOf(
-        scene,
+        context,
         steps.flatMap(({ slots }) => slots),
       ),
     ),
     ranges: sum(steps.map(({ slots }) => toRanges(slots).length)),
     imbalance: imbalanceOf(
       nodes,
-      journeys.map(({ after }) => after),
+      timelines.map(({ after }) => after),
     ),
-    overLimit: nodes.filter((_, node) => journeys[node].overLimit).map(({ id }) => id),
-    nodes: journeys.map(({ peak, after }, node) => ({ id: nodes[node].id, peak, after })),
+    overLimit: nodes.filter((_, node) => timelines[node].overLimit).map(({ id }) => id),
+    nodes: timelines.map(({ peak, after }, node) => ({ id: nodes[node].id, peak, after })),
   };
+}
+
+/** A node is named by its id, the start of its id, or its address. */
+export interface PlanOptions extends ChangeOptions {
+  /** Primaries to add, which need not exist yet: `new-1`, `new-2`, ... */
+  add?: number;
+  /** Primaries to drain and take out of the cluster. */
+  remove?: readonly string[];
+  /** 1 where not given. 0 drains a node and leaves it in the cluster. */
+  weights?: Readonly<Record<string, number>>;
+  /** How far the heaviest node may end above the lower bound, as a fraction; 0.01 by default. */
+  tolerance?: number;
+  /** The most to move: bytes, a size such as `2gb`, or a share of the data such as `10%`. */
+  budget?: number | string;
+  /** Slots that must stay where they are, such as `0-99,5000`. */
+  pin?: string;
+}
+
+const DEFAULT_TOLERANCE = 0.01;
+const [MIN_WEIGHT, MAX_WEIGHT] = [1e-6, 1e6];
+
+function readOptions(
+  profile: Profile,
+  topology: Topology,
+  options: PlanOptions,
+): { context: PlanContext; problem: Problem; removed: Set<number> } {
+  const { tolerance = DEFAULT_TOLERANCE } = options;
+  if (!(tolerance >= 0 && tolerance <= 1))
+    throw new InputError('bad-tolerance', '--tolerance must be from 0% to 100%.');
+  const context = createContext(profile, topology, addedPrimaries(topology, options.add ?? 0), options);
+  const { nodes, load } = context;
+  const indexOf = (reference: string): number =>
+    nodes.indexOf(findPrimary({ ...topology, primaries: nodes }, reference) as PlanContext['nodes'][number]);
+  const removed = new Set(options.remove?.map(indexOf));
+  const weights = readWeights(
+    context,
+    removed,
+    Object.entries(options.weights ?? {}).map(([name, weight]) => [indexOf(name), weight]),
+  );
+  const { keys } = profile.slots;
+  const cost = profile.slots[context.costUnit];
+  const problem = {
+    load,
+    cost,
+    costIsLoad: context.by === context.costUnit,
+    memory: context.memory,
+    empty: Uint8Array.from(keys, (count, slot) => (count === 0 && load[slot] === 0 ? 1 : 0)),
+    pinned: readPins(context, weights, removed, options.pin),
+    weights,
+    // A node that takes no keys needs no memory for them.
+    memoryRoom: context.memoryRoom.map((room, node) => (weights[node] > 0 ? room : Infinity)),
+    tolerance,
+    budget: readBudget(context, cost, options),
+  };
+  return { context, problem, removed };
+}
+
+function addedPrimaries({ primaries }: Topology, count: number): Primary[] {
+  if (!Number.isInteger(count) || count < 0) throw new InputError('bad-add', '--add must be a whole number.');
+  if (primaries.length + count > MAX_PRIMARIES) {
+    const cause = `A plan can have at most ${formatCount(MAX_PRIMARIES)} primaries`;
+    throw new InputError('too-many-primaries', `${cause}. Use fewer, larger nodes.`);
+  }
+  // The topology may be the result of an earlier plan.
+  const last = Math.max(0, ...primaries.map(({ id }) => Number(NEW_NODE.exec(id)?.[1] ?? 0)));
+  return Array.from({ length: count }, (_, index) => newPrimary(`new-${last + index + 1}`));
+}
+
+function readWeights(
+  { nodes }: PlanContext,
+  removed: Set<number>,
+  given: [node: number, weight: number][],
+): Float64Array {
+  const weights = Float64Array.from(nodes, ({ failed }, node) => (failed || removed.has(node) ? 0 : 1));
+  const seen = new Map<number, number>();
+  for (const [node, weight] of given) {
+    const refuse = (cause: string): InputError =>
+      new InputError('bad-weight', `--weight for ${nodes[node].address}: ${cause}.`);
+    if (weight !== 0 && !(weight >= MIN_WEIGHT && weight <= MAX_WEIGHT))
+      throw refuse('give 0, or a number from 0.000001 to 1000000');
+    if ((seen.get(node) ?? weight) !== weight) throw refuse('two weights are given. Give one');
+    if (weight > 0 && removed.has(node)) throw refuse('the node is also to be removed. Choose one');
+    if (weight > 0 && nodes[node].failed)
+      throw refuse('the node has failed and can take no slots. Leave it out');
+    seen.set(node, weight);
+    weights[node] = weight;
+  }
+  if (weights.some((weight) => weight > 0)) return weights;
+  throw new InputError(
+    'no-target',
+    'No primary would be left to own the slots. Keep one, or add one with --add.',
+  );
+}
+
+/** The slots of a failed primary stay too, unless it is to be removed. */
+function readPins(
+  { nodes, before }: PlanContext,
+  weights: Float64Array,
+  removed: Set<number>,
+  text: string | undefined,
+): Uint8Array {
+  const ranges = text === undefined ? [] : parseRanges(text);
+  if (!ranges)
+    throw new InputError(
+      'bad-pin',
+      `--pin: "${text}" is not a list of slots. Write it like 0-99,5000, up to 16383.`,
+    );
+  const pinned = new Uint8Array(SLOT_COUNT);
+  for (const [from, to] of ranges) pinned.fill(1, from, to + 1);
+  return pinned.map((isPinned, slot) => {
+    const node = before[slot];
+    if (nodes[node].failed && !removed.has(node)) return 1;
+    if (isPinned && weights[node] === 0) {
+      throw new InputError(
+        'bad-pin',
+        `Slot ${slot} is pinned to ${nodes[node].address}, which is to be drained. Choose one.`,
+      );
+    }
+    return isPinned;
+  });
+}
+
+/** In the unit of `cost`. */
+function readBudget(context: PlanContext, cost: Float64Array, { budget, keySize }: PlanOptions): number {
+  if (budget === undefined) return Infinity;
+  if (typeof budget === 'string' && budget.includes('%')) return parsePercent(budget) * sumOver(cost);
+  const bytes = typeof budget === 'string' ? parseSize(budget) : budget;
+  if (!(bytes >= 0)) throw new InputError('bad-budget', '--budget must be 0 or more.');
+  if (context.sized) return context.costUnit === 'bytes' ? bytes : Infinity;
+  if (keySize !== undefined) return bytes / keySize;
+  throw new InputError(
+    'no-sizes',
+    `--budget in bytes cannot be kept: ${NO_SIZES}, or a share of the keys such as 10%.`,
+  );
 }

@@ -55,7 +55,7 @@ export function orderSteps(
     if (--toSend[step.from] === 0) ready.push(...incoming[step.from].filter((each) => pending.has(each)));
   };
 
-  const breakCircle = (): boolean => {
+  const breakCycle = (): boolean => {
     let best: { step: Step; slots: number[] } | undefined;
     for (const step of pending) {
       const slots = slotsThatFit(step.slots, memory, room[step.to]);
@@ -71,7 +71,7 @@ export function orderSteps(
 
   for (let next = 0; pending.size > 0;) {
     if (next < ready.length) carryOut(ready[next], ready[next++].slots);
-    else if (!breakCircle()) return undefined;
+    else if (!breakCycle()) return undefined;
   }
   return ordered;
 }

@@ -1,13 +1,18 @@
-import { assemble, type Listing } from './assemble.ts';
+import { createReadStream, readFileSync, statSync } from 'node:fs';
+import { fileError } from '../model/errors.ts';
+import { formatBytes } from '../model/quantities.ts';
+import type { Traffic } from '../profile/profile.ts';
+import type { Listing } from './assemble.ts';
+import { assemble } from './assemble.ts';
 import { isBackup, readBackup } from './forms/backup.ts';
 import { isCheckLine, readCheck } from './forms/check.ts';
 import { isNodeLine, readNodes } from './forms/nodes.ts';
 import { isShardsReply, readShards } from './forms/shards.ts';
 import { isSlotsReply, readSlots } from './forms/slots.ts';
 import { isTypedLine, readTyped } from './forms/typed.ts';
-import { replyValues } from './forms/values.ts';
-import { contentLines, fault, refuseServerError, type Piece, type Place } from './lines.ts';
-import { isSlotStatsReply } from './slot-stats.ts';
+import { isSlotStatsReply, joinSlotStats } from './slot-stats.ts';
+import type { LocatedText, Location } from './text.ts';
+import { contentLines, topologyError, refuseServerError, replyValues, tooLarge } from './text.ts';
 import type { Topology } from './topology.ts';
 
 const HOW_TO_SAVE = 'Save a topology with: redis-cli -h HOST -p PORT cluster nodes > nodes.txt';
@@ -29,7 +34,7 @@ export function parseTopology(text: string, name = 'topology'): Topology {
   return assemble(readListing(lines), name);
 }
 
-function readListing(lines: Piece[]): Listing {
+function readListing(lines: LocatedText[]): Listing {
   // A check reports nodes that it cannot reach, and carries on.
   if (lines.some(isCheckLine)) return readCheck(lines);
   refuseServerError(lines);
@@ -43,16 +48,65 @@ function readListing(lines: Piece[]): Listing {
   if (lines.some(isTypedLine)) return readTyped(lines);
   if (/ keys \| \d+ slots \| /.test(lines[0].text))
     throw notTopology(lines[0], 'the summary of --cluster info');
-  throw fault(
+  throw topologyError(
     lines[0],
     `this is not a topology: expected the output of CLUSTER NODES, SLOTS or SHARDS, or lines like "name 0-5460". If it is a key dump, give it as an input instead. ${HOW_TO_SAVE}`,
   );
 }
 
-function notTopology(place: Place, what: string): Error {
-  return fault(place, `this is ${what}, not a topology. ${HOW_TO_SAVE}`);
+function notTopology(location: Location, what: string): Error {
+  return topologyError(location, `this is ${what}, not a topology. ${HOW_TO_SAVE}`);
 }
 
 function empty(file: string): Error {
-  return fault({ file }, `the topology is empty. ${HOW_TO_SAVE}`);
+  return topologyError({ file }, `the topology is empty. ${HOW_TO_SAVE}`);
+}
+
+const MAX_BYTES = 16 << 20;
+const ENCODING_BY_BOM: Record<string, string> = { fffe: 'utf-16le', feff: 'utf-16be' };
+
+/** The text of a file, a pipe or `-`, with the name to call it by. */
+export async function readSavedOutput(path: string): Promise<{ text: string; name: string }> {
+  const name = path === '-' ? 'standard input' : path;
+  const chunks: Buffer[] = [];
+  let size = 0;
+  try {
+    for await (const chunk of chunksOf(path)) {
+      chunks.push(chunk);
+      size += chunk.length;
+      if (size > MAX_BYTES) throw tooLarge(name, formatBytes(MAX_BYTES));
+    }
+  } catch (error) {
+    throw fileError(name, error);
+  }
+  const bytes = Buffer.concat(chunks);
+  return { text: new TextDecoder(ENCODING_BY_BOM[bytes.toString('hex', 0, 2)]).decode(bytes), name };
+}
+
+/** Setting up a stream takes longer than reading a small file whole. */
+function chunksOf(path: string): Iterable<Buffer> | AsyncIterable<Buffer> {
+  if (path === '-') return process.stdin;
+  const stats = statSync(path);
+  return stats.isFile() && stats.size <= MAX_BYTES ? [readFileSync(path)] : createReadStream(path);
+}
+
+/** Reads a topology from a file, a pipe, or standard input for `-`. */
+export async function readTopology(path: string): Promise<Topology> {
+  const { text, name } = await readSavedOutput(path);
+  return parseTopology(text, name);
+}
+
+/**
+ * Reads the `CLUSTER SLOT-STATS` output of one primary, or of several one after another.
+ * With a topology, output that lacks an owned slot is refused; without one, such a slot counts as idle.
+ */
+export function parseSlotStats(text: string, topology?: Topology): Traffic {
+  return joinSlotStats([{ text, name: 'slot statistics' }], topology);
+}
+
+/** As `parseSlotStats`, from files. */
+export async function readSlotStats(paths: string[], topology?: Topology): Promise<Traffic> {
+  const files = [];
+  for (const path of paths) files.push(await readSavedOutput(path));
+  return joinSlotStats(files, topology);
 }

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { ChangeOptions } from '../../plan/scene.ts';
+import type { ChangeOptions } from '../../plan/context.ts';
 import type { Impact, Plan } from '../../plan/result.ts';
 import type { Profile } from '../../profile/profile.ts';
 import type { Topology } from '../../topology/topology.ts';
@@ -8,7 +8,7 @@ import { impact } from '../../plan/impact.ts';
 import { InputError } from '../../model/errors.ts';
 import { METRICS } from '../../plan/result.ts';
 import { parseRates } from '../../plan/rates.ts';
-import { readSlotStats, readTopology } from '../../topology/read.ts';
+import { readSlotStats, readTopology } from '../../topology/parse.ts';
 import { topologyAfter } from '../../plan/change.ts';
 import type { InputFlags } from '../inputs.ts';
 import { addInputFlags, addTopologyFlags, INPUTS_HELP, loadInputs, requireTopology } from '../inputs.ts';

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { InvalidArgumentError } from 'commander';
-import type { PlanOptions } from '../../plan/request.ts';
+import type { PlanOptions } from '../../plan/plan.ts';
 import { plan } from '../../plan/plan.ts';
 import { SLOT_COUNT } from '../../model/slots.ts';
 import { INPUTS_HELP } from '../inputs.ts';

@@ -1,8 +1,8 @@
 // Empty slots cost nothing to move, and decide where future keys land.
 import { SLOT_COUNT } from '../../model/slots.ts';
-import type { Board } from './board.ts';
 import type { Owners } from './problem.ts';
 import { countRanges, highest, sumByNode } from './problem.ts';
+import type { SearchSpace } from './search-space.ts';
 
 /** A node below this part of its fair number is worth extra ranges, until it has `ENOUGH`. */
 const TOO_FEW = 0.8;
@@ -18,40 +18,40 @@ interface Gap {
   end: number;
 }
 
-/** The owner of every slot, given those of the pieces. */
-export function dealEmptySlots(board: Board, pieceOwners: Int32Array): Owners {
-  const after = board.leaders.map((piece, slot) => (piece < 0 ? board.owners[slot] : pieceOwners[piece]));
-  const dealer = new Dealer(board, after);
-  dealer.clearLeavingNodes();
-  dealer.shiftBorders();
-  dealer.serveTheNeedy();
+/** The owner of every slot, given those of the items. */
+export function assignEmptySlots(space: SearchSpace, itemOwners: Int32Array): Owners {
+  const after = space.itemOfSlot.map((item, slot) => (item < 0 ? space.owners[slot] : itemOwners[item]));
+  const balancer = new EmptySlotBalancer(space, after);
+  balancer.clearLeavingNodes();
+  balancer.shiftBorders();
+  balancer.fillShortNodes();
   return after;
 }
 
 /** The least part of its fair number of empty slots that any node has. */
-export function leastEmptiesPart({ problem, nodes, shares }: Board, after: Owners): number {
+export function lowestEmptySlotShare({ problem, nodes, shares }: SearchSpace, after: Owners): number {
   return sumByNode(problem.empty, after, problem.weights.length).reduce(
     (least, count, node) =>
-      shares.apart[node] ? least : Math.min(least, (count + 4) / (nodes.fairEmpties[node] + 4)),
+      shares.excluded[node] ? least : Math.min(least, (count + 4) / (nodes.fairEmptySlots[node] + 4)),
     1,
   );
 }
 
-class Dealer {
-  readonly #board: Board;
+class EmptySlotBalancer {
+  readonly #space: SearchSpace;
   readonly #after: Owners;
   readonly #fair: Float64Array;
   readonly #held: Float64Array;
 
-  constructor(board: Board, after: Owners) {
-    this.#board = board;
+  constructor(space: SearchSpace, after: Owners) {
+    this.#space = space;
     this.#after = after;
-    this.#fair = board.nodes.fairEmpties;
-    this.#held = sumByNode(board.problem.empty, after, this.#fair.length);
+    this.#fair = space.nodes.fairEmptySlots;
+    this.#held = sumByNode(space.problem.empty, after, this.#fair.length);
   }
 
   clearLeavingNodes(): void {
-    const { weights } = this.#board.problem;
+    const { weights } = this.#space.problem;
     for (const { start, end } of this.#gaps()) {
       if (weights[this.#after[start]] > 0) continue;
       const node = highest(weights.length, (each) => (weights[each] > 0 ? this.#lack(each) : -Infinity));
@@ -61,7 +61,7 @@ class Dealer {
 
   /** Moves the ends of existing ranges through the gaps that they touch, which adds no range. */
   shiftBorders(): void {
-    const { owners, problem } = this.#board;
+    const { owners, problem } = this.#space;
     const fair = this.#fair;
     for (const gap of this.#gaps()) {
       const holder = this.#after[gap.start];
@@ -69,9 +69,9 @@ class Dealer {
         const node = this.#after[neighbour];
         if (owners[neighbour] !== owners[gap.start] || node === holder || problem.weights[node] === 0)
           continue;
-        const evening =
+        const toEven =
           (this.#held[holder] * fair[node] - this.#held[node] * fair[holder]) / (fair[node] + fair[holder]);
-        const count = Math.min(Math.floor(evening), gap.end - gap.start);
+        const count = Math.min(Math.floor(toEven), gap.end - gap.start);
         if (count <= 0) continue;
         if (neighbour < gap.start) this.#give(gap.start, (gap.start += count), node);
         else this.#give(gap.end - count, gap.end, node);
@@ -80,19 +80,19 @@ class Dealer {
   }
 
   /** Spends the ranges that are left on the longest gaps. */
-  serveTheNeedy(): void {
-    const { owners, rangeLimit } = this.#board;
+  fillShortNodes(): void {
+    const { owners, rangeLimit } = this.#space;
     const [after, fair, held] = [this.#after, this.#fair, this.#held];
     const slots = sumByNode(new Uint8Array(SLOT_COUNT).fill(1), after, fair.length);
-    const needy = [...fair.keys()].filter(
+    const shortNodes = [...fair.keys()].filter(
       (node) => held[node] < fair[node] * TOO_FEW && (this.#lack(node) >= NOTICEABLE || slots[node] === 0),
     );
     const need = (at: number): number => {
-      const part = held[needy[at]] / fair[needy[at]];
+      const part = held[shortNodes[at]] / fair[shortNodes[at]];
       return part < ENOUGH ? -part : -Infinity;
     };
     let ranges = countRanges(owners, after);
-    let node = needy[highest(needy.length, need)];
+    let node = shortNodes[highest(shortNodes.length, need)];
     for (const gap of this.#gaps().sort((a, b) => b.end - b.start - (a.end - a.start))) {
       const holder = after[gap.start];
       while (node !== undefined && gap.start < gap.end) {
@@ -112,7 +112,7 @@ class Dealer {
         slots[node] += count;
         slots[holder] -= count;
         gap.start = end;
-        node = needy[highest(needy.length, need)];
+        node = shortNodes[highest(shortNodes.length, need)];
       }
     }
   }
@@ -128,7 +128,7 @@ class Dealer {
   }
 
   #gaps(): Gap[] {
-    const { owners, problem } = this.#board;
+    const { owners, problem } = this.#space;
     const gaps: Gap[] = [];
     for (let slot = 0; slot < SLOT_COUNT; slot++) {
       if (!problem.empty[slot] || problem.pinned[slot]) continue;

@@ -1,5 +1,5 @@
-// Chooses some of a list of pieces, in few runs, so that their sum comes close to an aim.
-import type { Pieces } from './board.ts';
+// Chooses some of a list of items, in few runs, so that their sum comes close to an aim.
+import type { Items } from './search-space.ts';
 
 /** Prices are in ranges: a choice with one more range has to save 1 elsewhere. */
 export interface Goal {
@@ -10,21 +10,21 @@ export interface Goal {
   loadPrice: number;
   minMemory: number;
   maxMemory: number;
-  aimEmpties: number;
-  emptiesPrice: number;
-  /** For parting two pieces that are joined. */
+  aimEmptySlots: number;
+  emptySlotPrice: number;
+  /** For parting two items that are joined. */
   cutPrice: number;
   /** For each end of a run that is chosen and needs no cut. */
   endPrice: number;
-  piecePrice: (piece: number) => number;
-  required: (piece: number) => boolean;
+  itemPrice: (item: number) => number;
+  required: (item: number) => boolean;
   /** A total price at which to stop looking. */
   goodEnough: number;
   trials: number;
 }
 
 export interface Choice {
-  pieces: number[];
+  items: number[];
   price: number;
 }
 
@@ -42,7 +42,7 @@ export const TRIAL_WORK = 24;
 export class Picker {
   /** Steps taken so far: a measure of time that is the same on every machine. */
   work = 0;
-  readonly #pieces: Pieces;
+  readonly #items: Items;
   readonly #random: () => number;
   // By place in the list. `#joined` is about the edge before the place.
   readonly #joined: Uint8Array;
@@ -54,19 +54,19 @@ export class Picker {
   // Running totals over the places that are not taken.
   readonly #load: Float64Array;
   readonly #memory: Float64Array;
-  readonly #empties: Float64Array;
+  readonly #emptySlots: Float64Array;
   readonly #price: Float64Array;
   readonly #cuts: Int32Array;
-  readonly #fixed = { load: 0, memory: 0, empties: 0, price: 0 };
+  readonly #fixed = { load: 0, memory: 0, emptySlots: 0, price: 0 };
   readonly #best = { price: Infinity, start: 0, end: 0 };
 
-  constructor(pieces: Pieces, random: () => number) {
-    const length = pieces.slot.length + 2;
-    this.#pieces = pieces;
+  constructor(items: Items, random: () => number) {
+    const length = items.slot.length + 2;
+    this.#items = items;
     this.#random = random;
     [this.#joined, this.#required, this.#taken] = [0, 0, 0].map(() => new Uint8Array(length));
     [this.#runStart, this.#runEnd, this.#cuts] = [0, 0, 0].map(() => new Int32Array(length));
-    [this.#ownPrice, this.#load, this.#memory, this.#empties, this.#price] = [0, 0, 0, 0, 0].map(
+    [this.#ownPrice, this.#load, this.#memory, this.#emptySlots, this.#price] = [0, 0, 0, 0, 0].map(
       () => new Float64Array(length),
     );
   }
@@ -89,14 +89,14 @@ export class Picker {
     }
     if (best.price === Infinity) return undefined;
     this.#take(windows, list.length);
-    return { pieces: list.filter((_, at) => this.#taken[at]), price: best.price };
+    return { items: list.filter((_, at) => this.#taken[at]), price: best.price };
   }
 
   #describe(list: readonly number[], goal: Goal): void {
     const joined = this.#joined;
     const count = list.length;
     for (let at = 0; at < count; at++) {
-      joined[at] = at > 0 && list[at - 1] === list[at] - 1 ? this.#pieces.joined[list[at]] : 0;
+      joined[at] = at > 0 && list[at - 1] === list[at] - 1 ? this.#items.joined[list[at]] : 0;
       this.#runStart[at] = joined[at] ? this.#runStart[at - 1] : at;
       this.#required[at] = goal.required(list[at]) ? 1 : 0;
     }
@@ -104,11 +104,11 @@ export class Picker {
     this.#runStart[count] = this.#runEnd[count] = count;
     for (let at = count - 1; at >= 0; at--) {
       this.#runEnd[at] = joined[at] ? this.#runEnd[at + 1] : at;
-      this.#ownPrice[at] = goal.piecePrice(list[at]) + goal.endPrice * (2 - joined[at] - joined[at + 1]);
+      this.#ownPrice[at] = goal.itemPrice(list[at]) + goal.endPrice * (2 - joined[at] - joined[at + 1]);
     }
   }
 
-  /** Keeps some of the best windows so far and adds one, most likely around a heavy piece. */
+  /** Keeps some of the best windows so far and adds one, most likely around a heavy item. */
   #vary(windows: Window[], count: number): Window[] {
     const random = this.#random;
     const kept = windows.filter(() => random() < 0.6).slice(2 - MAX_WINDOWS);
@@ -135,22 +135,22 @@ export class Picker {
 
   #fix(list: readonly number[], windows: Window[], goal: Goal): void {
     this.#take(windows, list.length);
-    const { load, memory, empties } = this.#pieces;
+    const { load, memory, emptySlots } = this.#items;
     const taken = this.#taken;
     const fixed = this.#fixed;
-    fixed.load = fixed.memory = fixed.empties = fixed.price = 0;
+    fixed.load = fixed.memory = fixed.emptySlots = fixed.price = 0;
     for (let at = 0; at < list.length; at++) {
-      const piece = list[at];
+      const item = list[at];
       const free = 1 - taken[at];
-      this.#load[at + 1] = this.#load[at] + free * load[piece];
-      this.#memory[at + 1] = this.#memory[at] + free * memory[piece];
-      this.#empties[at + 1] = this.#empties[at] + free * empties[piece];
+      this.#load[at + 1] = this.#load[at] + free * load[item];
+      this.#memory[at + 1] = this.#memory[at] + free * memory[item];
+      this.#emptySlots[at + 1] = this.#emptySlots[at] + free * emptySlots[item];
       this.#price[at + 1] = this.#price[at] + free * this.#ownPrice[at];
       this.#cuts[at + 1] = this.#cuts[at] + (this.#joined[at] && taken[at] !== taken[at - 1] ? 1 : 0);
       if (free) continue;
-      fixed.load += load[piece];
-      fixed.memory += memory[piece];
-      fixed.empties += empties[piece];
+      fixed.load += load[item];
+      fixed.memory += memory[item];
+      fixed.emptySlots += emptySlots[item];
       fixed.price += this.#ownPrice[at];
     }
     this.#cuts[list.length + 1] = this.#cuts[list.length];
@@ -183,7 +183,7 @@ export class Picker {
     const memory = fixed.memory + this.#memory[end] - this.#memory[start];
     if (load < goal.minLoad || load > goal.maxLoad || memory < goal.minMemory || memory > goal.maxMemory)
       return;
-    const empties = fixed.empties + this.#empties[end] - this.#empties[start];
+    const emptySlots = fixed.emptySlots + this.#emptySlots[end] - this.#emptySlots[start];
     const cuts =
       (this.#joined[start] && !this.#taken[start - 1] ? 1 : 0) +
       (this.#joined[end] && !this.#taken[end] ? 1 : 0) -
@@ -193,7 +193,7 @@ export class Picker {
       (this.#price[end] - this.#price[start]) +
       goal.cutPrice * cuts +
       goal.loadPrice * Math.abs(load - goal.aimLoad) +
-      goal.emptiesPrice * Math.abs(empties - goal.aimEmpties);
+      goal.emptySlotPrice * Math.abs(emptySlots - goal.aimEmptySlots);
     const best = this.#best;
     if (price >= best.price) return;
     best.price = price;

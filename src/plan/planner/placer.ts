@@ -1,78 +1,79 @@
-import type { Tactics } from './goals.ts';
+import type { AttemptSettings } from './goals.ts';
 import { chooseToShed, fillingGoal } from './goals.ts';
-import type { Packing } from './packing.ts';
-import { POOL } from './packing.ts';
+import { solveLevel } from './levels.ts';
 import type { Choice } from './picker.ts';
 import { highest, sum } from './problem.ts';
-import { solveLevel } from './shares.ts';
+import type { Packing } from './search-space.ts';
+import { POOL } from './search-space.ts';
 
-/** How many pooled pieces on each side of the largest a node looks at, at the least. */
-const HORIZON = 24;
+/** How many pooled items on each side of the largest a node looks at, at the least. */
+const MIN_NEIGHBORS = 24;
 /** When quotas are used up, a node is filled to this part of its room: exactly full costs ranges. */
 const LAST_FILL = 0.9;
 /** In the picker's steps, plus more for many nodes: placing that takes longer is going in circles. */
 const MAX_WORK = 600_000;
-const HOSTS_TRIED = 6;
-/** A piece below this part of what a node takes in is easy to place later. */
+const TARGETS_TRIED = 6;
+/** An item below this part of what a node takes in is easy to place later. */
 const SMALL_PART = 0.05;
 
-/** Deals the pooled pieces out, largest first, so that the nodes that take them rise to one level. */
+/** Deals the pooled items out, largest first, so that the nodes that take them rise to one level. */
 export class Placer {
   readonly #packing: Packing;
-  readonly #tactics: Tactics;
+  readonly #settings: AttemptSettings;
   /** In slot order. */
   #pool: number[] = [];
   /** 1 for a node that has had its turn. */
-  readonly #served: Uint8Array;
+  readonly #filled: Uint8Array;
   /** The size of what each node took in that it could pass on for free. */
-  readonly #loose: Float64Array;
-  /** The load that each node is to end with, of which the part it lacks is its quota; 0 once served. */
+  readonly #receivedSize: Float64Array;
+  /** The load that each node is to end with, of which the part it lacks is its quota; 0 once filled. */
   readonly #shares: Float64Array;
-  #turnsAtLevel = 0;
+  #turnsUntilReshare = 0;
 
-  constructor(packing: Packing, tactics: Tactics) {
+  constructor(packing: Packing, settings: AttemptSettings) {
     this.#packing = packing;
-    this.#tactics = tactics;
-    this.#served = Uint8Array.from(packing.board.problem.weights, (weight) => (weight > 0 ? 0 : 1));
+    this.#settings = settings;
+    this.#filled = Uint8Array.from(packing.space.problem.weights, (weight) => (weight > 0 ? 0 : 1));
     this.#shares = new Float64Array(packing.caps.length);
-    this.#loose = new Float64Array(packing.caps.length);
-    packing.owner.forEach((node, piece) => node === POOL && this.#pool.push(piece));
+    this.#receivedSize = new Float64Array(packing.caps.length);
+    packing.owner.forEach((node, item) => node === POOL && this.#pool.push(item));
   }
 
-  /** May leave nodes over their caps. Gives false if the pieces clearly do not fit. */
+  /** May leave nodes over their caps. Gives false if the items clearly do not fit. */
   placeAll(): boolean {
     const packing = this.#packing;
-    const { picker } = this.#tactics;
+    const { picker } = this.#settings;
     const workLimit = picker.work + MAX_WORK + 2 * packing.caps.length ** 2;
-    // A piece displaces only smaller ones, so one pass reaches them all.
-    for (const piece of packing.board.pieces.largestFirst) {
-      while (packing.owner[piece] === POOL) {
+    // An item displaces only smaller ones, so one pass reaches them all.
+    for (const item of packing.space.items.largestFirst) {
+      while (packing.owner[item] === POOL) {
         picker.work += packing.caps.length / 4 + this.#pool.length / 16;
-        if (picker.work > workLimit || (--this.#turnsAtLevel <= 0 && !this.#setShares())) return false;
-        if (!this.#serveNext(piece) && !this.#displace(piece) && !this.#force(piece)) return false;
+        if (picker.work > workLimit || (--this.#turnsUntilReshare <= 0 && !this.#setShares())) return false;
+        if (!this.#fillNodeWith(item) && !this.#displace(item) && !this.#overfill(item)) return false;
       }
     }
     return true;
   }
 
   /**
-   * Raises the nodes that have yet to be served, like water, until they would hold the whole pool.
+   * Raises the nodes that have yet to be filled, like water, until they would hold the whole pool.
    * Gives false if all the room that is left could not.
    */
   #setShares(): boolean {
     const packing = this.#packing;
-    const { load, board } = packing;
-    const { weights } = board.problem;
+    const { load, space } = packing;
+    const { weights } = space.problem;
     const inPool = (figure: Float64Array): number =>
-      this.#pool.reduce((total, piece) => total + figure[piece], 0);
-    const pooled = inPool(board.pieces.load);
-    const loadPerMemory = (pooled + 1) / (inPool(board.pieces.memory) + 1);
+      this.#pool.reduce((total, item) => total + figure[item], 0);
+    const pooled = inPool(space.items.load);
+    const loadPerMemory = (pooled + 1) / (inPool(space.items.memory) + 1);
     const caps = packing.caps.map((cap, node) =>
       Math.min(cap, load[node] + packing.memoryRoom(node) * loadPerMemory),
     );
-    const hopeful = (node: number): number => Math.min(packing.loadRoom(node), 2 * (caps[node] - load[node]));
-    if (sum(caps.map((_, node) => Math.max(0, hopeful(node)))) < pooled) return false;
-    const open = [...caps.keys()].filter((node) => !this.#served[node] && load[node] < caps[node]);
+    const optimisticRoom = (node: number): number =>
+      Math.min(packing.loadRoom(node), 2 * (caps[node] - load[node]));
+    if (sum(caps.map((_, node) => Math.max(0, optimisticRoom(node)))) < pooled) return false;
+    const open = [...caps.keys()].filter((node) => !this.#filled[node] && load[node] < caps[node]);
     const ceiling = open.reduce((most, node) => Math.max(most, caps[node] / weights[node]), 0);
     const taken = (level: number): number => {
       let total = 0;
@@ -82,19 +83,19 @@ export class Placer {
     const level = solveLevel(taken, pooled, ceiling);
     this.#shares.fill(0);
     for (const node of open) this.#shares[node] = Math.min(caps[node], level * weights[node]);
-    this.#turnsAtLevel = Math.max(Math.ceil(open.length / 8), caps.length >> 5);
+    this.#turnsUntilReshare = Math.max(Math.ceil(open.length / 8), caps.length >> 5);
     return true;
   }
 
-  /** The tightest quota that holds the piece, which saves large ones for large pieces; else the most room. */
-  #receiverOf(piece: number): number {
-    const { rooms, caps, load, board } = this.#packing;
+  /** The tightest quota that holds the item, which saves large ones for large items; else the most room. */
+  #targetFor(item: number): number {
+    const { rooms, caps, load, space } = this.#packing;
     const shares = this.#shares;
-    const needed = board.pieces.load[piece];
+    const needed = space.items.load[item];
     let tightest = -1;
     let roomiest = -1;
     for (let node = 0; node < rooms.length; node++) {
-      if (load[node] + needed > caps[node] || !this.#packing.fits(piece, node)) continue;
+      if (load[node] + needed > caps[node] || !this.#packing.fits(item, node)) continue;
       if (roomiest < 0 || rooms[node] > rooms[roomiest]) roomiest = node;
       const quota = shares[node] - load[node];
       if (quota > 0 && quota >= needed && (tightest < 0 || quota < shares[tightest] - load[tightest]))
@@ -103,39 +104,39 @@ export class Placer {
     return tightest < 0 ? roomiest : tightest;
   }
 
-  #serveNext(piece: number): boolean {
+  #fillNodeWith(item: number): boolean {
     const packing = this.#packing;
-    const { pieces } = packing.board;
-    const load = pieces.load[piece];
-    const node = this.#receiverOf(piece);
+    const { items } = packing.space;
+    const load = items.load[item];
+    const node = this.#targetFor(item);
     if (node < 0) return false;
 
     const quota = this.#shares[node] - packing.load[node];
     const wanted = quota > 0 ? quota : packing.loadRoom(node) * LAST_FILL;
-    const anchor = quota > 0 && load < quota * SMALL_PART ? undefined : piece;
-    const [start, end] = this.#surroundings(piece, wanted);
+    const anchor = quota > 0 && load < quota * SMALL_PART ? undefined : item;
+    const [start, end] = this.#surroundings(item, wanted);
     const nearby = this.#pool.slice(start, end);
-    const choice = this.#tactics.picker.pick(
+    const choice = this.#settings.picker.pick(
       nearby,
-      fillingGoal(packing, node, this.#tactics, wanted, anchor),
+      fillingGoal(packing, node, this.#settings, wanted, anchor),
     )!;
-    for (const taken of choice.pieces) {
+    for (const taken of choice.items) {
       packing.move(taken, node);
-      if (taken !== piece) this.#loose[node] += pieces.size[taken];
+      if (taken !== item) this.#receivedSize[node] += items.size[taken];
     }
     this.#pool.splice(start, nearby.length, ...nearby.filter((each) => packing.owner[each] === POOL));
-    this.#served[node] = 1;
+    this.#filled[node] = 1;
     this.#shares[node] = 0;
     return true;
   }
 
-  /** The part of the pool around a piece that has enough on each side to fill a node. */
-  #surroundings(piece: number, wanted: number): [start: number, end: number] {
-    const { load } = this.#packing.board.pieces;
-    const middle = this.#pool.indexOf(piece);
+  /** The part of the pool around an item that has enough on each side to fill a node. */
+  #surroundings(item: number, wanted: number): [start: number, end: number] {
+    const { load } = this.#packing.space.items;
+    const middle = this.#pool.indexOf(item);
     const reach = (direction: 1 | -1): number => {
       let at = middle;
-      for (let seen = 0; seen < 2 * wanted || Math.abs(at - middle) < HORIZON; at += direction) {
+      for (let seen = 0; seen < 2 * wanted || Math.abs(at - middle) < MIN_NEIGHBORS; at += direction) {
         const next = this.#pool[at + direction];
         if (next === undefined) break;
         seen += Math.min(load[next], wanted / 4);
@@ -145,66 +146,70 @@ export class Placer {
     return [reach(-1), reach(1) + 1];
   }
 
-  /** Makes room for the piece on the node where that costs least, by pooling smaller ones. */
-  #displace(piece: number): boolean {
+  /** Makes room for the item on the node where that costs least, by pooling smaller ones. */
+  #displace(item: number): boolean {
     const packing = this.#packing;
-    const { size, rank } = packing.board.pieces;
+    const { size, rank } = packing.space.items;
     const { rooms } = packing;
     let roomiest = 0;
     for (let node = 0; node < rooms.length; node++) if (rooms[node] > rooms[roomiest]) roomiest = node;
-    const largest = Math.max(size[piece] / 2, rooms[roomiest]);
+    const largest = Math.max(size[item] / 2, rooms[roomiest]);
     let best: (Choice & { node: number }) | undefined;
-    for (const node of this.#likelyHosts(piece)) {
+    for (const node of this.#likelyTargets(item)) {
       const smaller = packing
-        .piecesOf(node)
-        .filter((each) => rank[each] > rank[piece] && size[each] <= largest);
-      const choice = chooseToShed(packing, node, smaller, this.#tactics, piece);
+        .itemsOf(node)
+        .filter((each) => rank[each] > rank[item] && size[each] <= largest);
+      const choice = chooseToShed(packing, node, smaller, this.#settings, item);
       if (choice && (!best || choice.price < best.price)) best = { ...choice, node };
     }
-    this.#tactics.picker.work += rooms.length / 8;
+    this.#settings.picker.work += rooms.length / 8;
     if (!best) return false;
-    this.#settle(piece, best.node);
-    this.#turnsAtLevel = Math.min(this.#turnsAtLevel, Math.ceil(rooms.length / 24));
-    for (const displaced of best.pieces) {
+    this.#settle(item, best.node);
+    this.#turnsUntilReshare = Math.min(this.#turnsUntilReshare, Math.ceil(rooms.length / 24));
+    for (const displaced of best.items) {
       packing.move(displaced, POOL);
-      this.#loose[best.node] = Math.max(0, this.#loose[best.node] - size[displaced]);
+      this.#receivedSize[best.node] = Math.max(0, this.#receivedSize[best.node] - size[displaced]);
     }
-    this.#pool = this.#pool.concat(best.pieces).sort((a, b) => a - b);
+    this.#pool = this.#pool.concat(best.items).sort((a, b) => a - b);
     return true;
   }
 
   /** The few nodes with the most room, counting what they could pass on for free. */
-  #likelyHosts(piece: number): number[] {
+  #likelyTargets(item: number): number[] {
     const { rooms } = this.#packing;
-    const loose = this.#loose;
-    const hosts: number[] = [];
+    const receivedSize = this.#receivedSize;
+    const candidates: number[] = [];
     for (let node = 0, last = -1; node < rooms.length; node++) {
-      if (last >= 0 && rooms[node] + loose[node] <= rooms[last] + loose[last]) continue;
-      if (!this.#packing.couldHold(piece, node)) continue;
-      let at = hosts.length;
-      while (at > 0 && rooms[hosts[at - 1]] + loose[hosts[at - 1]] < rooms[node] + loose[node]) at--;
-      hosts.splice(at, 0, node);
-      if (hosts.length > HOSTS_TRIED) last = hosts.pop()!;
+      if (last >= 0 && rooms[node] + receivedSize[node] <= rooms[last] + receivedSize[last]) continue;
+      if (!this.#packing.couldHold(item, node)) continue;
+      let at = candidates.length;
+      while (
+        at > 0 &&
+        rooms[candidates[at - 1]] + receivedSize[candidates[at - 1]] < rooms[node] + receivedSize[node]
+      )
+        at--;
+      candidates.splice(at, 0, node);
+      if (candidates.length > TARGETS_TRIED) last = candidates.pop()!;
     }
-    return hosts;
+    return candidates;
   }
 
-  /** Overfills a node, for swaps to mend. At home the piece at least costs nothing. */
-  #force(piece: number): boolean {
+  /** Overfills a node, for swaps to mend. At home the item at least costs nothing. */
+  #overfill(item: number): boolean {
     const packing = this.#packing;
-    const home = packing.board.pieces.home[piece];
+    const home = packing.space.items.home[item];
     const node =
-      packing.couldHold(piece, home) && this.#tactics.random() < 0.9
+      packing.couldHold(item, home) && this.#settings.random() < 0.9
         ? home
         : highest(packing.caps.length, (each) =>
-            packing.couldHold(piece, each) ? packing.rooms[each] : -Infinity,
+            packing.couldHold(item, each) ? packing.rooms[each] : -Infinity,
           );
-    if (node >= 0) this.#settle(piece, node);
+    if (node >= 0) this.#settle(item, node);
     return node >= 0;
   }
 
-  #settle(piece: number, node: number): void {
-    this.#packing.move(piece, node);
-    this.#pool.splice(this.#pool.indexOf(piece), 1);
+  #settle(item: number, node: number): void {
+    this.#packing.move(item, node);
+    this.#pool.splice(this.#pool.indexOf(item), 1);
   }
 }

@@ -4,8 +4,10 @@ import { SLOT_COUNT } from '../../model/slots.ts';
 export interface Problem {
   /** For each slot, what is balanced. */
   load: Float64Array;
-  /** For each slot, what moving it costs. The very same array as `load` where they are one figure. */
+  /** For each slot, what moving it costs. */
   cost: Float64Array;
+  /** True when bytes are balanced and bytes are the cost, or keys for both. Then the least load moved is the least cost. */
+  costIsLoad: boolean;
   memory: Float64Array;
   /** 1 for a slot that holds nothing. */
   empty: Uint8Array;

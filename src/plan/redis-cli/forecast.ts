@@ -6,40 +6,40 @@ const float = Math.fround;
 
 export const DEFAULT_THRESHOLD = 2;
 
-export interface Member {
+export interface CliNode {
   node: number;
   /** Ascending. */
   slots: number[];
 }
 
-export interface Quirks {
+export interface CliBehavior {
   /** Since 9.1, valkey-cli does not stop at the number asked for, so rounding up can cost one more slot. */
   overshoots: boolean;
 }
 
-/** `members` are in the order in which the program meets them, which breaks its ties. */
+/** `cliNodes` are in the order in which the program meets them, which breaks its ties. */
 export function forecastRebalance(
-  members: (Member & { weight: number })[],
-  { threshold, overshoots }: Quirks & { threshold: number },
+  cliNodes: (CliNode & { weight: number })[],
+  { threshold, overshoots }: CliBehavior & { threshold: number },
 ): Step[] {
-  const totalWeight = members.reduce((total, { weight }) => float(total + float(weight)), 0);
-  const accounts = members.map(({ node, slots, weight }) => {
+  const totalWeight = cliNodes.reduce((total, { weight }) => float(total + float(weight)), 0);
+  const balances = cliNodes.map(({ node, slots, weight }) => {
     const share = Math.trunc(float(float(SLOT_COUNT / totalWeight) * float(weight)));
-    const outOfLine =
+    const pastThreshold =
       slots.length > 0 ? float(Math.abs(100 - (100 * share) / slots.length)) > float(threshold) : share > 1;
-    return { node, slots, given: 0, surplus: slots.length - share, outOfLine };
+    return { node, slots, given: 0, surplus: slots.length - share, pastThreshold };
   });
-  if (threshold <= 0 || !accounts.some(({ outOfLine }) => outOfLine)) return [];
+  if (threshold <= 0 || !balances.some(({ pastThreshold }) => pastThreshold)) return [];
 
   // The slots lost by rounding shares down go in turn to the nodes that have no surplus.
-  const takers = accounts.filter(({ surplus }) => surplus <= 0);
-  const remainder = accounts.reduce((total, { surplus }) => total + surplus, 0);
+  const takers = balances.filter(({ surplus }) => surplus <= 0);
+  const remainder = balances.reduce((total, { surplus }) => total + surplus, 0);
   for (let turn = 0; turn < remainder && takers.length > 0; turn++) takers[turn % takers.length].surplus--;
 
-  accounts.sort((a, b) => a.surplus - b.surplus);
+  balances.sort((a, b) => a.surplus - b.surplus);
   const steps: Step[] = [];
-  for (let low = 0, high = accounts.length - 1; low < high;) {
-    const [target, source] = [accounts[low], accounts[high]];
+  for (let low = 0, high = balances.length - 1; low < high;) {
+    const [target, source] = [balances[low], balances[high]];
     const count = Math.min(Math.abs(target.surplus), Math.abs(source.surplus));
     const taken = overshoots ? Math.ceil(quota(count, source.slots.length, source.slots.length)) : count;
     const slots = count > 0 ? source.slots.slice(source.given, (source.given += taken)) : [];
@@ -54,10 +54,10 @@ export function forecastRebalance(
 
 /** Only the largest source rounds its quota up, so fewer than `count` slots may move. */
 export function forecastReshard(
-  sources: Member[],
+  sources: CliNode[],
   target: number,
   count: number,
-  { overshoots }: Quirks,
+  { overshoots }: CliBehavior,
 ): Step[] {
   const available = sources.reduce((total, { slots }) => total + slots.length, 0);
   let left = overshoots ? Infinity : count;

@@ -1,7 +1,9 @@
 // The report of `redis-cli --cluster check`, which also ends the output of `create`.
 import { countSlots } from '../../model/slots.ts';
-import { readRanges, readSlot, type ListedNode, type Listing } from '../assemble.ts';
-import { damaged, type Piece } from '../lines.ts';
+import type { ListedNode, Listing } from '../assemble.ts';
+import { readRanges, readSlot } from '../assemble.ts';
+import type { LocatedText } from '../text.ts';
+import { damaged } from '../text.ts';
 import { UNKNOWN_NODE } from '../topology.ts';
 
 const HEADING = '>>> Performing Cluster Check';
@@ -9,11 +11,11 @@ const NODE = /^([MS]): (\S+) (\S*:\d+)$/;
 const SLOTS = /^slots:(\S*) \((\d+) slots\)/;
 const OPEN_SLOTS = /^\[WARNING\] Node (\S+) has slots in (migrating|importing) state \(?([\d,]+)/;
 
-export function isCheckLine({ text }: Piece): boolean {
+export function isCheckLine({ text }: LocatedText): boolean {
   return text.startsWith(HEADING) || NODE.test(text);
 }
 
-export function readCheck(allLines: Piece[]): Listing {
+export function readCheck(allLines: LocatedText[]): Listing {
   const heading = allLines.findLastIndex(({ text }) => text.startsWith(HEADING));
   const lines = allLines.slice(Math.max(heading, 0));
   const nodes = lines.flatMap((line, index) => {
@@ -28,13 +30,13 @@ export function readCheck(allLines: Piece[]): Listing {
     nodes,
     open: openSlots(lines, nodes),
     myself: heading < 0 ? undefined : nodes[0]?.id,
-    gap: isWhole
+    truncation: isWhole
       ? undefined
-      : { place: lines[lines.length - 1], cause: 'slots are missing, though the report does not say so' },
+      : { location: lines[lines.length - 1], cause: 'slots are missing, though the report does not say so' },
   };
 }
 
-function readNode([line, slotsLine = line, nextLine = line]: Piece[]): ListedNode {
+function readNode([line, slotsLine = line, nextLine = line]: LocatedText[]): ListedNode {
   const [, role, id, address] = NODE.exec(line.text) ?? [];
   const [, list, count] = SLOTS.exec(slotsLine.text) ?? [];
   if (!role || !count) throw damaged(line, "this node's entry is incomplete");
@@ -42,12 +44,12 @@ function readNode([line, slotsLine = line, nextLine = line]: Piece[]): ListedNod
   if (countSlots(readRanges(ranges, slotsLine)) !== Number(count)) {
     throw damaged(slotsLine, `the ranges do not add up to ${count} slots`);
   }
-  const follows = role === 'S' ? (/^replicates (\S+)/.exec(nextLine.text)?.[1] ?? UNKNOWN_NODE) : undefined;
-  return { id, address, failed: false, follows, ranges, place: line };
+  const primaryId = role === 'S' ? (/^replicates (\S+)/.exec(nextLine.text)?.[1] ?? UNKNOWN_NODE) : undefined;
+  return { id, address, failed: false, primaryId, ranges, location: line };
 }
 
 /** Each warning names one end of a migration. */
-function openSlots(lines: Piece[], nodes: ListedNode[]): Listing['open'] {
+function openSlots(lines: LocatedText[], nodes: ListedNode[]): Listing['open'] {
   const ids = new Map(nodes.map(({ address, id }) => [address, id]));
   return lines.flatMap((line) => {
     const [, address, state, slots] = OPEN_SLOTS.exec(line.text) ?? [];

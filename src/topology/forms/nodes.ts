@@ -1,19 +1,22 @@
 // CLUSTER NODES and nodes.conf, read and written.
 import { formatRanges } from '../../model/slots.ts';
-import { readSlot, type ListedNode, type Listing, type OpenSlot } from '../assemble.ts';
-import { damaged, fault, type Piece } from '../lines.ts';
-import { UNKNOWN_NODE, type ClusterNode, type Primary, type Topology } from '../topology.ts';
+import type { ListedNode, Listing, OpenSlot } from '../assemble.ts';
+import { readSlot } from '../assemble.ts';
+import type { LocatedText } from '../text.ts';
+import { damaged, topologyError } from '../text.ts';
+import type { ClusterNode, Primary, Topology } from '../topology.ts';
+import { UNKNOWN_NODE } from '../topology.ts';
 
 const NODE_START = /^\S+\s+\S+\s+(?:myself,)?(?:master|slave|primary|replica|handshake|noflags)\b/;
 const LINK_FIELDS = /^\d+ \d+ \d+ (?:dis)?connected$/;
 /** An id may hold a bracket, but two markers run together are not one. */
 const OPEN_SLOT = /^\[(\d+)-([<>])-(?!.*\]\[)(.+)\]$/;
 
-export function isNodeLine({ text }: Piece): boolean {
+export function isNodeLine({ text }: LocatedText): boolean {
   return NODE_START.test(text) || /^[\da-f]{40}\s+\S*:\d+@/.test(text);
 }
 
-export function readNodes(lines: Piece[]): Listing {
+export function readNodes(lines: LocatedText[]): Listing {
   const listing: Listing & { open: OpenSlot[] } = { nodes: [], open: [] };
   for (const line of lines.flatMap(unquote)) {
     if (/^vars\s/.test(line.text) && !isNodeLine(line)) continue;
@@ -22,7 +25,7 @@ export function readNodes(lines: Piece[]): Listing {
       if (isNodeLine(line) || /connected|^[\d[]/.test(line.text)) {
         throw damaged(line, 'this line lacks the eight fields that CLUSTER NODES gives every node');
       }
-      throw fault(
+      throw topologyError(
         line,
         'this line is no part of CLUSTER NODES. If it is a note, start it with #. If not, save the output again.',
       );
@@ -49,16 +52,16 @@ export function readNodes(lines: Piece[]): Listing {
       id,
       ...readEndpoint(endpoint),
       failed: flags.has('fail') || flags.has('noaddr'),
-      follows: isReplica ? primary.replace(/^-$/, UNKNOWN_NODE) : undefined,
+      primaryId: isReplica ? primary.replace(/^-$/, UNKNOWN_NODE) : undefined,
       ranges,
-      place: line,
+      location: line,
     });
   }
-  return { ...listing, gap: missingPrimary(listing.nodes) };
+  return { ...listing, truncation: missingPrimary(listing.nodes) };
 }
 
 /** Web consoles and client libraries show the whole reply as one quoted string. */
-function unquote(line: Piece): Piece[] {
+function unquote(line: LocatedText): LocatedText[] {
   const reply = /^(["'])(.*)\1$/.exec(line.text)?.[2];
   if (reply === undefined) return [line];
   return reply.split(/\\[rn]/).flatMap((text) => (text ? [{ ...line, text }] : []));
@@ -75,11 +78,14 @@ function readEndpoint(endpoint: string): Pick<ClusterNode, 'address' | 'hostname
   };
 }
 
-function missingPrimary(nodes: ListedNode[]): Listing['gap'] {
+function missingPrimary(nodes: ListedNode[]): Listing['truncation'] {
   const ids = new Set([UNKNOWN_NODE, ...nodes.map(({ id }) => id)]);
-  const orphan = nodes.find(({ follows }) => follows !== undefined && !ids.has(follows));
+  const orphan = nodes.find(({ primaryId }) => primaryId !== undefined && !ids.has(primaryId));
   return (
-    orphan && { place: orphan.place, cause: "this replica's primary is not listed and slots are missing" }
+    orphan && {
+      location: orphan.location,
+      cause: "this replica's primary is not listed and slots are missing",
+    }
   );
 }
 

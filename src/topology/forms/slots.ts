@@ -1,17 +1,18 @@
 // CLUSTER SLOTS: for each range its two ends, then its primary and replicas as endpoint, port, id and metadata.
-import { readRanges, type ListedNode, type Listing } from '../assemble.ts';
-import { damaged, quoted, type Piece } from '../lines.ts';
-import { isInteger } from './values.ts';
+import type { ListedNode, Listing } from '../assemble.ts';
+import { readRanges } from '../assemble.ts';
+import type { LocatedText } from '../text.ts';
+import { damaged, isInteger, quoted } from '../text.ts';
 
 const METADATA = new Set(['ip', 'hostname', 'availability-zone']);
 
-export function isSlotsReply(values: Piece[]): boolean {
+export function isSlotsReply(values: LocatedText[]): boolean {
   return (
     isInteger(values[0]) && isInteger(values[1]) && values.length > 2 && !values.slice(2, 4).every(isInteger)
   );
 }
 
-export function readSlots(values: Piece[]): Listing {
+export function readSlots(values: LocatedText[]): Listing {
   const nodes = new Map<string, ListedNode>();
   let at = 0;
 
@@ -34,7 +35,7 @@ export function readSlots(values: Piece[]): Listing {
     return metadata;
   }
 
-  function readNode(follows?: string): ListedNode {
+  function readNode(primaryId?: string): ListedNode {
     const endpoint = portAt() > at ? values[at].text : '';
     const [port, id] = [values[portAt()], values[portAt() + 1]];
     at = portAt() + 2;
@@ -47,9 +48,9 @@ export function readSlots(values: Piece[]): Listing {
       address,
       hostname: hostname || undefined,
       failed: false,
-      follows,
+      primaryId,
       ranges: [],
-      place: id,
+      location: id,
     };
     nodes.set(node.id, node);
     return node;
@@ -61,7 +62,7 @@ export function readSlots(values: Piece[]): Listing {
     readRanges([range], start);
     at += 2;
     if (!startsNode())
-      throw damaged(start, `slots ${range} are not followed by their owner's address and id`);
+      throw damaged(start, `slots ${range} are not primaryIds by their owner's address and id`);
     const primary = readNode();
     primary.ranges.push(range);
     while (startsNode()) readNode(primary.id);
@@ -69,6 +70,6 @@ export function readSlots(values: Piece[]): Listing {
   return { nodes: [...nodes.values()] };
 }
 
-function isId(value: Piece | undefined): boolean {
+function isId(value: LocatedText | undefined): boolean {
   return value !== undefined && !isInteger(value) && /^[\w-]+$/.test(value.text);
 }

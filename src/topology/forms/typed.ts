@@ -1,8 +1,9 @@
 // A cluster that does not exist yet: `name 0-5460,6000` on each line.
 import type { ListedNode, Listing } from '../assemble.ts';
-import { fault, type Piece } from '../lines.ts';
+import type { LocatedText } from '../text.ts';
+import { topologyError } from '../text.ts';
 
-function fields({ text }: Piece): string[] {
+function fields({ text }: LocatedText): string[] {
   const [content] = text.split(/\s#/);
   // Word processors turn a hyphen between numbers into a dash.
   const tidy = content.replace(/\s+/g, ' ').replace(/(?<=\d) ?[-–] ?(?=\d)/g, '-');
@@ -10,20 +11,23 @@ function fields({ text }: Piece): string[] {
 }
 
 /** It takes a range to tell this form from a list of keys and sizes. */
-export function isTypedLine(line: Piece): boolean {
+export function isTypedLine(line: LocatedText): boolean {
   if (!/\d\s*[-–]\s*\d/.test(line.text)) return false;
   const ranges = fields(line).slice(1);
   return ranges.some((range) => /^\d+-\d+$/.test(range)) && ranges.every((range) => /^[\d-]+$/.test(range));
 }
 
-export function readTyped(lines: Piece[]): Listing {
+export function readTyped(lines: LocatedText[]): Listing {
   return { nodes: lines.map(readNode) };
 }
 
-function readNode(line: Piece): ListedNode {
+function readNode(line: LocatedText): ListedNode {
   const [first = '', ...ranges] = fields(line);
   if (/^\d+-\d+$/.test(first) || (ranges.length === 0 && /^\d*$/.test(first))) {
-    throw fault(line, 'this line names no node. Write each node on one line, like: cache-a 0-5460,6000');
+    throw topologyError(
+      line,
+      'this line names no node. Write each node on one line, like: cache-a 0-5460,6000',
+    );
   }
   const name = first.replace(/:$/, '');
   return {
@@ -31,6 +35,6 @@ function readNode(line: Piece): ListedNode {
     address: name,
     failed: false,
     ranges: ranges.filter((range) => range !== '-'),
-    place: line,
+    location: line,
   };
 }

@@ -1,16 +1,19 @@
-// A cluster and its data, as `impact` and `plan` both see them.
+import { measureOf } from '../analysis/loads.ts';
+import { missingPrimaries, partialDumpWarnings } from '../analysis/partial-dump.ts';
+import { listAddresses, repeatWarnings } from '../analysis/warnings.ts';
 import type { Maxmemory } from '../capacity/limits.ts';
 import { memoryLimits } from '../capacity/limits.ts';
 import type { MemoryOptions } from '../capacity/memory-model.ts';
 import { memoryModel } from '../capacity/memory-model.ts';
-import { parseServer } from '../servers/servers.ts';
-import { measureOf } from '../analysis/loads.ts';
+import type { Warning } from '../model/errors.ts';
 import { InputError } from '../model/errors.ts';
+import { counted } from '../model/quantities.ts';
+import { countSlots, SLOT_COUNT } from '../model/slots.ts';
 import type { Profile, ServerVersion } from '../profile/profile.ts';
-import { knows } from '../profile/profile.ts';
-import { SLOT_COUNT } from '../model/slots.ts';
+import { isFiltered, knows } from '../profile/profile.ts';
+import { parseServer } from '../servers/servers.ts';
 import type { Primary, Topology } from '../topology/topology.ts';
-import { slotOwners } from '../topology/topology.ts';
+import { slotOwners, uncoveredSlots } from '../topology/topology.ts';
 import type { Owners } from './planner/problem.ts';
 import type { MigrationRates, RateOverrides } from './rates.ts';
 import { resolveRates } from './rates.ts';
@@ -28,22 +31,25 @@ export interface ChangeOptions extends MemoryOptions {
   maxBulkBytes?: number;
 }
 
-export interface SceneNode extends Primary {
+export interface ContextNode extends Primary {
   added: boolean;
   maxmemory: number | null;
 }
 
-export interface Scene {
+export interface PlanContext {
   profile: Profile;
-  nodes: SceneNode[];
+  nodes: ContextNode[];
   before: Owners;
   by: Metric;
+  /** Whether the input gives the keys' sizes. */
   sized: boolean;
+  /** What the cost of a move is counted in: bytes, or keys where there are no sizes. */
+  costUnit: 'bytes' | 'keys';
   /** For each slot. */
   load: Float64Array;
-  /** For each slot; all zeros unless `modelled`. */
+  /** For each slot; all zeros unless `hasMemoryModel`. */
   memory: Float64Array;
-  modelled: boolean;
+  hasMemoryModel: boolean;
   /** As named in the options, else as the input records it. */
   server: ServerVersion | undefined;
   /** A server's `used_memory` without any keys. */
@@ -64,13 +70,14 @@ export function newPrimary(id: string, address = id): Primary {
 }
 
 /** The topology's primaries keep their indexes, and the added ones follow. */
-export function setScene(
+export function createContext(
   profile: Profile,
   topology: Topology,
   added: Primary[],
   options: ChangeOptions,
-): Scene {
+): PlanContext {
   const by = options.by ?? measureOf(profile);
+  const sized = knows(profile, 'bytes');
   const model = memoryModel(profile, options, topology);
   if (!model && [options.maxmemory ?? []].flat().length > 0) {
     throw new InputError(
@@ -92,10 +99,11 @@ export function setScene(
     nodes,
     before: slotOwners(topology),
     by,
-    sized: knows(profile, 'bytes'),
+    sized,
+    costUnit: sized && profile.slots.bytes.some((bytes) => bytes > 0) ? 'bytes' : 'keys',
     load: loadsBy(profile, by),
     memory: model?.perSlot ?? new Float64Array(SLOT_COUNT),
-    modelled: model !== undefined,
+    hasMemoryModel: model !== undefined,
     server:
       options.server === undefined
         ? profile.sources.find(({ server }) => server)?.server
@@ -123,4 +131,51 @@ function loadsBy(profile: Profile, by: Metric): Float64Array {
     `--by ${by} needs figures from CLUSTER SLOT-STATS, and ${loads ? 'these are all 0' : 'the input has none'}. ` +
       "Set cluster-slot-stats-enabled on the servers, then run collect or give each primary's output with --slot-stats.",
   );
+}
+
+/** What would make a plan wrong. `plan` refuses for any of these, and `impact` warns. */
+export function findBlockers(profile: Profile, topology: Topology, complete = false): Warning[] {
+  const blockers: Warning[] = [];
+  const uncovered = uncoveredSlots(topology);
+  const { migrating } = topology;
+  if (uncovered.length > 0) {
+    blockers.push({
+      code: 'uncovered-slots',
+      message:
+        `${counted(countSlots(uncovered), 'slot is', 'slots are')} uncovered, starting at slot ${uncovered[0][0]}: no primary ` +
+        'owns them. Mend that with redis-cli --cluster fix, and save the topology again.',
+    });
+  }
+  if (migrating.length > 0) {
+    blockers.push({
+      code: 'open-migration',
+      message:
+        `${counted(migrating.length, 'slot is', 'slots are')} open for migration, starting at slot ${migrating[0].slot}, with ` +
+        'keys on two nodes. Let that finish or run redis-cli --cluster fix, and save the topology again.',
+    });
+  }
+  for (const { code, message } of partialDumpWarnings(complete ? [] : missingPrimaries(profile, topology))) {
+    blockers.push({ code, message: `${message} If it is the whole cluster, say so with --complete.` });
+  }
+  return blockers;
+}
+
+/** What the reader should know, though the result stands. */
+export function findWarnings(profile: Profile, { primaries }: Topology): Warning[] {
+  const warnings = [...profile.warnings, ...repeatWarnings(profile)];
+  if (isFiltered(profile.scope)) {
+    warnings.push({
+      code: 'filtered',
+      message:
+        'Only keys that pass the filter are counted. The others move with their slots too, and take memory.',
+    });
+  }
+  const failed = primaries.filter((primary) => primary.failed && primary.slots.length > 0);
+  if (failed.length > 0) {
+    warnings.push({
+      code: 'failed-primary',
+      message: `No slot can move to or from a failed primary until it is back or replaced: ${listAddresses(failed)}.`,
+    });
+  }
+  return warnings;
 }
