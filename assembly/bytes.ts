@@ -112,7 +112,7 @@ export class Bytes {
   }
 
   /** Whether the bytes begin with `word`, in either case. The word is ASCII in lower case. */
-  static startWith(start: usize, end: usize, word: string): bool {
+  static startsWithIgnoringCase(start: usize, end: usize, word: string): bool {
     if (start + word.length > end) return false;
     for (let index = 0; index < word.length; index++) {
       const byte = <i32>load<u8>(start + index);
@@ -122,7 +122,7 @@ export class Bytes {
     return true;
   }
 
-  static spell(start: usize, end: usize, word: string): bool {
-    return start + word.length === end && Bytes.startWith(start, end, word);
+  static equalsIgnoringCase(start: usize, end: usize, word: string): bool {
+    return start + word.length === end && Bytes.startsWithIgnoringCase(start, end, word);
   }
 }

@@ -1,6 +1,6 @@
 // Lists of row numbers, made without a branch for each row: the processor cannot predict which rows are which.
+import { BATCH_CAPACITY } from '../src/kernel/contract';
 import { Places } from './places';
-import { BATCH_CAPACITY } from './tally/batch';
 
 export const LISTED_BYTES: u32 = 2;
 

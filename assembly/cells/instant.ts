@@ -101,7 +101,8 @@ function readZonedDate(dateStart: usize, dateEnd: usize, end: usize): i64 {
   const local = dateEnd - dateStart < DATE_LENGTH ? UNKNOWN_EXPIRY : readDate(dateStart, dateEnd);
   if (local === UNKNOWN_EXPIRY) return local;
   const start = skipBlanks(dateEnd, end);
-  if ((start + 1 === end && load<u8>(start) === 0x5a) || Bytes.spell(start, end, 'utc')) return local;
+  if ((start + 1 === end && load<u8>(start) === 0x5a) || Bytes.equalsIgnoringCase(start, end, 'utc'))
+    return local;
   const sign = load<u8>(start);
   const hours = twoDigits(start + 1);
   const minutes = end - start === 3 ? 0 : twoDigits(end - 2);

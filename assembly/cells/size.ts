@@ -114,14 +114,19 @@ function markWidth(at: usize, end: usize): usize {
 
 /** The bytes that a unit stands for, or 0. */
 function readUnit(start: usize, end: usize): f64 {
-  if (Bytes.spell(start, end, 'b') || Bytes.spell(start, end, 'byte') || Bytes.spell(start, end, 'bytes'))
+  if (
+    Bytes.equalsIgnoringCase(start, end, 'b') ||
+    Bytes.equalsIgnoringCase(start, end, 'byte') ||
+    Bytes.equalsIgnoringCase(start, end, 'bytes')
+  )
     return 1;
   const rest = start + 1;
   let base: f64 = 1024;
-  if (rest === end || Bytes.spell(rest, end, 'b')) {
+  if (rest === end || Bytes.equalsIgnoringCase(rest, end, 'b')) {
     base = unitBase !== 0 ? unitBase : rest === end ? 1000 : 1024;
     if (unitBase === 0) assumedUnits = true;
-  } else if (!Bytes.spell(rest, end, 'ib') && !Bytes.spell(rest, end, 'i')) return 0;
+  } else if (!Bytes.equalsIgnoringCase(rest, end, 'ib') && !Bytes.equalsIgnoringCase(rest, end, 'i'))
+    return 0;
   let unit = base;
   for (let power = 0; power < UNIT_LETTERS.length; power++, unit *= base) {
     if ((load<u8>(start) | LOWER_CASE) === UNIT_LETTERS.charCodeAt(power)) return unit;

@@ -1,22 +1,25 @@
+import { KeyType } from '../../src/kernel/contract';
 import { Bytes } from '../bytes';
-import { Batch, KeyType } from '../tally/batch';
+import { Batch } from '../tally/batch';
 import { skipBlanks, skipDigits, trimBlanks } from './digits';
 
 /** What the server's TYPE or an exporter means by a name. Modules name their own types. */
-export function readType(cellStart: usize, cellEnd: usize): KeyType {
+export function readType(cellStart: usize, cellEnd: usize): i32 {
   const start = skipBlanks(cellStart, cellEnd);
   const end = trimBlanks(start, cellEnd);
-  if (Bytes.spell(start, end, 'string') || Bytes.spell(start, end, 'str')) return KeyType.String;
-  if (Bytes.spell(start, end, 'hash')) return KeyType.Hash;
-  if (Bytes.spell(start, end, 'list')) return KeyType.List;
-  if (Bytes.spell(start, end, 'set')) return KeyType.Set;
-  if (Bytes.spell(start, end, 'zset') || Bytes.startWith(start, end, 'sorted')) return KeyType.Zset;
-  if (Bytes.spell(start, end, 'stream')) return KeyType.Stream;
-  if (Bytes.spell(start, end, 'array')) return KeyType.Array;
+  if (Bytes.equalsIgnoringCase(start, end, 'string') || Bytes.equalsIgnoringCase(start, end, 'str'))
+    return KeyType.String;
+  if (Bytes.equalsIgnoringCase(start, end, 'hash')) return KeyType.Hash;
+  if (Bytes.equalsIgnoringCase(start, end, 'list')) return KeyType.List;
+  if (Bytes.equalsIgnoringCase(start, end, 'set')) return KeyType.Set;
+  if (Bytes.equalsIgnoringCase(start, end, 'zset') || Bytes.startsWithIgnoringCase(start, end, 'sorted'))
+    return KeyType.Zset;
+  if (Bytes.equalsIgnoringCase(start, end, 'stream')) return KeyType.Stream;
+  if (Bytes.equalsIgnoringCase(start, end, 'array')) return KeyType.Array;
   const isModule =
     end - start === MODULE_NAME_LENGTH ||
-    Bytes.startWith(start, end, 'module') ||
-    Bytes.spell(start, end, 'json');
+    Bytes.startsWithIgnoringCase(start, end, 'module') ||
+    Bytes.equalsIgnoringCase(start, end, 'json');
   return isModule && skipDigits(start, end) !== end ? KeyType.Module : KeyType.Unknown;
 }
 
@@ -45,7 +48,7 @@ const MEMO = memory.data(256 * 16, 64);
 
 /** A column holds few names, and comparing them in turn would mispredict on most rows. */
 export class TypeMemo {
-  @inline static read(start: usize, end: usize): KeyType {
+  @inline static read(start: usize, end: usize): i32 {
     const mark = TypeMemo.markOf(start, end);
     const cell = TypeMemo.cellOf(mark, end - start);
     if (load<u64>(cell, MEMO) !== mark) {

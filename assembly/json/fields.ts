@@ -1,23 +1,7 @@
 // The names of the fields that the host has met, and what each holds.
+import { JSON_FIELD_BYTES, JSON_FIELDS_CAPACITY } from '../../src/kernel/contract';
 import { Bytes } from '../bytes';
 
-/** In the order of `JSON_ROLES` on the host. */
-export enum Role {
-  Unread,
-  /** It is read, but not here. */
-  Declined,
-  Key,
-  Bytes,
-  SerializedBytes,
-  Type,
-  Elements,
-  Expiry,
-  Database,
-  TimeLeft,
-}
-
-export const JSON_FIELD_BYTES: u32 = 64;
-export const JSON_FIELDS_CAPACITY: u32 = 64;
 /** The host writes for each field a byte for its role, one for the length of its name in quotes, and that name. */
 export const JSON_FIELDS = memory.data(JSON_FIELDS_CAPACITY * JSON_FIELD_BYTES + 64, 64);
 
@@ -41,7 +25,7 @@ export class Field {
     return UNKNOWN_FIELD;
   }
 
-  @inline static role(field: usize): Role {
+  @inline static role(field: usize): i32 {
     return load<u8>(field);
   }
 

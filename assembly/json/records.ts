@@ -1,13 +1,13 @@
 // A shortcut for the JSON records that there are most of: known fields, with strings and whole numbers
 // in those that are read. It stops before any other record, and the host would read these to the same effect.
+import { BATCH_CAPACITY, JsonRole, KeyType } from '../../src/kernel/contract';
 import { CLOSE_BRACE, COLON, COMMA, MINUS, OPEN_BRACE, QUOTE } from '../bytes';
 import { valueOfDigits } from '../cells/digits';
 import { readExpiryField } from '../cells/instant';
 import { TypeMemo } from '../cells/type';
-import { setFacts } from '../tally';
-import { Batch, BATCH_CAPACITY, KeyType, NO_EXPIRY } from '../tally/batch';
+import { Batch, NO_EXPIRY, setFacts } from '../tally/batch';
 import { sealText } from '../text/positions';
-import { Field, Role, UNKNOWN_FIELD } from './fields';
+import { Field, UNKNOWN_FIELD } from './fields';
 import { Strings } from './strings';
 import { DECLINED } from './text';
 import { Json, skipValue } from './values';
@@ -24,7 +24,7 @@ let filled: u32;
 /** Fills the batch from `row` on, and returns its new length. In an array, each record goes with its comma. */
 export function scanRecords(start: usize, end: usize, row: u32, inArray: bool, needsSize: bool): u32 {
   sealText(end);
-  const needed = (1 << Role.Key) | ((<u32>needsSize) << Role.Bytes);
+  const needed = (1 << JsonRole.Key) | ((<u32>needsSize) << JsonRole.Bytes);
   for (; row < BATCH_CAPACITY; row++) {
     let at = readRecord(Json.skipSpace(start), row);
     if (at === DECLINED || (filled & needed) !== needed) break;
@@ -45,11 +45,11 @@ function readRecord(at: usize, row: u32): usize {
     at = Json.skipSpace(at + 1);
     if (load<u8>(at) !== QUOTE) return DECLINED;
     field = Field.find(at, field);
-    const role = field === UNKNOWN_FIELD ? Role.Declined : Field.role(field);
+    const role = field === UNKNOWN_FIELD ? JsonRole.Declined : Field.role(field);
     at = field === UNKNOWN_FIELD ? Strings.skipPlain(at) : at + Field.nameLength(field);
     if (at === DECLINED || load<u8>((at = Json.skipSpace(at))) !== COLON) return DECLINED;
     at = Json.skipSpace(at + 1);
-    if (role === Role.Unread) at = skipValue(at);
+    if (role === JsonRole.Unread) at = skipValue(at);
     // A field that comes twice.
     else if (filled & (1 << role)) return DECLINED;
     else if (Json.isNull(at)) at += 4;
@@ -60,32 +60,32 @@ function readRecord(at: usize, row: u32): usize {
   return load<u8>(at) === CLOSE_BRACE ? at + 1 : DECLINED;
 }
 
-function readValue(at: usize, role: Role, row: u32): usize {
+function readValue(at: usize, role: i32, row: u32): usize {
   filled |= 1 << role;
-  if (role === Role.Declined) return DECLINED;
-  const isExpiry = role === Role.Expiry || role === Role.TimeLeft;
+  if (role === JsonRole.Declined) return DECLINED;
+  const isExpiry = role === JsonRole.Expiry || role === JsonRole.TimeLeft;
   if (load<u8>(at) === QUOTE) {
-    if (role === Role.Key) return Strings.readKey(at, row);
+    if (role === JsonRole.Key) return Strings.readKey(at, row);
     const after = Strings.skipPlain(at);
     if (after === DECLINED) return DECLINED;
     const start = at + 1;
     const end = after - 1;
-    if (role === Role.Type) Batch.setType(row, TypeMemo.read(start, end));
-    else if (isExpiry) Batch.setExpiresAt(row, readExpiryField(start, end, role === Role.TimeLeft));
+    if (role === JsonRole.Type) Batch.setType(row, TypeMemo.read(start, end));
+    else if (isExpiry) Batch.setExpiresAt(row, readExpiryField(start, end, role === JsonRole.TimeLeft));
     else return DECLINED;
     return after;
   }
   const end = Json.skipWhole(at + <usize>(isExpiry && load<u8>(at) === MINUS));
   if (end === DECLINED || end - at > MAX_DIGITS) return DECLINED;
   if (isExpiry) {
-    Batch.setExpiresAt(row, readExpiryField(at, end, role === Role.TimeLeft));
+    Batch.setExpiresAt(row, readExpiryField(at, end, role === JsonRole.TimeLeft));
     return end;
   }
   const number = <i64>inline.always(valueOfDigits(at, end));
-  if (role === Role.Bytes) Batch.setBytes(row, number);
-  else if (role === Role.SerializedBytes) Batch.setSerializedBytes(row, number);
-  else if (role === Role.Elements) Batch.setElements(row, number);
-  else if (role === Role.Database) Batch.setDatabase(row, <u32>number);
+  if (role === JsonRole.Bytes) Batch.setBytes(row, number);
+  else if (role === JsonRole.SerializedBytes) Batch.setSerializedBytes(row, number);
+  else if (role === JsonRole.Elements) Batch.setElements(row, number);
+  else if (role === JsonRole.Database) Batch.setDatabase(row, <u32>number);
   else return DECLINED;
   return end;
 }

@@ -1,8 +1,9 @@
 // JSON strings and their escapes.
+import { JSON_TEXT_CAPACITY } from '../../src/kernel/contract';
 import { BACKSLASH, Bytes, QUOTE, SPACE } from '../bytes';
 import { hexValue } from '../cells/digits';
 import { Batch, PADDING } from '../tally/batch';
-import { DECLINED, JSON_TEXT, JSON_TEXT_CAPACITY } from './text';
+import { DECLINED, JSON_TEXT } from './text';
 
 const U: u8 = 0x75;
 const ESCAPE_LETTERS = '"\\/bfnrt';

@@ -1,5 +1,6 @@
 // A node that is importing slots holds copies of keys that their source still owns.
-import { SLOT_COUNT, slotOfKey } from '../slot';
+import { SLOT_COUNT } from '../limits';
+import { slotOfKey } from '../slot';
 
 const IMPORTED = memory.data(SLOT_COUNT, 16);
 

@@ -2,7 +2,7 @@
 import { Key } from './key';
 import { KeyBatch } from './key-batch';
 import { Text } from './text';
-import { Cursor, Fault } from './wire/cursor';
+import { Cursor } from './wire/cursor';
 
 export { guessBoundary } from './boundary';
 export { addToChecksum, beginChecksum, finishChecksum, joinChecksums } from './crc64';
@@ -31,7 +31,7 @@ export function snapshotTextEnd(): usize {
   return Text.end;
 }
 
-export function snapshotFault(): Fault {
+export function snapshotFault(): i32 {
   return Cursor.fault;
 }
 

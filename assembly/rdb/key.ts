@@ -1,6 +1,6 @@
 // One key with its value, and what the records before it said about it.
-import { setFacts } from '../tally';
-import { Batch, BATCH_CAPACITY, KeyType, NO_EXPIRY } from '../tally/batch';
+import { BATCH_CAPACITY, KeyType } from '../../src/kernel/contract';
+import { Batch, NO_EXPIRY, setFacts } from '../tally/batch';
 import { Imports } from './imports';
 import { Allocation } from './memory/allocation';
 import { KeyMemory, NO_TEXT } from './memory/keys';
@@ -44,7 +44,7 @@ export class Key {
     return true;
   }
 
-  @inline private static addRow(type: KeyType, elements: u64, bytes: u64): void {
+  @inline private static addRow(type: i32, elements: u64, bytes: u64): void {
     const row = KeyBatch.rows;
     Batch.setKey(row, Text.start, Text.end);
     const serializedBytes = Cursor.offset() - valueOffset;

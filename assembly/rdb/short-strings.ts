@@ -1,8 +1,8 @@
 // A shortcut for the records that there can be most of: short keys with short strings. A whole one is sure to
 // lie in the window, so nothing needs to be resumed and the position can stay in a register. It stops before
 // anything else, and the walker would read all of these to the same effect.
-import { setFacts } from '../tally';
-import { Batch, BATCH_CAPACITY, KeyType, NO_EXPIRY } from '../tally/batch';
+import { BATCH_CAPACITY, KeyType } from '../../src/kernel/contract';
+import { Batch, NO_EXPIRY, setFacts } from '../tally/batch';
 import { Key } from './key';
 import { Allocation } from './memory/allocation';
 import { KeyMemory, NO_TEXT } from './memory/keys';

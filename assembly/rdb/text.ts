@@ -1,7 +1,9 @@
 // Keys and aux fields are the only strings whose bytes are needed. A plain one stays in the window; one that is
 // compressed or an integer is written out in an arena.
-import { MAX_KEY_BYTES, PADDING } from '../tally/batch';
-import { Cursor, Fault } from './wire/cursor';
+import { RdbFault } from '../../src/kernel/contract';
+import { MAX_KEY_BYTES } from '../limits';
+import { PADDING } from '../tally/batch';
+import { Cursor } from './wire/cursor';
 import { Decimal } from './wire/decimal';
 import { Lzf, LZF_OVERRUN } from './wire/lzf';
 import { Form, Str } from './wire/string';
@@ -19,7 +21,7 @@ export class Text {
 
   /** Reads the payload of the string that has been opened, and commits. */
   @inline static read(): bool {
-    if (Str.length > MAX_KEY_BYTES) return Cursor.fail(Fault.KeyTooLong, Str.length);
+    if (Str.length > MAX_KEY_BYTES) return Cursor.fail(RdbFault.KeyTooLong, Str.length);
     if (Str.form !== Form.Plain) return Text.decode();
     Text.start = Cursor.take(usize(Str.length));
     Text.end = Cursor.at;
@@ -44,13 +46,13 @@ export class Text {
 
   private static decode(): bool {
     // At worst, each byte is a token of its own.
-    if (Str.stored > 2 * Str.length) return Cursor.fail(Fault.ImpossibleLength, Str.stored);
+    if (Str.stored > 2 * Str.length) return Cursor.fail(RdbFault.ImpossibleLength, Str.stored);
     Cursor.take(usize(Str.stored));
     if (Cursor.at > Cursor.end) return false;
     const end = arenaEnd + usize(Str.length);
     if (Str.form === Form.Integer) Decimal.write(i32(Str.integer), arenaEnd, end);
     else if (Lzf.inflate(Str.start, Cursor.at, arenaEnd, arenaEnd, end) !== end || Lzf.readUpTo !== Cursor.at)
-      return Cursor.fail(Fault.BadCompression);
+      return Cursor.fail(RdbFault.BadCompression);
     Text.start = arenaEnd;
     Text.end = arenaEnd = end;
     return Cursor.commit();

@@ -1,5 +1,7 @@
 // Goes through a snapshot's records, a window at a time, and stops wherever the host has something to do.
-import { MAX_KEY_BYTES, NO_EXPIRY, UNKNOWN_EXPIRY } from '../tally/batch';
+import { RdbFault, Stop } from '../../src/kernel/contract';
+import { MAX_KEY_BYTES } from '../limits';
+import { NO_EXPIRY, UNKNOWN_EXPIRY } from '../tally/batch';
 import { WINDOW } from '../window';
 import { Imports, markImportedSlots } from './imports';
 import { Key } from './key';
@@ -11,23 +13,10 @@ import { Text } from './text';
 import { readModuleData } from './values/module';
 import { ValueType } from './values/read-value';
 import { FIRST_STEP, Value } from './values/value';
-import { Cursor, Fault } from './wire/cursor';
+import { Cursor } from './wire/cursor';
 import { EntryCounter } from './wire/entry-counter';
 import { Opcode } from './wire/opcode';
 import { Str } from './wire/string';
-
-/** Why `walkSnapshot` returned. In the order of `Stop` on the host. */
-enum Stop {
-  NeedsInput,
-  Fault,
-  /** This and the next come with a text. */
-  AuxName,
-  AuxValue,
-  SlotInfo,
-  End,
-  /** Within the kernel only. */
-  None,
-}
 
 enum Stage {
   Record,
@@ -64,7 +53,7 @@ export function beginSnapshot(offset: f64, valkeyFormat: bool, database: u32): v
 
 function expectRecord(): void {
   stage = Stage.Record;
-  Cursor.fault = Fault.None;
+  Cursor.fault = RdbFault.None;
   EntryCounter.running = false;
   KeyBatch.rows = 0;
   Key.expiresAt = NO_EXPIRY;
@@ -102,16 +91,16 @@ export function openSnapshotWindow(offset: f64, length: u32): void {
   Cursor.moveTo(WINDOW + usize(passed));
 }
 
-export function walkSnapshot(): Stop {
+export function walkSnapshot(): i32 {
   let stop = Stop.None;
   while (stop === Stop.None) stop = stage <= Stage.Value ? readRecords(u32.MAX_VALUE) : resumeOpcode();
-  if (Cursor.fault !== Fault.None) return Stop.Fault;
+  if (Cursor.fault !== RdbFault.None) return Stop.Fault;
   if (stop === Stop.NeedsInput || stop === Stop.End) KeyBatch.flush();
   if (stop === Stop.NeedsInput && stage === Stage.Value) Text.hold();
   return stop;
 }
 
-function readRecords(mostRows: u32): Stop {
+function readRecords(mostRows: u32): i32 {
   if (stage === Stage.Value && !Key.readValue(valueType)) return Stop.NeedsInput;
   stage = Stage.Record;
   while (KeyBatch.rows < mostRows) {
@@ -134,16 +123,16 @@ function readRecords(mostRows: u32): Stop {
 }
 
 function checkedType(byte: u32): ValueType {
-  if (byte === ValueType.UntaggedModule) Cursor.fail(Fault.UnsupportedType, byte);
+  if (byte === ValueType.UntaggedModule) Cursor.fail(RdbFault.UnsupportedType, byte);
   else if (
     byte === ValueType.Unassigned ||
     byte > (isValkey ? VALKEY_HASH_WITH_EXPIRIES : u32(ValueType.Array))
   )
-    Cursor.fail(Fault.UnknownType, byte);
+    Cursor.fail(RdbFault.UnknownType, byte);
   return isValkey && byte === VALKEY_HASH_WITH_EXPIRIES ? ValueType.ValkeyHashWithExpiries : byte;
 }
 
-function readOpcode(opcode: Opcode): Stop {
+function readOpcode(opcode: Opcode): i32 {
   switch (opcode) {
     case Opcode.ExpiryMilliseconds:
       return setExpiry(Cursor.milliseconds());
@@ -179,13 +168,13 @@ function readOpcode(opcode: Opcode): Stop {
     case Opcode.End:
       return proceed(Stage.Record, Stop.End);
     default:
-      Cursor.fail(Fault.UnsupportedType, opcode);
+      Cursor.fail(RdbFault.UnsupportedType, opcode);
       return Stop.NeedsInput;
   }
 }
 
 /** For the opcodes whose payload takes more than one step. */
-function resumeOpcode(): Stop {
+function resumeOpcode(): i32 {
   switch (stage) {
     case Stage.AuxName:
       return readAuxText() ? proceed(Stage.AuxValue, Stop.AuxName) : Stop.NeedsInput;
@@ -212,20 +201,20 @@ function resumeOpcode(): Stop {
 }
 
 /** Commits the step, and goes on to `next`. */
-function proceed(next: Stage, stop: Stop = Stop.None): Stop {
+function proceed(next: Stage, stop: i32 = Stop.None): i32 {
   if (!Cursor.commit()) return Stop.NeedsInput;
   stage = next;
   return stop;
 }
 
 /** -1 is no expiry to a server, and the tally gives the lowest number a meaning of its own. */
-function setExpiry(milliseconds: i64): Stop {
+function setExpiry(milliseconds: i64): i32 {
   if (!Cursor.commit()) return Stop.NeedsInput;
   Key.expiresAt = milliseconds === -1 ? NO_EXPIRY : max(milliseconds, UNKNOWN_EXPIRY + 1);
   return Stop.None;
 }
 
-function selectDatabase(database: u32): Stop {
+function selectDatabase(database: u32): i32 {
   if (!Cursor.commit()) return Stop.NeedsInput;
   Key.database = database;
   return Stop.None;
@@ -245,5 +234,5 @@ function readImportRange(): bool {
   const first = Cursor.index();
   const last = Cursor.index();
   if (Cursor.at > Cursor.end) return false;
-  return markImportedSlots(first, last) ? Cursor.commit() : Cursor.fail(Fault.BadSlotRange);
+  return markImportedSlots(first, last) ? Cursor.commit() : Cursor.fail(RdbFault.BadSlotRange);
 }

@@ -1,11 +1,11 @@
 // The slot of every key in a batch. Long keys and keys with a brace are set aside without a branch and
 // handled in loops of their own, because the processor cannot predict which key is which.
+import { BATCH_CAPACITY } from '../../src/kernel/contract';
+import { SLOT_COUNT } from '../limits';
 import { Bytes, CLOSE_BRACE, OPEN_BRACE } from '../bytes';
 import { LISTED_BYTES, ROW_LIST, Rows } from '../rows';
-import { Batch, BATCH_CAPACITY, KEY_END, KEY_START } from '../tally/batch';
+import { Batch, KEY_END, KEY_START } from '../tally/batch';
 import { BLOCK, Crc16, LONG } from './crc16';
-
-export const SLOT_COUNT: u32 = 16384;
 
 const RESIDUES = memory.data(BATCH_CAPACITY * 16, 64);
 const SLOTS = memory.data(BATCH_CAPACITY * 2, 64);

@@ -1,35 +1,8 @@
 // The one way into the tally: every reader fills these columns, and the tally goes through them in passes.
-
-export const BATCH_CAPACITY: u32 = 1024;
-
-/** As `MAX_KEY_BYTES` on the host. */
-export const MAX_KEY_BYTES: u32 = 1 << 20;
+import { BATCH_CAPACITY, HostRow, KeyType } from '../../src/kernel/contract';
 
 /** Vector loads may reach this far before and after a key, so every buffer of keys is padded by as much. */
 export const PADDING: u32 = 64;
-
-/** In the order of `KEY_TYPES` on the host. */
-export enum KeyType {
-  Unknown,
-  String,
-  List,
-  Set,
-  Zset,
-  Hash,
-  Stream,
-  Array,
-  Module,
-}
-
-/** The columns that a reader fills; the others are never read. In the order of `FACTS` on the host. */
-export enum Fact {
-  Bytes = 1,
-  SerializedBytes = 2,
-  Type = 4,
-  Elements = 8,
-  Expiry = 16,
-  Database = 32,
-}
 
 export const NO_EXPIRY: i64 = i64.MAX_VALUE;
 export const UNKNOWN_EXPIRY: i64 = i64.MIN_VALUE;
@@ -57,7 +30,7 @@ export class Batch {
   @inline static serializedBytes(row: u32): u64 {
     return load<u64>(row << 3, SERIALIZED_BYTES);
   }
-  @inline static type(row: u32): KeyType {
+  @inline static type(row: u32): i32 {
     return load<u8>(row, TYPE);
   }
   @inline static elements(row: u32): u64 {
@@ -80,7 +53,7 @@ export class Batch {
   @inline static setSerializedBytes(row: u32, bytes: u64): void {
     store<u64>(row << 3, bytes, SERIALIZED_BYTES);
   }
-  @inline static setType(row: u32, type: KeyType): void {
+  @inline static setType(row: u32, type: i32): void {
     store<u8>(row, type, TYPE);
   }
   @inline static setElements(row: u32, elements: u64): void {
@@ -92,4 +65,46 @@ export class Batch {
   @inline static setDatabase(row: u32, database: u32): void {
     store<u64>(row << 3, database, DATABASE);
   }
+}
+
+export function setFacts(
+  row: u32,
+  bytes: u64,
+  serializedBytes: u64,
+  type: i32,
+  elements: u64,
+  expiresAt: i64,
+  database: u32,
+): void {
+  Batch.setBytes(row, bytes);
+  Batch.setSerializedBytes(row, serializedBytes);
+  Batch.setType(row, type);
+  Batch.setElements(row, elements);
+  Batch.setExpiresAt(row, expiresAt);
+  Batch.setDatabase(row, database);
+}
+
+export function clearFacts(row: u32): void {
+  inline.always(setFacts(row, 0, 0, KeyType.Unknown, 0, NO_EXPIRY, 0));
+}
+
+/** Where the host writes a key that it has parsed itself, from a JSON record or a live scan. */
+export const HOST_ROW = memory.data(HostRow.LENGTH * 8, 64);
+
+export function takeHostRow(row: u32): void {
+  Batch.setKey(row, <usize>hostField(HostRow.KeyStart), <usize>hostField(HostRow.KeyEnd));
+  Batch.setBytes(row, <i64>hostField(HostRow.Bytes));
+  Batch.setSerializedBytes(row, <i64>hostField(HostRow.SerializedBytes));
+  Batch.setType(row, <i32>hostField(HostRow.Type));
+  Batch.setElements(row, <i64>hostField(HostRow.Elements));
+  const expiresAt = hostField(HostRow.ExpiresAt);
+  Batch.setExpiresAt(
+    row,
+    isFinite(expiresAt) ? <i64>expiresAt : isNaN(expiresAt) ? UNKNOWN_EXPIRY : NO_EXPIRY,
+  );
+  Batch.setDatabase(row, <u32>(<i64>hostField(HostRow.Database)));
+}
+
+function hostField(field: u32): f64 {
+  return load<f64>(field << 3, HOST_ROW);
 }

@@ -1,10 +1,10 @@
 // The what-if for key design: how the slots' loads would change if some hash tags lost their braces.
+import { DROPPED_TAGS_CAPACITY } from '../../src/kernel/contract';
+import { MAX_KEY_BYTES, SLOT_COUNT } from '../limits';
 import { Bytes } from '../bytes';
-import { SLOT_COUNT, slotOfKey, Slots } from '../slot';
-import { Batch, MAX_KEY_BYTES, PADDING } from './batch';
+import { slotOfKey, Slots } from '../slot';
+import { Batch, PADDING } from './batch';
 import { Load } from './load';
-
-export const DROPPED_TAGS_CAPACITY: u32 = 65536;
 
 /** The host writes the tags here, each after its 32-bit length. */
 export const DROPPED_TAGS = memory.data(DROPPED_TAGS_CAPACITY + PADDING, 16);

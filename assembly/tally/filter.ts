@@ -1,17 +1,14 @@
 // Takes the keys that the user did not ask for out of a batch, before anything else sees them.
+import { ANY, FILTER_CAPACITY } from '../../src/kernel/contract';
 import { Batch, UNKNOWN_EXPIRY } from './batch';
 import { now } from './expiry';
 import { matchesGlob } from './glob';
 import { Load } from './load';
 
-export const FILTER_CAPACITY: u32 = 4096;
-
 /** The host writes the glob's bytes and the databases' 32-bit numbers here. */
 export const FILTER_GLOB = memory.data(FILTER_CAPACITY, 16);
 export const FILTER_DATABASES = memory.data(FILTER_CAPACITY, 16);
 export const FILTERED_OUT = memory.data(Load.SIZE, 16);
-
-const ANY = -1;
 
 let globLength: i32;
 let databaseCount: i32;

@@ -1,7 +1,7 @@
 // Turns a key into its pattern: `user:1042:profile` becomes `user:*:profile`.
+import { KEPT_NAME_BYTES } from '../../src/kernel/contract';
 import { Bytes, DOT, MINUS, STAR } from '../bytes';
 import { PADDING } from './batch';
-import { KEPT_NAME_BYTES } from './names';
 
 export const PATTERN: usize = memory.data(KEPT_NAME_BYTES + 3 * PADDING, 64) + PADDING;
 

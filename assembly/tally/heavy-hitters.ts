@@ -1,10 +1,10 @@
 // The heaviest of any number of names, by lossy counting. Names are counted exactly until the table fills;
 // then the light ones are dropped. A name that enters later may have been dropped before, so it records the
 // most that any dropped name had: that is its error bound.
+import { HitterField, HittersHeader, KEPT_NAME_BYTES } from '../../src/kernel/contract';
+import { SLOT_COUNT } from '../limits';
 import { Bytes } from '../bytes';
-import { SLOT_COUNT } from '../slot';
 import { Load } from './load';
-import { KEPT_NAME_BYTES } from './names';
 import { nthLargest } from './select';
 
 const CAPACITY: u32 = 16384;
@@ -21,7 +21,6 @@ const NUMBER_MASK: u32 = 2 * CAPACITY - 1;
 /** Set beside the number of a slot's first entry if it has more, or a long name. */
 export const NEEDS_LOOK_UP: u32 = NUMBER_MASK + 1;
 
-/** The host reads these fields in this order. */
 @unmanaged
 class Entry {
   load: v128;
@@ -48,7 +47,7 @@ class Entry {
   }
 }
 
-export const ENTRY_BYTES: u32 = offsetof<Entry>();
+const ENTRY_BYTES: u32 = offsetof<Entry>();
 const SHORT_NAME_BYTES: u32 = 16;
 const HEADER_BYTES: u32 = 64;
 /** For each slot, the 16-bit number of its first entry, or 0. A hot tag is found there without hashing. */
@@ -61,7 +60,7 @@ const CANDIDATES = memory.data(CAPACITY * 8, 64);
 
 @unmanaged
 export class HeavyHitters {
-  /** No name outside the table has had more than this. The host reads it, and the count after it. */
+  /** No name outside the table has had more than this. */
   missed: v128;
   count: u32;
   private nextName: usize;
@@ -199,17 +198,24 @@ export const TAGS = changetype<HeavyHitters>(memory.data(TABLE_BYTES, 64));
 export const PREFIXES = changetype<HeavyHitters>(memory.data(TABLE_BYTES, 64));
 
 /**
- * Writes the heaviest entries at `to`, followed by their names end to end, and returns the length of it all.
+ * Writes the heaviest entries at `to`, as `HittersHeader` says, and returns the length of it all.
  * A table that never filled is exact and worth handing over whole; after that, only its top stands out.
  */
 export function packHeavyHitters(table: HeavyHitters, least: u32, most: u32, to: usize): u32 {
   const kept = v128.any_true(table.missed) ? least : most;
   table.keepHeaviest(kept, CAPACITY, least);
-  memory.copy(to, changetype<usize>(table.at(0)), table.count * ENTRY_BYTES);
-  let at = to + table.count * ENTRY_BYTES;
+  v128.store(to, table.missed, HittersHeader.Missed);
+  store<u32>(to, table.count, HittersHeader.Count);
+  let at = to + HittersHeader.SIZE + table.count * HitterField.SIZE;
   for (let index: u32 = 0; index < table.count; index++) {
-    const length = min(table.at(index).nameLength, KEPT_NAME_BYTES);
-    Bytes.copy(at, table.at(index).name, length);
+    const entry = table.at(index);
+    const fields = to + HittersHeader.SIZE + index * HitterField.SIZE;
+    v128.store(fields, entry.load, HitterField.Load);
+    v128.store(fields, entry.missed, HitterField.Missed);
+    store<u32>(fields, entry.nameLength, HitterField.NameLength);
+    store<u32>(fields, entry.slot, HitterField.Slot);
+    const length = min(entry.nameLength, KEPT_NAME_BYTES);
+    Bytes.copy(at, entry.name, length);
     at += length;
   }
   return <u32>(at - to);

@@ -1,11 +1,11 @@
 // Keys and bytes by slot, and by size class and type.
+import { TYPES_PER_CLASS } from '../../src/kernel/contract';
 import { ROW_LIST, Rows } from '../rows';
 import { Batch } from './batch';
 import { Load } from './load';
 import { fetchSlotCells, resetSlotCells, SlotCell } from './slot-cells';
 
-export const TYPE_STRIDE: u32 = 16;
-const CLASS_CELLS: u32 = 65 * TYPE_STRIDE;
+const CLASS_CELLS: u32 = 65 * TYPES_PER_CLASS;
 
 /** A row for each count of leading zero bits in a size, and in it a load for each type. */
 export const CLASS_LOADS = memory.data(CLASS_CELLS * Load.SIZE, 64);
@@ -21,7 +21,7 @@ export function resetHistograms(): void {
 /** For keys of no known size or type. */
 export function countKeys(rows: u32): void {
   for (let row: u32 = 0; row < rows; row++) SlotCell.addKey(SlotCell.ofRow(row));
-  Load.add(CLASS_LOADS + 64 * TYPE_STRIDE * Load.SIZE, f64x2(rows, 0));
+  Load.add(CLASS_LOADS + 64 * TYPES_PER_CLASS * Load.SIZE, f64x2(rows, 0));
   Load.add(TOTAL_LOAD, f64x2(rows, 0));
 }
 
@@ -34,7 +34,7 @@ export function countLoads(rows: u32): usize {
   for (let row: u32 = 0; row < rows; row++) {
     const bytes = Batch.bytes(row);
     const added = f64x2.replace_lane(oneKey, 1, <f64>(<i64>bytes));
-    const classCell = (<u32>clz(bytes) * TYPE_STRIDE + Batch.type(row)) * Load.SIZE;
+    const classCell = (<u32>clz(bytes) * TYPES_PER_CLASS + Batch.type(row)) * Load.SIZE;
     const cell = SlotCell.ofRow(row);
     SlotCell.addLoad(cell, added);
     listEnd = Rows.appendIf(listEnd, row, <u32>(bytes >= SlotCell.bar(cell)));

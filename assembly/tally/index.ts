@@ -1,7 +1,8 @@
 // The one tally. Every reader hands it batches of keys, and it goes through each in a few tight passes.
+import { BATCH_CAPACITY, Fact } from '../../src/kernel/contract';
 import { LISTED_BYTES, ROW_LIST, Rows } from '../rows';
 import { assignSlots } from '../slot';
-import { Batch, BATCH_CAPACITY, BYTES, DATABASE, ELEMENTS, Fact, KeyType, NO_EXPIRY } from './batch';
+import { Batch, clearFacts, BYTES, DATABASE, ELEMENTS } from './batch';
 import { countWithoutTags, droppedTagsLength } from './drop-tags';
 import { countExpiry, resetExpiry } from './expiry';
 import { applyFilter, filtering } from './filter';
@@ -37,24 +38,7 @@ export function beginTally(
   TAGS.reset();
   TOP_KEYS.reset(ranked);
   LONGEST_KEYS.reset(ranked);
-  for (let row: u32 = 0; row < BATCH_CAPACITY; row++) setFacts(row, 0, 0, KeyType.Unknown, 0, NO_EXPIRY, 0);
-}
-
-export function setFacts(
-  row: u32,
-  bytes: u64,
-  serializedBytes: u64,
-  type: KeyType,
-  elements: u64,
-  expiresAt: i64,
-  database: u32,
-): void {
-  Batch.setBytes(row, bytes);
-  Batch.setSerializedBytes(row, serializedBytes);
-  Batch.setType(row, type);
-  Batch.setElements(row, elements);
-  Batch.setExpiresAt(row, expiresAt);
-  Batch.setDatabase(row, database);
+  for (let row: u32 = 0; row < BATCH_CAPACITY; row++) clearFacts(row);
 }
 
 export function tallyBatch(rowCount: u32): void {

@@ -1,9 +1,11 @@
 // The largest key of each slot; among equals, the first by name.
+import { KEPT_NAME_BYTES } from '../../src/kernel/contract';
+import { SLOT_COUNT } from '../limits';
 import { Bytes } from '../bytes';
 import { LISTED_BYTES, ROW_LIST, Rows } from '../rows';
-import { SLOT_COUNT, Slots } from '../slot';
+import { Slots } from '../slot';
 import { Batch } from './batch';
-import { KEPT_NAME_BYTES, Names } from './names';
+import { Names } from './names';
 import { LARGEST_BYTES, SlotCell } from './slot-cells';
 
 /** -1 where no key is held. */

@@ -1,6 +1,8 @@
+import { LOAD_BYTES } from '../../src/kernel/contract';
+
 /** Keys and bytes as two doubles in a vector: one addition counts both, exactly up to 2^53. */
 export class Load {
-  static readonly SIZE: u32 = 16;
+  static readonly SIZE: u32 = LOAD_BYTES;
 
   @inline static ofKey(bytes: u64): v128 {
     // A signed conversion is one instruction, and an unsigned one several.

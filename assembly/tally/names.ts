@@ -1,9 +1,6 @@
 import { Bytes, KEEP_FIRST } from '../bytes';
 import { Batch } from './batch';
 
-/** Only this much of a slot's largest key, a hash tag or a prefix is kept. */
-export const KEPT_NAME_BYTES: u32 = 256;
-
 export class Names {
   /** The first 16 bytes, or all with zeros after them. Keys of one size are common, and this settles most ties. */
   @inline static lead(name: usize, length: u32): v128 {

@@ -1,5 +1,6 @@
 // Folding a key costs more than all the rest of its tally, so past the first keys only a sample is folded:
 // one small key at random from each run of ONE_IN, which stands for the run, and every large key, for itself.
+import { PREFIX_SAMPLE_ONE_IN } from '../../src/kernel/contract';
 import { LISTED_BYTES, ROW_LIST, Rows } from '../rows';
 import { Crc16 } from '../slot/crc16';
 import { Batch, BYTES } from './batch';
@@ -7,7 +8,6 @@ import { foldIds, PATTERN } from './fold-ids';
 import { PREFIXES } from './heavy-hitters';
 import { Load } from './load';
 
-export const PREFIX_SAMPLE_ONE_IN: u32 = 128;
 /** A dump may begin with its largest keys, and those must not pass for small. */
 const HIGHEST_FIRST_BAR: u64 = 4096;
 

@@ -1,42 +1,49 @@
 // The keys with the most of something, in a heap with the weakest on top.
+import { KeyType, RANKED_NAME_BYTES, RankedField } from '../../src/kernel/contract';
+import { MAX_TOP } from '../limits';
 import { Bytes } from '../bytes';
 import { LISTED_BYTES, ROW_LIST, Rows } from '../rows';
 import { Slots } from '../slot';
-import { Batch, ELEMENTS, KeyType, TYPE } from './batch';
+import { Batch, ELEMENTS, TYPE } from './batch';
 import { Names } from './names';
 
-const MAX_RANKED: u32 = 1000;
-export const RANKED_NAME_BYTES: u32 = 4096;
-
-/** The host reads these fields in this order, as doubles; the name follows them. */
+/** Laid out as `RankedField` says. */
 @unmanaged
 class RankedKey {
-  weight: f64;
-  bytes: f64;
-  serializedBytes: f64;
-  elements: f64;
-  slot: f64;
-  type: f64;
-  database: f64;
-  nameLength: f64;
+  @inline get(field: u32): f64 {
+    return load<f64>(changetype<usize>(this) + (field << 3));
+  }
+
+  @inline set(field: u32, value: f64): void {
+    store<f64>(changetype<usize>(this) + (field << 3), value);
+  }
 
   @inline name(): usize {
-    return changetype<usize>(this) + offsetof<RankedKey>();
+    return changetype<usize>(this) + RankedField.LENGTH * 8;
+  }
+
+  @inline nameLength(): u32 {
+    return <i32>this.get(RankedField.NameLength);
   }
 
   @inline isWeakerThan(weight: f64, name: usize, nameLength: u32, database: f64): bool {
-    if (this.weight !== weight) return this.weight < weight;
-    const order = Names.compare(name, nameLength, this.name(), <i32>this.nameLength, RANKED_NAME_BYTES);
-    return order !== 0 ? order < 0 : database < this.database;
+    if (this.get(RankedField.Weight) !== weight) return this.get(RankedField.Weight) < weight;
+    const order = Names.compare(name, nameLength, this.name(), this.nameLength(), RANKED_NAME_BYTES);
+    return order !== 0 ? order < 0 : database < this.get(RankedField.Database);
   }
 
   @inline isWeakerThanKey(other: RankedKey): bool {
-    return this.isWeakerThan(other.weight, other.name(), <i32>other.nameLength, other.database);
+    return this.isWeakerThan(
+      other.get(RankedField.Weight),
+      other.name(),
+      other.nameLength(),
+      other.get(RankedField.Database),
+    );
   }
 }
 
-const KEY_STRIDE: u32 = offsetof<RankedKey>() + RANKED_NAME_BYTES;
-const HEAP_BYTES: u32 = MAX_RANKED * 4;
+const KEY_STRIDE: u32 = RankedField.LENGTH * 8 + RANKED_NAME_BYTES;
+const HEAP_BYTES: u32 = MAX_TOP * 4;
 
 @unmanaged
 class Ranking {
@@ -48,7 +55,7 @@ class Ranking {
   reset(capacity: u32): void {
     this.bar = 0;
     this.count = 0;
-    this.capacity = min(capacity, MAX_RANKED);
+    this.capacity = min(capacity, MAX_TOP);
   }
 
   /** In no useful order. */
@@ -63,9 +70,7 @@ class Ranking {
     if (collectionsOnly && areAllStrings(rows)) return;
     const bar = max<i64>(this.bar, <i64>collectionsOnly);
     const weakest =
-      this.count === this.capacity
-        ? Names.lead(this.at(0).name(), <i32>this.at(0).nameLength)
-        : i8x16.splat(-1);
+      this.count === this.capacity ? Names.lead(this.at(0).name(), this.at(0).nameLength()) : i8x16.splat(-1);
     let list = Rows.seldomAbove(column, rows, bar - 1);
     if (collectionsOnly) list = withoutStrings(list);
     // Backwards, so that a dump sorted by size does not put every key at the top.
@@ -90,17 +95,17 @@ class Ranking {
     const keys = changetype<usize>(this) + offsetof<Ranking>() + HEAP_BYTES;
     const key = full ? this.at(0) : changetype<RankedKey>(keys + this.count * KEY_STRIDE);
     const length = <u32>(Batch.keyEnd(row) - Batch.keyStart(row));
-    key.weight = weight;
-    key.bytes = <f64>(<i64>Batch.bytes(row));
-    key.serializedBytes = <f64>(<i64>Batch.serializedBytes(row));
-    key.elements = <f64>(<i64>Batch.elements(row));
-    key.slot = Slots.of(row);
-    key.type = Batch.type(row);
-    key.database = Batch.database(row);
-    key.nameLength = length;
+    key.set(RankedField.Weight, weight);
+    key.set(RankedField.Bytes, <f64>(<i64>Batch.bytes(row)));
+    key.set(RankedField.SerializedBytes, <f64>(<i64>Batch.serializedBytes(row)));
+    key.set(RankedField.Elements, <f64>(<i64>Batch.elements(row)));
+    key.set(RankedField.Slot, Slots.of(row));
+    key.set(RankedField.Type, Batch.type(row));
+    key.set(RankedField.Database, Batch.database(row));
+    key.set(RankedField.NameLength, length);
     Bytes.copy(key.name(), Batch.keyStart(row), min(length, RANKED_NAME_BYTES));
     this.place(full ? this.sink(key) : this.rise(key, this.count++), key);
-    if (this.count === this.capacity) this.bar = <i64>this.at(0).weight;
+    if (this.count === this.capacity) this.bar = <i64>this.at(0).get(RankedField.Weight);
   }
 
   @inline private place(index: u32, key: RankedKey): void {
@@ -142,7 +147,7 @@ function withoutStrings(listEnd: usize): usize {
   return keptEnd;
 }
 
-const RANKING_BYTES: u32 = offsetof<Ranking>() + HEAP_BYTES + MAX_RANKED * KEY_STRIDE + 64;
+const RANKING_BYTES: u32 = offsetof<Ranking>() + HEAP_BYTES + MAX_TOP * KEY_STRIDE + 64;
 
 export const TOP_KEYS = changetype<Ranking>(memory.data(RANKING_BYTES, 64));
 export const LONGEST_KEYS = changetype<Ranking>(memory.data(RANKING_BYTES, 64));

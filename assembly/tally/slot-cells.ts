@@ -1,5 +1,7 @@
 // All that is counted for a slot lies in half a cache line, so that a key costs one miss.
-import { SLOT_COUNT, Slots } from '../slot';
+import { SlotFigure } from '../../src/kernel/contract';
+import { SLOT_COUNT } from '../limits';
+import { Slots } from '../slot';
 import { Load } from './load';
 
 const CELL_BYTES: u32 = 32;
@@ -7,9 +9,10 @@ const CELLS = memory.data(SLOT_COUNT * CELL_BYTES, 64);
 /** Never read: it keeps the compiler from dropping the loads of `fetchSlotCells`. */
 const FETCHED = memory.data(8, 8);
 
+const FIGURE_BYTES: u32 = SLOT_COUNT * 8;
 /** Here the host finds the figures, and may leave the largest sizes it knows: a run of doubles for each. */
-export const SLOT_FIGURES = memory.data(5 * SLOT_COUNT * 8, 64);
-export const LARGEST_BYTES = SLOT_FIGURES + 4 * SLOT_COUNT * 8;
+export const SLOT_FIGURES = memory.data(SlotFigure.COUNT * FIGURE_BYTES, 64);
+export const LARGEST_BYTES = SLOT_FIGURES + SlotFigure.LargestBytes * FIGURE_BYTES;
 
 /** A cell is known by its offset, since the address of the table then costs no instruction. */
 export class SlotCell {
@@ -75,9 +78,17 @@ export function adoptLargestBytes(): void {
 export function packSlotFigures(): void {
   for (let slot: u32 = 0; slot < SLOT_COUNT; slot++) {
     const cell = SlotCell.of(slot);
-    store<f64>(slot << 3, Load.keys(SlotCell.load(cell)), SLOT_FIGURES);
-    store<f64>(slot << 3, Load.bytes(SlotCell.load(cell)), SLOT_FIGURES + SLOT_COUNT * 8);
-    store<f64>(slot << 3, <f64>load<i64>(cell, CELLS + 16), SLOT_FIGURES + 2 * SLOT_COUNT * 8);
-    store<f64>(slot << 3, <f64>load<u32>(cell, CELLS + 24), SLOT_FIGURES + 3 * SLOT_COUNT * 8);
+    store<f64>(slot << 3, Load.keys(SlotCell.load(cell)), SLOT_FIGURES + SlotFigure.Keys * FIGURE_BYTES);
+    store<f64>(slot << 3, Load.bytes(SlotCell.load(cell)), SLOT_FIGURES + SlotFigure.Bytes * FIGURE_BYTES);
+    store<f64>(
+      slot << 3,
+      <f64>load<i64>(cell, CELLS + 16),
+      SLOT_FIGURES + SlotFigure.SerializedBytes * FIGURE_BYTES,
+    );
+    store<f64>(
+      slot << 3,
+      <f64>load<u32>(cell, CELLS + 24),
+      SLOT_FIGURES + SlotFigure.ExpiringKeys * FIGURE_BYTES,
+    );
   }
 }

@@ -1,8 +1,10 @@
 // Hash tags, counted exactly until there are too many. From then on the slot histogram serves as a filter:
 // a tag can weigh no more than its slot, so one in a slot of ordinary load need not be looked up at all.
+import { BATCH_CAPACITY } from '../../src/kernel/contract';
+import { SLOT_COUNT } from '../limits';
 import { LISTED_BYTES, ROW_LIST, Rows } from '../rows';
-import { SLOT_COUNT, Slots } from '../slot';
-import { Batch, BATCH_CAPACITY } from './batch';
+import { Slots } from '../slot';
+import { Batch } from './batch';
 import { NEEDS_LOOK_UP, TAGS } from './heavy-hitters';
 import { TOTAL_LOAD } from './histograms';
 import { Load } from './load';

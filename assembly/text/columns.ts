@@ -1,4 +1,5 @@
 // Reads a batch's facts from a table, one column at a time.
+import { BATCH_CAPACITY, NO_COLUMN, TextFault } from '../../src/kernel/contract';
 import { readDuration, readInstant } from '../cells/instant';
 import { AMBIGUOUS_SIZE, EMPTY_SIZE, readCount, sizeScale } from '../cells/size';
 import { SizeMemo } from '../cells/size-memo';
@@ -7,7 +8,6 @@ import { readWholeNumbers } from '../cells/whole-numbers';
 import { LISTED_BYTES, ROW_LIST, Rows } from '../rows';
 import {
   Batch,
-  BATCH_CAPACITY,
   BYTES,
   DATABASE,
   ELEMENTS,
@@ -18,10 +18,8 @@ import {
 } from '../tally/batch';
 import { now } from '../tally/expiry';
 import { gatherColumn, stripQuotes } from './cells';
-import { countEmptySize, Fault, refuse } from './outcome';
+import { countEmptySize, refuse } from './outcome';
 import { sliceHasQuotes } from './separators';
-
-const NO_COLUMN = -1;
 
 let bytesColumn: i32;
 let serializedColumn: i32;
@@ -93,7 +91,7 @@ function readSizeCell(start: usize, end: usize): i64 {
   const size = SizeMemo.read(start, end);
   if (size >= 0) return <i64>size;
   if (size === EMPTY_SIZE) countEmptySize();
-  else refuse(size === AMBIGUOUS_SIZE ? Fault.AmbiguousSize : Fault.BadSize, start, end);
+  else refuse(size === AMBIGUOUS_SIZE ? TextFault.AmbiguousSize : TextFault.BadSize, start, end);
   return 0;
 }
 

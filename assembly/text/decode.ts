@@ -1,8 +1,8 @@
 // Keys that differ from their text are decoded aside, so that the window stays as it was read.
+import { WINDOW_CAPACITY } from '../../src/kernel/contract';
 import { BACKSLASH, Bytes, QUOTE } from '../bytes';
 import { hexValue } from '../cells/digits';
 import { Batch, PADDING } from '../tally/batch';
-import { WINDOW_CAPACITY } from '../window';
 
 const ESCAPE_LETTERS = '\\"nrtab';
 const ESCAPED_BYTES = '\\"\n\r\t\x07\b';

@@ -1,8 +1,8 @@
 // Files that were joined bring their headers along, and their byte order marks.
+import { HEADER_CAPACITY } from '../../src/kernel/contract';
 import { Bytes } from '../bytes';
 import { PADDING } from '../tally/batch';
 
-export const HEADER_CAPACITY: u32 = 65536;
 /** The host writes the header line here, so that its repeats can be skipped. */
 export const HEADER = memory.data(HEADER_CAPACITY + PADDING, 64);
 export const BYTE_ORDER_MARK: u32 = 0xbfbbef;

@@ -1,8 +1,10 @@
 // The last step of every text scanner.
+import { TextFault } from '../../src/kernel/contract';
+import { MAX_KEY_BYTES } from '../limits';
 import { tallyBatch } from '../tally';
-import { Batch, MAX_KEY_BYTES } from '../tally/batch';
+import { Batch } from '../tally/batch';
 import { releaseDecoded, unescapeKey } from './decode';
-import { fault, Fault, refuse } from './outcome';
+import { fault, refuse } from './outcome';
 
 let unescaping: bool;
 
@@ -14,12 +16,12 @@ export function setUnescaping(enabled: bool): void {
 export function tallyKeys(rows: u32, start: usize, end: usize): void {
   if (unescaping) for (let row: u32 = 0; row < rows; row++) inline.always(unescapeKey(row));
   if (end - start > MAX_KEY_BYTES) refuseLongKeys(rows, start);
-  if (fault === Fault.None) tallyBatch(rows);
+  if (fault === TextFault.None) tallyBatch(rows);
   releaseDecoded();
 }
 
 function refuseLongKeys(rows: u32, start: usize): void {
   for (let row: u32 = 0; row < rows; row++) {
-    if (Batch.keyEnd(row) - Batch.keyStart(row) > MAX_KEY_BYTES) refuse(Fault.KeyTooLong, start, start);
+    if (Batch.keyEnd(row) - Batch.keyStart(row) > MAX_KEY_BYTES) refuse(TextFault.KeyTooLong, start, start);
   }
 }

@@ -1,11 +1,13 @@
 // Key lists: a key on each line, bare or in redis-cli's quotes.
+import { BATCH_CAPACITY, TextFault } from '../../src/kernel/contract';
+import { MAX_KEY_BYTES } from '../limits';
 import { Bytes, RETURN } from '../bytes';
 import { BLOCK, Crc16 } from '../slot/crc16';
-import { Batch, BATCH_CAPACITY, MAX_KEY_BYTES, PADDING } from '../tally/batch';
+import { Batch, PADDING } from '../tally/batch';
 import { WINDOW } from '../window';
 import { Cell } from './cells';
 import { tallyKeys, setUnescaping } from './keys';
-import { countRepeatedKey, fault, Fault, resetOutcome, setScannedLines } from './outcome';
+import { countRepeatedKey, fault, resetOutcome, setScannedLines } from './outcome';
 import { indexLines, POSITIONS, sealText } from './positions';
 import { mayBeCursor, unquoteLines } from './redis-cli';
 
@@ -29,7 +31,7 @@ export function scanList(length: u32, stop: u32, isFinal: bool): u32 {
   sealText(end);
   let start = WINDOW;
   let lines: u32 = 0;
-  while (start < limit && fault === Fault.None) {
+  while (start < limit && fault === TextFault.None) {
     store<u32>(POSITIONS - 4, start - 1);
     let listEnd = indexLines(start, end);
     while (listEnd > POSITIONS && load<usize>(listEnd - 8) + 1 >= limit) listEnd -= 4;

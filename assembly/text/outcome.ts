@@ -1,18 +1,7 @@
 // What a scanner tells the host besides how far it got. The host makes the messages.
+import { TextFault } from '../../src/kernel/contract';
 
-/** In the order of `KERNEL_FAULTS` on the host. */
-export enum Fault {
-  None,
-  KeyTooLong,
-  TooFewCells,
-  TooManyCells,
-  TextAfterQuote,
-  BadSize,
-  AmbiguousSize,
-  NotQuoted,
-}
-
-export let fault: Fault;
+export let fault: i32;
 /** The bytes at fault. */
 export let faultStart: usize;
 export let faultEnd: usize;
@@ -24,14 +13,14 @@ export let repeatedKeys: f64;
 export let emptySizes: f64;
 
 export function resetOutcome(): void {
-  fault = Fault.None;
+  fault = TextFault.None;
   repeatedKeys = 0;
   emptySizes = 0;
 }
 
 /** Passes over a batch find faults out of order; the first in the file is the one to report. */
-export function refuse(cause: Fault, start: usize, end: usize): void {
-  if (fault !== Fault.None && faultStart <= start) return;
+export function refuse(cause: i32, start: usize, end: usize): void {
+  if (fault !== TextFault.None && faultStart <= start) return;
   fault = cause;
   faultStart = start;
   faultEnd = end;

@@ -1,11 +1,9 @@
 // Text is indexed a slice at a time, before any of it is interpreted. Finding a line's end then costs no
 // mispredicted branch, and the slice and its index stay in cache.
+import { MAX_COLUMNS } from '../limits';
 import { Bytes, LINE_FEED } from '../bytes';
 
 export const SLICE_BYTES: u32 = 48 << 10;
-
-/** As on the host. */
-const MAX_COLUMNS: u32 = 4096;
 
 /** A slice runs on until it holds a whole record, but not once it has this many separators. */
 export const MAX_POSITIONS: u32 = 2 * SLICE_BYTES;

@@ -1,11 +1,12 @@
 // What redis-cli prints: `"key"` on each line, perhaps numbered and among prompts; or `"a","b"` with --csv.
+import { BATCH_CAPACITY, TextFault } from '../../src/kernel/contract';
 import { BACKSLASH, Bytes, COMMA, LINE_FEED, OPEN_PARENTHESIS, QUOTE, RETURN, SPACE } from '../bytes';
 import { skipBlanks, skipDigits, trimBlanks } from '../cells/digits';
-import { Batch, BATCH_CAPACITY } from '../tally/batch';
+import { Batch } from '../tally/batch';
 import { WINDOW } from '../window';
 import { Cell } from './cells';
 import { tallyKeys } from './keys';
-import { fault, Fault, refuse, setScannedLines } from './outcome';
+import { fault, refuse, setScannedLines } from './outcome';
 import { countLines } from './positions';
 
 const CLOSE_PARENTHESIS: u8 = 0x29;
@@ -27,7 +28,7 @@ export function unquoteLines(list: usize, listEnd: usize, textEnd: usize): u32 {
       start = skipBlanks(skipNumber(skipNumber(start, end), end), end);
       end = trimBlanks(start, end);
       if (!Cell.isQuoted(start, end)) {
-        if (start < end && !isNoise(start, end)) refuse(Fault.NotQuoted, line, end);
+        if (start < end && !isNoise(start, end)) refuse(TextFault.NotQuoted, line, end);
         continue;
       }
       if (opensReply(line, lineFeed) && opensNestedKeys(lineFeed + 1, textEnd)) continue;
@@ -43,12 +44,14 @@ export function mayBeCursor(line: usize, lineFeed: usize, textEnd: usize): bool 
 }
 
 function opensReply(line: usize, end: usize): bool {
-  return Bytes.startWith(skipBlanks(line, end), end, '1) "');
+  return Bytes.startsWithIgnoringCase(skipBlanks(line, end), end, '1) "');
 }
 
 function opensNestedKeys(line: usize, textEnd: usize): bool {
   const start = skipBlanks(line, textEnd);
-  return Bytes.startWith(start, textEnd, '2) ') && load<u8>(skipBlanks(start + 3, textEnd)) !== QUOTE;
+  return (
+    Bytes.startsWithIgnoringCase(start, textEnd, '2) ') && load<u8>(skipBlanks(start + 3, textEnd)) !== QUOTE
+  );
 }
 
 function skipNumber(start: usize, end: usize): usize {
@@ -62,7 +65,9 @@ function skipNumber(start: usize, end: usize): usize {
 /** A prompt with its command, `(empty array)`, or the time that a slow command took. */
 function isNoise(start: usize, end: usize): bool {
   if (load<u8>(start) === OPEN_PARENTHESIS)
-    return Bytes.startWith(start, end, '(empty') || Bytes.startWith(end - 2, end, 's)');
+    return (
+      Bytes.startsWithIgnoringCase(start, end, '(empty') || Bytes.startsWithIgnoringCase(end - 2, end, 's)')
+    );
   return load<u8>(start) !== QUOTE && load<u8>(Bytes.find(start, end, SPACE) - 1) === PROMPT_END;
 }
 
@@ -73,10 +78,10 @@ export function scanRow(length: u32): u32 {
   let rows: u32;
   do {
     const batchStart = start;
-    for (rows = 0; rows < BATCH_CAPACITY && fault === Fault.None; rows++) {
+    for (rows = 0; rows < BATCH_CAPACITY && fault === TextFault.None; rows++) {
       while (start < end && isRowGap(load<u8>(start))) start++;
       if (start < end && load<u8>(start) !== QUOTE)
-        refuse(Fault.NotQuoted, start, Bytes.find(start, end, LINE_FEED));
+        refuse(TextFault.NotQuoted, start, Bytes.find(start, end, LINE_FEED));
       const close = closingQuote(start + 1, end);
       if (close >= end) break;
       Batch.setKey(rows, start + 1, close);

@@ -1,14 +1,15 @@
 // Delimited tables: RFC 4180, and the report of redis-rdb-tools, which quotes nothing.
+import { BATCH_CAPACITY, Quoting, TextFault } from '../../src/kernel/contract';
 import { Bytes, LINE_FEED, QUOTE } from '../bytes';
 import { skipBlanks } from '../cells/digits';
-import { Batch, BATCH_CAPACITY, KEY_END, KEY_START } from '../tally/batch';
+import { Batch, KEY_END, KEY_START } from '../tally/batch';
 import { WINDOW } from '../window';
 import { Cell, gatherColumn, stripQuotes, TableRow } from './cells';
 import { readFactColumns } from './columns';
 import { undoubleQuotes } from './decode';
 import { isHeader, setHeaderLength } from './header';
 import { setUnescaping, tallyKeys } from './keys';
-import { fault, Fault, refuse, resetOutcome, setScannedLines } from './outcome';
+import { fault, refuse, resetOutcome, setScannedLines } from './outcome';
 import { arePlainRows, opensWithZeros } from './plain-rows';
 import { countLines, MAX_POSITIONS, POSITIONS, sealText } from './positions';
 import {
@@ -20,18 +21,10 @@ import {
   textAfterQuote,
 } from './separators';
 
-/** In the order of `QUOTINGS` on the host. In the last two, a quote does not hide a delimiter. */
-enum Quoting {
-  Rfc4180,
-  RdbTools,
-  /** It puts each key in quotes, and does not double those inside. */
-  RdbCli,
-}
-
 let delimiter: u8;
 let columnCount: u32;
 let keyColumn: u32;
-let quoting: Quoting;
+let quoting: i32;
 
 /** The first cell of the next row in the slice, and how many rows came before it. */
 let nextRow: usize;
@@ -41,7 +34,7 @@ export function beginTable(
   delimiterByte: u8,
   columns: u32,
   key: u32,
-  quotes: Quoting,
+  quotes: i32,
   headerBytes: u32,
   unescape: bool,
 ): void {
@@ -61,11 +54,11 @@ export function scanTable(length: u32, stop: u32): u32 {
   sealText(end);
   let start = WINDOW;
   let lines: u32 = 0;
-  while (start < limit && fault === Fault.None) {
+  while (start < limit && fault === TextFault.None) {
     const listEnd = indexSeparators(start, end, delimiter, quoting === Quoting.Rfc4180);
     if (sliceRows === 0) {
-      if (textAfterQuote !== 0) refuse(Fault.TextAfterQuote, start, start);
-      if (listEnd >= POSITIONS + MAX_POSITIONS * 4) refuse(Fault.TooManyCells, start, start);
+      if (textAfterQuote !== 0) refuse(TextFault.TextAfterQuote, start, start);
+      if (listEnd >= POSITIONS + MAX_POSITIONS * 4) refuse(TextFault.TooManyCells, start, start);
       break;
     }
     scanSlice(start, listEnd, limit);
@@ -118,7 +111,7 @@ function takeEachRow(limit: usize): u32 {
     const start = Cell.start(first);
     const end = Cell.end(last - 4);
     // From the row's start, since a quote left open there is the likely cause.
-    if (textAfterQuote >= start && textAfterQuote <= end) refuse(Fault.TextAfterQuote, start, end);
+    if (textAfterQuote >= start && textAfterQuote <= end) refuse(TextFault.TextAfterQuote, start, end);
     if (isBlank(first, last) || isHeader(start, end)) continue;
     if (last - first === width || regularize(first, last)) TableRow.copy(keyRows++, first);
   }
@@ -136,7 +129,7 @@ function regularize(first: usize, last: usize): bool {
     // Delimiters that trail a row are harmless, unless they could belong to the key.
     if (keyColumn < columnCount - 1 && areEmpty(surplus, last)) return true;
   }
-  refuse(last < surplus ? Fault.TooFewCells : Fault.TooManyCells, start, end);
+  refuse(last < surplus ? TextFault.TooFewCells : TextFault.TooManyCells, start, end);
   return false;
 }
 

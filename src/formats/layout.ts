@@ -24,9 +24,6 @@ export interface ListLayout {
   mayHoldErrors?: boolean;
 }
 
-/** In the order of `Quoting` in the kernel. */
-export const QUOTINGS = ['rfc4180', 'rdb-tools', 'rdb-cli'] as const;
-
 export interface TableLayout {
   kind: 'table';
   start: TextStart;
@@ -36,7 +33,7 @@ export interface TableLayout {
   /** Counted from 0. */
   columns: { key: number } & Partial<Record<Fact, number>>;
   /** In the reports of redis-rdb-tools and redis-rdb-cli, the key takes in every delimiter beyond `columnCount`. */
-  quoting: (typeof QUOTINGS)[number];
+  quoting: 'rfc4180' | 'rdb-tools' | 'rdb-cli';
   /** The header line without its line end; a row that repeats it is skipped. */
   header?: Uint8Array;
   unescape: boolean;

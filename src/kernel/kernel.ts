@@ -1,15 +1,9 @@
 // The one typed binding to the WASM module. Addresses and sizes are read from it, never written twice.
 import { readFileSync } from 'node:fs';
 import { builtFile } from '../package.ts';
-import type { SnapshotExports } from '../formats/rdb/index.ts';
-
-type Address = number;
-/** WASM takes a boolean as 1 or 0. */
-type Flag = boolean;
-
-export interface Variable {
-  readonly value: number;
-}
+import { WINDOW_CAPACITY } from './contract.ts';
+import type { JsonExports, SnapshotExports, TextExports } from './readers.ts';
+import type { Address, Flag, Variable } from './wasm.ts';
 
 interface TallyExports {
   beginTally(facts: number, explain: Flag, ranked: number, exactPrefixKeys: number, seed: number): void;
@@ -17,17 +11,7 @@ interface TallyExports {
   setDroppedTags(length: number): void;
   setFilter(globLength: number, databaseCount: number, typeBits: number, expired: number): void;
   setPatternShape(delimiter: number, depth: number): void;
-  setRow(
-    row: number,
-    start: Address,
-    end: Address,
-    bytes: number,
-    serializedBytes: number,
-    type: number,
-    elements: number,
-    expiresAt: number,
-    database: number,
-  ): void;
+  takeHostRow(row: number): void;
   tallyBatch(rows: number): void;
   packHeavyHitters(table: Address, least: number, most: number, to: Address): number;
   adoptLargestBytes(): void;
@@ -38,85 +22,30 @@ interface TallyExports {
   firstDay: Variable;
   endDay: Variable;
   largestSampledBytes: Variable;
+  BY_DAY: Address;
+  BY_TIME_LEFT: Address;
+  CLASS_LOADS: Address;
+  DROPPED_TAGS: Address;
+  EXPIRY_HORIZONS: Address;
+  FILTERED_OUT: Address;
+  FILTER_DATABASES: Address;
+  FILTER_GLOB: Address;
+  HOST_ROW: Address;
+  LARGEST_BYTES: Address;
+  LARGEST_NAME_BOUNDS: Address;
+  LARGEST_NAME_LENGTHS: Address;
+  LOAD_CHANGES: Address;
+  LONGEST_KEYS: Address;
+  OUTSIDE_DATABASE_0: Address;
+  PREFIXES: Address;
+  SLOT_FIGURES: Address;
+  TAGS: Address;
+  TOP_KEYS: Address;
+  UNKNOWN_EXPIRY_LOAD: Address;
+  WINDOW: Address;
 }
 
-interface TextExports {
-  beginList(quoted: Flag, unescape: Flag, previousLineLength: number): void;
-  beginTable(
-    delimiter: number,
-    columns: number,
-    keyColumn: number,
-    quoting: number,
-    headerLength: number,
-    unescape: Flag,
-  ): void;
-  setFactColumns(...columnsThenTimeLeftUnit: number[]): void;
-  setSizeNotation(unitBase: number, decimalMark: number, scale: number): void;
-  scanList: (length: number, stop: number, isFinal: Flag) => number;
-  scanRow: (length: number) => number;
-  scanTable: (length: number, stop: number) => number;
-  countLines(start: Address, end: Address): number;
-  findSentence(start: Address, end: Address): Address;
-  readInstantForHost(start: Address, end: Address, mayBeTimeLeft: Flag): number;
-  readSize(start: Address, end: Address): number;
-  readType(start: Address, end: Address): number;
-  assumedUnits: Variable;
-  emptySizes: Variable;
-  fault: Variable;
-  faultStart: Variable;
-  faultEnd: Variable;
-  previousLineLength: Variable;
-  repeatedKeys: Variable;
-  scannedLines: Variable;
-}
-
-interface JsonExports {
-  setJsonFieldCount(count: number): void;
-  scanRecords(start: Address, end: Address, row: number, inArray: Flag, needsSize: Flag): number;
-  recordsEnd: Variable;
-}
-
-type Constant =
-  | 'BATCH_CAPACITY'
-  | 'BY_DAY'
-  | 'BY_TIME_LEFT'
-  | 'CLASS_LOADS'
-  | 'DROPPED_TAGS'
-  | 'DROPPED_TAGS_CAPACITY'
-  | 'ENTRY_BYTES'
-  | 'EXPIRY_HORIZONS'
-  | 'FILTER_CAPACITY'
-  | 'FILTER_DATABASES'
-  | 'FILTER_GLOB'
-  | 'FILTERED_OUT'
-  | 'HEADER'
-  | 'HEADER_CAPACITY'
-  | 'JSON_FIELD_BYTES'
-  | 'JSON_FIELDS'
-  | 'JSON_FIELDS_CAPACITY'
-  | 'JSON_TEXT'
-  | 'JSON_TEXT_CAPACITY'
-  | 'KEPT_NAME_BYTES'
-  | 'LARGEST_BYTES'
-  | 'LARGEST_NAME_BOUNDS'
-  | 'LARGEST_NAME_LENGTHS'
-  | 'LOAD_CHANGES'
-  | 'LONGEST_KEYS'
-  | 'OUTSIDE_DATABASE_0'
-  | 'PREFIX_SAMPLE_ONE_IN'
-  | 'PREFIXES'
-  | 'PREVIOUS_LINE'
-  | 'RANKED_NAME_BYTES'
-  | 'SLOT_FIGURES'
-  | 'TAGS'
-  | 'TOP_KEYS'
-  | 'TYPE_STRIDE'
-  | 'UNKNOWN_EXPIRY_LOAD'
-  | 'WINDOW'
-  | 'WINDOW_CAPACITY';
-
-export interface Kernel
-  extends TallyExports, TextExports, JsonExports, SnapshotExports, Record<Constant, number> {
+export interface Kernel extends TallyExports, TextExports, JsonExports, SnapshotExports {
   /** All of the instance's memory. It never grows, so views of it stay valid. */
   heap: Buffer<ArrayBuffer>;
   /** The same memory. */
@@ -132,7 +61,7 @@ export function kernelModule(): WebAssembly.Module {
   return (compiled ??= new WebAssembly.Module(readFileSync(builtFile('kernel.wasm'))));
 }
 
-/** Exports named in capitals are constants, and arrive as plain numbers. */
+/** Exports named in capitals are addresses, and arrive as plain numbers. */
 export function createKernel(module = kernelModule()): Kernel {
   const { memory, ...exports } = new WebAssembly.Instance(module).exports;
   const unwrapped = Object.entries(exports).map(([name, value]) => [
@@ -142,7 +71,7 @@ export function createKernel(module = kernelModule()): Kernel {
   const kernel = Object.fromEntries(unwrapped) as Kernel;
   kernel.heap = Buffer.from((memory as WebAssembly.Memory).buffer);
   kernel.doubles = new Float64Array(kernel.heap.buffer);
-  kernel.window = kernel.heap.subarray(kernel.WINDOW, kernel.WINDOW + kernel.WINDOW_CAPACITY);
+  kernel.window = kernel.heap.subarray(kernel.WINDOW, kernel.WINDOW + WINDOW_CAPACITY);
   return kernel;
 }
 

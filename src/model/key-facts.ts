@@ -1,4 +1,3 @@
-/** In the order of `KeyType` in the kernel. */
 export const KEY_TYPES = [
   'unknown',
   'string',
@@ -12,7 +11,7 @@ export const KEY_TYPES = [
 ] as const;
 export type KeyType = (typeof KEY_TYPES)[number];
 
-/** What a source can tell about its keys beyond their names. In the order of `Fact` in the kernel. */
+/** What a source can tell about its keys beyond their names. */
 export const FACTS = ['bytes', 'serializedBytes', 'type', 'elements', 'expiry', 'database'] as const;
 export type Fact = (typeof FACTS)[number];
 

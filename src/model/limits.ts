@@ -1,5 +1,8 @@
-// Set well above real use; input past them is refused, which keeps memory bounded.
+// The kernel compiles this file too, so it holds only plain whole numbers.
 
+export const SLOT_COUNT = 16384;
+
+// These are set well above real use. Input past them is refused, which keeps memory bounded.
 export const MAX_KEY_BYTES = 1 << 20;
 export const MAX_RECORD_BYTES = 8 << 20;
 export const MAX_COLUMNS = 4096;

@@ -1,4 +1,6 @@
-export const SLOT_COUNT = 16384;
+import { SLOT_COUNT } from './limits.ts';
+
+export { SLOT_COUNT };
 
 /** First and last slot, both included. Lists of ranges are kept sorted and merged. */
 export type SlotRange = [from: number, to: number];

@@ -12,11 +12,12 @@ import type { Reader } from './reader.ts';
 import { withFileReader, withStreamReader } from './reader.ts';
 import type { TallySettings } from '../kernel/tally/index.ts';
 import { Tally } from '../kernel/tally/index.ts';
+import { JSON_FIELD_BYTES, JSON_FIELDS_CAPACITY, JSON_TEXT_CAPACITY } from '../kernel/contract.ts';
 
 export async function readJson(input: Input, settings: TallySettings, lane: Lane): Promise<Part> {
   const { kernel } = lane;
-  const tally = new Tally(FACTS, settings, kernel);
-  const text = kernel.heap.subarray(kernel.JSON_TEXT, kernel.JSON_TEXT + kernel.JSON_TEXT_CAPACITY);
+  const tally = Tally.begin(FACTS, settings, kernel);
+  const text = kernel.heap.subarray(kernel.JSON_TEXT, kernel.JSON_TEXT + JSON_TEXT_CAPACITY);
   async function* pieces(reader: Reader): AsyncIterable<Uint8Array> {
     for (let count: number; (count = await reader.read(text)) > 0;) {
       yield text.subarray(0, count);
@@ -48,14 +49,11 @@ class KernelRecords implements RecordShortcut {
     const kernel = this.#kernel;
     const entries = fields
       .map(({ name, role }) => ({ role, quoted: Buffer.from(JSON.stringify(name)) }))
-      .map(({ role, quoted }) => Buffer.concat([Buffer.of(JSON_ROLES.indexOf(role), quoted.length), quoted]));
+      .map(({ role, quoted }) => Buffer.concat([Buffer.of(JSON_ROLES[role], quoted.length), quoted]));
     const fit =
-      entries.length <= kernel.JSON_FIELDS_CAPACITY &&
-      entries.every(({ length }) => length <= kernel.JSON_FIELD_BYTES);
+      entries.length <= JSON_FIELDS_CAPACITY && entries.every(({ length }) => length <= JSON_FIELD_BYTES);
     const written = fit ? entries : [];
-    written.forEach((entry, index) =>
-      kernel.heap.set(entry, kernel.JSON_FIELDS + index * kernel.JSON_FIELD_BYTES),
-    );
+    written.forEach((entry, index) => kernel.heap.set(entry, kernel.JSON_FIELDS + index * JSON_FIELD_BYTES));
     kernel.setJsonFieldCount(written.length);
     this.#needsSize = needsSize;
   }

@@ -5,7 +5,7 @@ import { scratchFolder } from '../support/cli.ts';
 import { scanInRanges, tableLayout } from '../support/scan.ts';
 
 const scratch = scratchFolder();
-const cells = new Tally([], { name: 'cells' });
+const cells = Tally.begin([], { name: 'cells' });
 
 async function sizeOf(text, notation = {}) {
   const layout = tableLayout({ delimiter: '\t', sizes: { scale: 1, ...notation } });

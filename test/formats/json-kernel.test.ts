@@ -41,7 +41,7 @@ async function withKernel(input) {
 }
 
 async function withParserAlone(input) {
-  const tally = new Tally(FACTS, settings, kernel);
+  const tally = Tally.begin(FACTS, settings, kernel);
   const summary = await readJsonKeys(input, tally);
   return { ...summary, counts: tally.pack(summary.facts) };
 }

@@ -8,7 +8,7 @@ import { expectHistogram } from '../support/scan.ts';
 
 function tally(keys) {
   const rows = keys.map((key, index) => ({ key, bytes: index + 1 }));
-  const counter = new Tally(['bytes'], { name: 'keys' });
+  const counter = Tally.begin(['bytes'], { name: 'keys' });
   for (const row of rows) counter.add(row);
   return { rows, counts: counter.finish() };
 }

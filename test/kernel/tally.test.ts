@@ -26,7 +26,7 @@ function groups(rows, nameOf) {
 }
 
 function tally(rows, settings = {}) {
-  const counter = new Tally(['bytes'], { name: 'keys', ...settings });
+  const counter = Tally.begin(['bytes'], { name: 'keys', ...settings });
   for (const row of rows) counter.add(typeof row === 'string' ? { key: row, bytes: 1 } : row);
   return counter.finish();
 }

@@ -1,6 +1,6 @@
-import { KeyType } from '../../tally/batch';
+import { KeyType, RdbFault } from '../../../src/kernel/contract';
 import { Allocation } from '../memory/allocation';
-import { Cursor, Fault } from '../wire/cursor';
+import { Cursor } from '../wire/cursor';
 import { Str } from '../wire/string';
 import { Value } from './value';
 
@@ -44,7 +44,7 @@ function readItem(): bool {
   Cursor.number();
   const tag = Cursor.number();
   if (tag === Tag.Text || tag === Tag.ShortText) return Value.advance(Step.Text);
-  if (tag !== Tag.Integer && tag !== Tag.Float) return Cursor.fail(Fault.BadValue);
+  if (tag !== Tag.Integer && tag !== Tag.Float) return Cursor.fail(RdbFault.BadValue);
   Cursor.take(8);
   return Cursor.commit();
 }

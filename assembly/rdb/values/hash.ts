@@ -1,5 +1,5 @@
 // Hashes that are saved field by field.
-import { KeyType } from '../../tally/batch';
+import { KeyType } from '../../../src/kernel/contract';
 import {
   hashTableExtraBytes,
   hasZiplists,

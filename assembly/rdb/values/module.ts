@@ -1,7 +1,7 @@
 // What a module saves is a run of tagged items. Only the module knows its memory, so their sizes stand in for it.
-import { KeyType } from '../../tally/batch';
+import { KeyType, RdbFault } from '../../../src/kernel/contract';
 import { Allocation } from '../memory/allocation';
-import { Cursor, Fault } from '../wire/cursor';
+import { Cursor } from '../wire/cursor';
 import { Str } from '../wire/string';
 import { Value } from './value';
 
@@ -51,7 +51,7 @@ export function readModuleData(hasModuleId: bool): bool {
 }
 
 function readItem(tag: u64): bool {
-  if (tag > u64(Tag.Text)) return Cursor.fail(Fault.BadValue);
+  if (tag > u64(Tag.Text)) return Cursor.fail(RdbFault.BadValue);
   if (tag === Tag.Text) return Value.advance(Step.Text);
   let number: u64 = 0;
   if (tag >= u64(Tag.Float)) Cursor.take(tag === Tag.Float ? 4 : 8);

@@ -1,9 +1,9 @@
 // Collections that are one packed string, and lists, which are a chain of them.
-import { KeyType } from '../../tally/batch';
+import { KeyType, RdbFault } from '../../../src/kernel/contract';
 import { Allocation } from '../memory/allocation';
 import { hasListpackListsAndSets, listBytes, listNodeBytes, packedExpiriesBytes } from '../memory/model';
 import { Repacking } from '../memory/repacking';
-import { Cursor, Fault } from '../wire/cursor';
+import { Cursor } from '../wire/cursor';
 import { Packing } from '../wire/entry-counter';
 import { Packed } from '../wire/packed';
 import { Str } from '../wire/string';
@@ -24,7 +24,7 @@ enum Container {
 }
 
 export class PackedValue {
-  @inline static read(type: KeyType, packing: Packing, entriesPerElement: u32): bool {
+  @inline static read(type: i32, packing: Packing, entriesPerElement: u32): bool {
     if (!Packed.read(packing)) return false;
     Value.type = type;
     Value.elements = Packed.entries / entriesPerElement;
@@ -87,5 +87,5 @@ export function readQuicklist(packing: Packing): bool {
 function readContainer(): bool {
   const container = Cursor.number();
   if (container === Container.Packed) return Value.advance(Step.PackedNode);
-  return container === Container.Plain ? Value.advance(Step.PlainNode) : Cursor.fail(Fault.BadValue);
+  return container === Container.Plain ? Value.advance(Step.PlainNode) : Cursor.fail(RdbFault.BadValue);
 }

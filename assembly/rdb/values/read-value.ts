@@ -1,4 +1,4 @@
-import { KeyType } from '../../tally/batch';
+import { KeyType } from '../../../src/kernel/contract';
 import { Packing } from '../wire/entry-counter';
 import { readArray } from './array';
 import { FieldExpiries, readHash } from './hash';

@@ -1,5 +1,5 @@
 // Sets and sorted sets that are saved member by member.
-import { KeyType } from '../../tally/batch';
+import { KeyType } from '../../../src/kernel/contract';
 import { Allocation } from '../memory/allocation';
 import {
   hasListpackListsAndSets,

@@ -1,4 +1,4 @@
-import { KeyType } from '../../tally/batch';
+import { KeyType, RdbFault } from '../../../src/kernel/contract';
 import { Allocation } from '../memory/allocation';
 import {
   streamBytes,
@@ -9,7 +9,7 @@ import {
   streamReferenceBytes,
 } from '../memory/model';
 import { ID_BYTES, RadixTree } from '../memory/radix-tree';
-import { Cursor, Fault } from '../wire/cursor';
+import { Cursor } from '../wire/cursor';
 import { Form, Str } from '../wire/string';
 import { Value } from './value';
 
@@ -70,7 +70,7 @@ function stepThroughEntries(format: StreamFormat): bool {
     case Step.NodeId:
       if (Value.left === 0) return Value.advance(Step.Summary);
       Str.open();
-      if (Str.form !== Form.Plain || Str.length !== ID_BYTES) return Cursor.fail(Fault.BadValue);
+      if (Str.form !== Form.Plain || Str.length !== ID_BYTES) return Cursor.fail(RdbFault.BadValue);
       return addId(Cursor.take(ID_BYTES), Step.Node);
     case Step.Node:
       if (!Str.pass()) return false;

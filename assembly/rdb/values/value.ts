@@ -1,4 +1,4 @@
-import { KeyType } from '../../tally/batch';
+import { KeyType } from '../../../src/kernel/contract';
 import { Cursor } from '../wire/cursor';
 
 /** Every reader of a value starts at this step. */
@@ -7,7 +7,7 @@ export const FIRST_STEP = 0;
 /** The value under way. Its reader returns false when input runs short, and is called again to go on. */
 export class Value {
   static step: i32 = FIRST_STEP;
-  static type: KeyType = KeyType.Unknown;
+  static type: i32 = KeyType.Unknown;
   static elements: u64 = 0;
   /** Items still to be read. */
   static left: u64 = 0;
@@ -22,7 +22,7 @@ export class Value {
   }
 
   /** Reads the number of items that follow, and advances. */
-  @inline static open(type: KeyType, next: i32): bool {
+  @inline static open(type: i32, next: i32): bool {
     Value.type = type;
     Value.left = Value.elements = Cursor.count();
     return Value.advance(next);

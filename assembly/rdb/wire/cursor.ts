@@ -1,19 +1,6 @@
 // The walk goes in steps of a few fields. A step reads without checking for the end of the window, and then
 // commits. If it ran past the end, the commit fails, and the step is taken again once more input has come.
-
-/** In the order of `FAULTS` on the host. */
-export enum Fault {
-  None,
-  UnknownType,
-  UnsupportedType,
-  BadLengthPrefix,
-  ImpossibleLength,
-  KeyTooLong,
-  BadCompression,
-  BadPackedValue,
-  BadValue,
-  BadSlotRange,
-}
+import { RdbFault } from '../../../src/kernel/contract';
 
 /** The first byte of a number from which it takes this form. Below these, the byte is the number. */
 export enum Length {
@@ -34,7 +21,7 @@ export class Cursor {
   static owed: u64 = 0;
   /** Added to an address in the window, it gives the offset in the snapshot. */
   static origin: u64 = 0;
-  static fault: Fault = Fault.None;
+  static fault: i32 = RdbFault.None;
   /** The byte or length that was at fault. */
   static culprit: u64 = 0;
 
@@ -55,7 +42,7 @@ export class Cursor {
   }
 
   /** Makes every later commit fail. What was read from beyond the end is no fault: it is not input. */
-  static fail(fault: Fault, culprit: u64 = 0): bool {
+  static fail(fault: i32, culprit: u64 = 0): bool {
     if (Cursor.at <= Cursor.end) {
       Cursor.fault = fault;
       Cursor.culprit = culprit;
@@ -97,7 +84,7 @@ export class Cursor {
 
   @inline static countAfter(prefix: u32): u64 {
     const count = Cursor.numberAfter(prefix);
-    if (count > MAX_COUNT) Cursor.fail(Fault.ImpossibleLength, count);
+    if (count > MAX_COUNT) Cursor.fail(RdbFault.ImpossibleLength, count);
     return min(count, MAX_COUNT);
   }
 
@@ -113,7 +100,7 @@ export class Cursor {
   private static wideNumber(prefix: u32): u64 {
     if (prefix === Length.FourMore) return bswap<u32>(load<u32>(Cursor.take(4)));
     if (prefix === Length.EightMore) return bswap<u64>(load<u64>(Cursor.take(8)));
-    Cursor.fail(Fault.BadLengthPrefix, prefix);
+    Cursor.fail(RdbFault.BadLengthPrefix, prefix);
     return 0;
   }
 }

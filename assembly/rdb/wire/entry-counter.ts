@@ -1,6 +1,7 @@
 // Counts the entries of a packed string that has too many for its header. It may be of any size, so it
 // passes through a small buffer, which keeps only the history that LZF needs.
-import { Cursor, Fault } from './cursor';
+import { RdbFault } from '../../../src/kernel/contract';
+import { Cursor } from './cursor';
 import { Lzf, LZF_HISTORY, LZF_OVERRUN } from './lzf';
 import { Form, Str } from './string';
 
@@ -54,8 +55,8 @@ export class EntryCounter {
   static resume(): bool {
     while (storedLeft > 0) {
       if (!refill()) return false;
-      if (storedLeft === 0 && unpacked !== Str.length) return Cursor.fail(Fault.BadCompression);
-      if (countBuffered() !== (storedLeft === 0)) return Cursor.fail(Fault.BadPackedValue);
+      if (storedLeft === 0 && unpacked !== Str.length) return Cursor.fail(RdbFault.BadCompression);
+      if (countBuffered() !== (storedLeft === 0)) return Cursor.fail(RdbFault.BadPackedValue);
     }
     EntryCounter.running = false;
     return true;
@@ -75,7 +76,8 @@ function refill(): bool {
   else {
     filledTo = Lzf.inflate(input, input + available, BUFFER, bufferEnd, BUFFER + BUFFER_SIZE);
     used = Lzf.readUpTo - input;
-    if (filledTo === 0 || (used === 0 && available === storedLeft)) return Cursor.fail(Fault.BadCompression);
+    if (filledTo === 0 || (used === 0 && available === storedLeft))
+      return Cursor.fail(RdbFault.BadCompression);
   }
   unpacked += filledTo - bufferEnd;
   bufferEnd = filledTo;

@@ -1,5 +1,6 @@
 // Small collections are stored as one packed string, whose header tells how many entries it has.
-import { Cursor, Fault } from './cursor';
+import { RdbFault } from '../../../src/kernel/contract';
+import { Cursor } from './cursor';
 import { EntryCounter, Packing } from './entry-counter';
 import { Lzf, LZF_OVERRUN } from './lzf';
 import { Form, Str } from './string';
@@ -19,10 +20,10 @@ export class Packed {
     if (!Str.pass()) return false;
     const headerSize = EntryCounter.headerSize(packing);
     if (Str.form === Form.Integer || Str.length <= headerSize - u32(packing === Packing.Intset))
-      return Packed.reject(Fault.BadPackedValue);
+      return Packed.reject(RdbFault.BadPackedValue);
     const header = Str.form === Form.Plain ? Str.start : Packed.inflateHeader(headerSize);
-    if (header === 0) return Packed.reject(Fault.BadCompression);
-    if (!Packed.hasSize(packing, header, Str.length)) return Packed.reject(Fault.BadPackedValue);
+    if (header === 0) return Packed.reject(RdbFault.BadCompression);
+    if (!Packed.hasSize(packing, header, Str.length)) return Packed.reject(RdbFault.BadPackedValue);
     Packed.entries = Packed.statedEntries(packing, header);
     if (Packed.entries !== UNCOUNTED || packing === Packing.Intset) return true;
     EntryCounter.begin(packing);
@@ -48,7 +49,7 @@ export class Packed {
     return Lzf.inflate(Str.start, inputEnd, HEADER, HEADER, HEADER + size) >= HEADER + size ? HEADER : 0;
   }
 
-  private static reject(fault: Fault): bool {
+  private static reject(fault: i32): bool {
     Str.rewind();
     return Cursor.fail(fault);
   }

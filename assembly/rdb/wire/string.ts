@@ -1,4 +1,5 @@
-import { Cursor, Fault } from './cursor';
+import { RdbFault } from '../../../src/kernel/contract';
+import { Cursor } from './cursor';
 import { Decimal } from './decimal';
 import { LZF_MAX_RATIO } from './lzf';
 
@@ -69,7 +70,7 @@ export class Str {
   }
 
   private static openInteger(prefix: u32): void {
-    if (prefix > u32(Prefix.Int32)) Cursor.fail(Fault.BadLengthPrefix, prefix);
+    if (prefix > u32(Prefix.Int32)) Cursor.fail(RdbFault.BadLengthPrefix, prefix);
     const width = 1 << (prefix & 3);
     const spareBits = 32 - 8 * width;
     const value = (load<i32>(Cursor.take(width)) << spareBits) >> spareBits;
@@ -83,7 +84,7 @@ export class Str {
     Str.form = Form.Compressed;
     Str.stored = Cursor.count();
     Str.length = Cursor.count();
-    if (Str.length > Str.stored * LZF_MAX_RATIO) Cursor.fail(Fault.ImpossibleLength, Str.length);
+    if (Str.length > Str.stored * LZF_MAX_RATIO) Cursor.fail(RdbFault.ImpossibleLength, Str.length);
   }
 
   private static passBeyondWindow(): bool {

@@ -1,12 +1,23 @@
 // What a faster reader of plain records is told, and tells. Any record that it passes up is read here.
-import { FACTS } from '../../model/key-facts.ts';
+import { JsonRole } from '../../kernel/contract.ts';
 
-/** In the order of `Role` in the kernel. A `declined` field needs more than a plain reading. */
-export const JSON_ROLES = ['unread', 'declined', 'key', ...FACTS, 'timeLeft'] as const;
+/** A `declined` field needs more than a plain reading. */
+export const JSON_ROLES = {
+  unread: JsonRole.Unread,
+  declined: JsonRole.Declined,
+  key: JsonRole.Key,
+  bytes: JsonRole.Bytes,
+  serializedBytes: JsonRole.SerializedBytes,
+  type: JsonRole.Type,
+  elements: JsonRole.Elements,
+  expiry: JsonRole.Expiry,
+  database: JsonRole.Database,
+  timeLeft: JsonRole.TimeLeft,
+};
 
 export interface RecordField {
   name: string;
-  role: (typeof JSON_ROLES)[number];
+  role: keyof typeof JSON_ROLES;
 }
 
 export interface Passed {

@@ -2,9 +2,10 @@
 import { InputError } from '../../model/errors.ts';
 import { MAX_KEY_BYTES } from '../../model/limits.ts';
 import { formatBytes, formatCount } from '../../model/quantities.ts';
-import type { SnapshotExports } from './exports.ts';
+import type { SnapshotExports } from '../../kernel/readers.ts';
 import type { Header } from './header.ts';
 import { formatName, isNewer } from './header.ts';
+import { RdbFault } from '../../kernel/contract.ts';
 
 const DAMAGED = 'The snapshot is corrupt: copy it again, or take a new one.';
 
@@ -12,38 +13,34 @@ type Wording = (culprit: bigint, header: Header) => [code: string, cause: string
 
 const corrupt = (cause: string): ReturnType<Wording> => ['corrupt-snapshot', `${cause}. ${DAMAGED}`];
 
-/** In the order of `Fault` in the kernel, after `None`. */
-const FAULTS: Wording[] = [
-  (byte, header) => [
+const FAULTS: Record<number, Wording> = {
+  [RdbFault.UnknownType]: (byte, header) => [
     'unknown-snapshot-type',
     `unknown type or opcode ${byte} in ${formatName(header)}. ` +
       (isNewer(header)
         ? 'This format is newer than slotscope: update it, or read the running cluster with `slotscope collect`.'
         : 'The snapshot is corrupt, or comes from a fork with types of its own: `slotscope collect` reads a running cluster.'),
   ],
-  (byte) => [
+  [RdbFault.UnsupportedType]: (byte) => [
     'unknown-snapshot-type',
     `type or opcode ${byte} cannot be read, since only release candidates wrote it. ` +
       'Unless the snapshot is corrupt, save it again with a released server.',
   ],
-  (byte) => corrupt(`impossible length: none begins with the byte ${byte}`),
-  (length) => corrupt(`impossible length of ${length}`),
-  (length) => [
+  [RdbFault.BadLengthPrefix]: (byte) => corrupt(`impossible length: none begins with the byte ${byte}`),
+  [RdbFault.ImpossibleLength]: (length) => corrupt(`impossible length of ${length}`),
+  [RdbFault.KeyTooLong]: (length) => [
     'key-too-long',
     `a key of ${formatCount(Number(length))} bytes is past the limit of ${formatBytes(MAX_KEY_BYTES)}. ` +
       'Unless the snapshot is corrupt, rename or delete that key.',
   ],
-  () => corrupt('a compressed string does not decompress to its stated length'),
-  () => corrupt('a packed value does not match the length in its header'),
-  () => corrupt('a value holds an item of an unknown kind'),
-  () => corrupt('a slot import names slots that do not exist'),
-];
+  [RdbFault.BadCompression]: () => corrupt('a compressed string does not decompress to its stated length'),
+  [RdbFault.BadPackedValue]: () => corrupt('a packed value does not match the length in its header'),
+  [RdbFault.BadValue]: () => corrupt('a value holds an item of an unknown kind'),
+  [RdbFault.BadSlotRange]: () => corrupt('a slot import names slots that do not exist'),
+};
 
 export function walkFault(name: string, kernel: SnapshotExports, header: Header): InputError {
-  const [code, cause] = FAULTS[kernel.snapshotFault() - 1](
-    BigInt.asUintN(64, kernel.snapshotCulprit()),
-    header,
-  );
+  const [code, cause] = FAULTS[kernel.snapshotFault()](BigInt.asUintN(64, kernel.snapshotCulprit()), header);
   return refusal(code, name, kernel.snapshotOffset(), cause);
 }
 

@@ -9,8 +9,6 @@ import { describeSnapshot } from './describe.ts';
 import type { Context, Walked, Range } from './walk.ts';
 import { Walk } from './walk.ts';
 
-export type { SnapshotExports } from './exports.ts';
-
 export const snapshotTasks = { surveySnapshot, walkSnapshotRange };
 
 export async function readSnapshotStream(input: Input, settings: TallySettings, lane: Lane): Promise<Part> {

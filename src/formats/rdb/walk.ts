@@ -12,7 +12,6 @@ import type { PackedCounts } from '../../kernel/tally/packed.ts';
 import type { AuxFields } from './aux-fields.ts';
 import { importedRanges, readAuxField } from './aux-fields.ts';
 import type { Checksum } from './checksum.ts';
-import { STOPS } from './exports.ts';
 import { truncation, walkFault } from './faults.ts';
 import type { Header } from './header.ts';
 import { checksumBytes, HEADER_BYTES, likelyWriter, parseHeader } from './header.ts';
@@ -20,6 +19,7 @@ import type { MemoryModel } from '../../servers/memory-models.ts';
 import { chooseModel } from '../../servers/memory-models.ts';
 import { checkTrailer, TRAILER_BYTES } from './trailer.ts';
 import { SnapshotWindow } from './window.ts';
+import { Stop } from '../../kernel/contract.ts';
 
 /** What the records before some place have said, as far as it bears on those after. */
 export interface Context {
@@ -64,7 +64,7 @@ export class Walk {
   constructor(reader: Reader, settings: TallySettings, lane: Lane) {
     this.#kernel = lane.kernel;
     this.#window = new SnapshotWindow(reader, lane);
-    this.#tally = new Tally(FACTS, settings, lane.kernel);
+    this.#tally = Tally.begin(FACTS, settings, lane.kernel);
     this.#name = settings.name;
   }
 
@@ -156,11 +156,11 @@ export class Walk {
     const kernel = this.#kernel;
     kernel.openSnapshotWindow(this.#window.start, this.#window.end - this.#window.start);
     for (;;) {
-      const stop = STOPS[kernel.walkSnapshot()];
-      if (stop === 'needs-input' || stop === 'end') return stop === 'end';
-      if (stop === 'fault') throw walkFault(this.#name, kernel, header);
-      if (stop === 'slot-info') this.#aux.clusterMode = true;
-      else if (stop === 'aux-name') this.#auxName = this.#text();
+      const stop = kernel.walkSnapshot();
+      if (stop === Stop.NeedsInput || stop === Stop.End) return stop === Stop.End;
+      if (stop === Stop.Fault) throw walkFault(this.#name, kernel, header);
+      if (stop === Stop.SlotInfo) this.#aux.clusterMode = true;
+      else if (stop === Stop.AuxName) this.#auxName = this.#text();
       else this.#readAux(this.#auxName, this.#text());
     }
   }

@@ -3,7 +3,6 @@ import type { Counts } from '../../profile/counts.ts';
 import { LEAST_RANKED_KEYS } from '../../profile/counts.ts';
 import { InputError } from '../../model/errors.ts';
 import type { Fact, KeyFacts, KeySink, KeyType } from '../../model/key-facts.ts';
-import { FACTS, KEY_TYPES } from '../../model/key-facts.ts';
 import { MAX_KEY_BYTES } from '../../model/limits.ts';
 import type { Scope } from '../../profile/profile.ts';
 import { formatBytes } from '../../model/quantities.ts';
@@ -14,6 +13,8 @@ import { createKernel, doublesAt } from '../kernel.ts';
 import type { PackedCounts } from './packed.ts';
 import { packCounts, readWithoutTags, unpackCounts } from './packed.ts';
 import { applyScope, checkFilters } from './scope.ts';
+import { FACT_BITS, TYPE_CODES, typeOfCode } from '../codes.ts';
+import { BATCH_CAPACITY, HostRow } from '../contract.ts';
 
 export interface TallySettings {
   /** The input, for messages. */
@@ -36,7 +37,10 @@ export interface TallySettings {
 /** Host keys are tallied once they take this much of the window, so that one more always fits. */
 const HOST_BATCH_BYTES = 1 << 18;
 
-/** Making one starts the kernel's tally afresh; the kernel's scanners or `add` then feed it. */
+/** The tally that each kernel is counting for. A kernel has room for one. */
+const running = new WeakMap<Kernel, Tally>();
+
+/** Counts keys from `add` or from the kernel's readers, until `pack` or `finish` ends it. */
 export class Tally implements KeySink {
   readonly #kernel: Kernel;
   readonly #facts: readonly Fact[];
@@ -44,19 +48,27 @@ export class Tally implements KeySink {
   readonly #scope: Scope;
   readonly #ranked: number;
   readonly #inputs: number;
+  readonly #hostRow: Float64Array;
   #hasClock = false;
   #rows = 0;
   #filled = 0;
 
-  constructor(facts: readonly Fact[], settings: TallySettings, kernel = createKernel()) {
+  /** Clears the kernel's counts. An earlier tally on the same kernel is abandoned, and throws if it is used again. */
+  static begin(facts: readonly Fact[], settings: TallySettings, kernel = createKernel()): Tally {
+    return new Tally(facts, settings, kernel);
+  }
+
+  private constructor(facts: readonly Fact[], settings: TallySettings, kernel: Kernel) {
     const { name, scope = {}, top = 0, exactPrefixKeys = Infinity, seed = 0 } = settings;
+    running.set(kernel, this);
     this.#kernel = kernel;
+    this.#hostRow = doublesAt(kernel, kernel.HOST_ROW, HostRow.LENGTH);
     this.#facts = facts;
     this.#name = name;
     this.#scope = scope;
     this.#inputs = settings.inputs ?? 1;
     this.#ranked = Math.max(top, LEAST_RANKED_KEYS);
-    const factBits = facts.reduce((bits, fact) => bits | (1 << FACTS.indexOf(fact)), 0);
+    const factBits = facts.reduce((bits, fact) => bits | FACT_BITS[fact], 0);
     kernel.beginTally(factBits, !settings.histogramOnly, this.#ranked, exactPrefixKeys, seed);
     applyScope(kernel, scope);
     if (settings.largestBytes) {
@@ -90,30 +102,31 @@ export class Tally implements KeySink {
       );
     }
     const start = kernel.WINDOW + this.#filled;
-    kernel.setRow(
-      this.#rows++,
-      start,
-      start + length,
-      bytes,
-      serializedBytes,
-      KEY_TYPES.indexOf(type),
-      elements,
-      expiresAt,
-      database,
-    );
+    const row = this.#hostRow;
+    row[HostRow.KeyStart] = start;
+    row[HostRow.KeyEnd] = start + length;
+    row[HostRow.Bytes] = bytes;
+    row[HostRow.SerializedBytes] = serializedBytes;
+    row[HostRow.Type] = TYPE_CODES[type];
+    row[HostRow.Elements] = elements;
+    row[HostRow.ExpiresAt] = expiresAt;
+    row[HostRow.Database] = database;
+    kernel.takeHostRow(this.#rows++);
     this.#filled += length;
-    if (this.#rows === kernel.BATCH_CAPACITY || this.#filled > HOST_BATCH_BYTES) this.flush();
+    if (this.#rows === BATCH_CAPACITY || this.#filled > HOST_BATCH_BYTES) this.flush();
   }
 
   /** Lets a scanner in the kernel add to the rows that are waiting. Returns how many it added. */
   addRows(scan: (rows: number) => number): number {
     const added = scan(this.#rows) - this.#rows;
-    if ((this.#rows += added) === this.#kernel.BATCH_CAPACITY) this.flush();
+    if ((this.#rows += added) === BATCH_CAPACITY) this.flush();
     return added;
   }
 
   /** Tallies the rows that are waiting, after which their keys' bytes may go. */
   flush(): void {
+    if (running.get(this.#kernel) !== this)
+      throw new Error(`The tally of ${this.#name} is no longer running.`);
     if (this.#rows > 0) this.#kernel.tallyBatch(this.#rows);
     this.#rows = this.#filled = 0;
   }
@@ -129,7 +142,7 @@ export class Tally implements KeySink {
   }
 
   readType(text: string): KeyType {
-    return KEY_TYPES[this.#kernel.readType(...this.#cell(text))];
+    return typeOfCode(this.#kernel.readType(...this.#cell(text)));
   }
 
   /** `facts` may be fewer than were expected, for a format that shows them only as it is read. */
@@ -137,10 +150,11 @@ export class Tally implements KeySink {
     checkFilters(this.#name, this.#scope, facts, this.#hasClock);
   }
 
-  /** The counts, in the form that passes between threads. Overwrites the window. */
+  /** Ends the tally, and returns its counts in the form that passes between threads. Overwrites the window. */
   pack(facts = this.#facts): PackedCounts {
     this.flush();
     this.checkFilters(facts);
+    running.delete(this.#kernel);
     const packed = packCounts(this.#kernel, facts, this.#ranked, this.#inputs);
     return this.#scope.dropTags
       ? { ...packed, withoutTags: readWithoutTags(this.#kernel, packed.slots) }

@@ -18,22 +18,25 @@ import { noSlotNames } from '../../profile/slot-names.ts';
 import { SLOT_COUNT } from '../../model/slots.ts';
 import type { Kernel } from '../kernel.ts';
 import { copyOut, doublesAt } from '../kernel.ts';
+import { TYPE_CODES, typeOfCode } from '../codes.ts';
+import {
+  HitterField,
+  HittersHeader,
+  KEPT_NAME_BYTES,
+  LOAD_BYTES,
+  PREFIX_SAMPLE_ONE_IN,
+  RANKED_NAME_BYTES,
+  RankedField,
+  SlotFigure,
+  TYPES_PER_CLASS,
+} from '../contract.ts';
 
 export interface PackedCounts extends Omit<Counts, 'tags' | 'prefixes'> {
-  tags: PackedHitters;
-  prefixes: PackedHitters;
-  keptNameBytes: number;
+  /** Each as `HittersHeader` says. */
+  tags: ArrayBuffer;
+  prefixes: ArrayBuffer;
 }
 
-interface PackedHitters {
-  missed: Load;
-  count: number;
-  entryBytes: number;
-  /** The entries, then their names end to end. */
-  data: ArrayBuffer;
-}
-
-const LOAD_BYTES = 16;
 /** Of a table of tags or prefixes that has overflowed, this many by keys and as many by bytes are worth adding up. */
 const LEAST_HITTERS = 256;
 /** One that has not is exact, and worth more. Many inputs are usually shards, whose tags do not add up. */
@@ -53,13 +56,12 @@ export function packCounts(
   const sampled = kernel.largestSampledBytes.value;
   return {
     slots: { ...readSlotFigures(kernel), largestKeys: sized ? readLargestKeys(kernel) : noSlotNames() },
-    keptNameBytes: kernel.KEPT_NAME_BYTES,
     topKeys: sized ? readRanking(kernel, kernel.TOP_KEYS) : [],
     longestKeys: readRanking(kernel, kernel.LONGEST_KEYS),
     tags: packHitters(kernel, kernel.TAGS, least, most),
     prefixes: packHitters(kernel, kernel.PREFIXES, least, most),
     prefixSampling: {
-      oneIn: sampled < 0 ? 1 : kernel.PREFIX_SAMPLE_ONE_IN,
+      oneIn: sampled < 0 ? 1 : PREFIX_SAMPLE_ONE_IN,
       largestBytes: Math.max(sampled, 0),
     },
     byType,
@@ -80,18 +82,12 @@ export function readWithoutTags(kernel: Kernel, real: SlotCounts): Counts['witho
 }
 
 /** The rankings are in no order until the counts have gone through a `CountsSum`. */
-export function unpackCounts({ keptNameBytes, ...packed }: PackedCounts): Counts {
+export function unpackCounts(packed: PackedCounts): Counts {
   return {
     ...packed,
-    tags: unpackHitters(packed.tags, keptNameBytes),
-    prefixes: unpackHitters(packed.prefixes, keptNameBytes),
+    tags: unpackHitters(packed.tags),
+    prefixes: unpackHitters(packed.prefixes),
   };
-}
-
-function nameReader(names: Buffer, keptBytes: number): (length: number) => ByteString {
-  // Slices of one string would be quicker to make, but each would keep all of it alive.
-  let at = 0;
-  return (length) => names.toString('latin1', at, (at += Math.min(length, keptBytes))) as ByteString;
 }
 
 function loadAt({ doubles }: Kernel, address: number): Load {
@@ -100,11 +96,16 @@ function loadAt({ doubles }: Kernel, address: number): Load {
 
 function readSlotFigures(kernel: Kernel): Omit<SlotCounts, 'largestKeys'> {
   kernel.packSlotFigures();
-  const figures = doublesAt(kernel, kernel.SLOT_FIGURES, 5 * SLOT_COUNT).slice();
-  const [keys, bytes, serializedBytes, expiringKeys, largestBytes] = [0, 1, 2, 3, 4].map((run) =>
-    figures.subarray(run * SLOT_COUNT, (run + 1) * SLOT_COUNT),
-  );
-  return { keys, bytes, serializedBytes, expiringKeys, largestBytes };
+  const figures = doublesAt(kernel, kernel.SLOT_FIGURES, SlotFigure.COUNT * SLOT_COUNT).slice();
+  const run = (figure: number): Float64Array<ArrayBuffer> =>
+    figures.subarray(figure * SLOT_COUNT, (figure + 1) * SLOT_COUNT);
+  return {
+    keys: run(SlotFigure.Keys),
+    bytes: run(SlotFigure.Bytes),
+    serializedBytes: run(SlotFigure.SerializedBytes),
+    expiringKeys: run(SlotFigure.ExpiringKeys),
+    largestBytes: run(SlotFigure.LargestBytes),
+  };
 }
 
 function readLargestKeys(kernel: Kernel): SlotNames {
@@ -120,12 +121,12 @@ function readClasses(kernel: Kernel): Pick<Counts, 'byType' | 'bySize'> {
   const byType = Object.fromEntries(KEY_TYPES.map((type) => [type, noLoad()])) as Counts['byType'];
   const bySize = Array.from({ length: SIZE_CLASSES }, noLoad);
   bySize.forEach((ofSize, sizeClass) => {
-    const row = kernel.CLASS_LOADS + (64 - sizeClass) * kernel.TYPE_STRIDE * LOAD_BYTES;
-    for (let type = 0; type < KEY_TYPES.length; type++) {
-      const address = row + type * LOAD_BYTES;
+    const row = kernel.CLASS_LOADS + (64 - sizeClass) * TYPES_PER_CLASS * LOAD_BYTES;
+    for (const type of KEY_TYPES) {
+      const address = row + TYPE_CODES[type] * LOAD_BYTES;
       if (kernel.doubles[address / 8] === 0) continue;
       addLoad(ofSize, loadAt(kernel, address));
-      addLoad(byType[KEY_TYPES[type]], loadAt(kernel, address));
+      addLoad(byType[type], loadAt(kernel, address));
     }
   });
   return { byType, bySize };
@@ -150,52 +151,52 @@ function readExpiry(kernel: Kernel, total?: Load): ExpiryCounts {
 }
 
 function readRanking(kernel: Kernel, ranking: number): RankedKey[] {
-  const { doubles, heap } = kernel;
   return Array.from({ length: kernel.rankedCount(ranking) }, (_, index) => {
-    const at = kernel.rankedKey(ranking, index) / 8;
-    const nameLength = doubles[at + 7];
-    const start = (at + 8) * 8;
+    const fields = doublesAt(kernel, kernel.rankedKey(ranking, index), RankedField.LENGTH);
+    const nameLength = fields[RankedField.NameLength];
+    const start = fields.byteOffset + fields.byteLength;
     return {
-      name: heap.toString(
+      name: kernel.heap.toString(
         'latin1',
         start,
-        start + Math.min(nameLength, kernel.RANKED_NAME_BYTES),
+        start + Math.min(nameLength, RANKED_NAME_BYTES),
       ) as ByteString,
       nameLength,
-      slot: doubles[at + 4],
-      bytes: doubles[at + 1],
-      serializedBytes: doubles[at + 2],
-      elements: doubles[at + 3],
-      type: KEY_TYPES[doubles[at + 5]],
-      database: doubles[at + 6],
+      slot: fields[RankedField.Slot],
+      bytes: fields[RankedField.Bytes],
+      serializedBytes: fields[RankedField.SerializedBytes],
+      elements: fields[RankedField.Elements],
+      type: typeOfCode(fields[RankedField.Type]),
+      database: fields[RankedField.Database],
     };
   });
 }
 
-function packHitters(kernel: Kernel, table: number, least: number, most: number): PackedHitters {
-  const data = copyOut(kernel, kernel.WINDOW, kernel.packHeavyHitters(table, least, most, kernel.WINDOW));
-  return {
-    data,
-    missed: loadAt(kernel, table),
-    count: kernel.heap.readUInt32LE(table + LOAD_BYTES),
-    entryBytes: kernel.ENTRY_BYTES,
-  };
+function packHitters(kernel: Kernel, table: number, least: number, most: number): ArrayBuffer {
+  return copyOut(kernel, kernel.WINDOW, kernel.packHeavyHitters(table, least, most, kernel.WINDOW));
 }
 
-function unpackHitters({ missed, count, entryBytes, data }: PackedHitters, keptBytes: number): HeavyHitters {
-  const fields = new DataView(data);
-  const nextName = nameReader(Buffer.from(data, count * entryBytes), keptBytes);
+function unpackHitters(packed: ArrayBuffer): HeavyHitters {
+  const fields = new DataView(packed);
+  const names = Buffer.from(packed);
+  const loadAt = (at: number): Load => ({
+    keys: fields.getFloat64(at, true),
+    bytes: fields.getFloat64(at + 8, true),
+  });
+  const end = HittersHeader.SIZE + fields.getUint32(HittersHeader.Count, true) * HitterField.SIZE;
   const entries: HeavyHitter[] = [];
-  for (let at = 0; at < count * entryBytes; at += entryBytes) {
-    const nameLength = fields.getUint32(at + 32, true);
+  for (let at = HittersHeader.SIZE, name = end; at < end; at += HitterField.SIZE) {
+    const nameLength = fields.getUint32(at + HitterField.NameLength, true);
+    const { keys, bytes } = loadAt(at + HitterField.Load);
     entries.push({
-      name: nextName(nameLength),
+      // Slices of one string would be quicker to make, but each would keep all of it alive.
+      name: names.toString('latin1', name, (name += Math.min(nameLength, KEPT_NAME_BYTES))) as ByteString,
       nameLength,
-      slot: fields.getUint32(at + 36, true),
-      keys: fields.getFloat64(at, true),
-      bytes: fields.getFloat64(at + 8, true),
-      missed: { keys: fields.getFloat64(at + 16, true), bytes: fields.getFloat64(at + 24, true) },
+      slot: fields.getUint32(at + HitterField.Slot, true),
+      keys,
+      bytes,
+      missed: loadAt(at + HitterField.Missed),
     });
   }
-  return { entries, missed };
+  return { entries, missed: loadAt(HittersHeader.Missed) };
 }

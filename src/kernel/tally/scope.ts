@@ -5,8 +5,8 @@ import type { Fact } from '../../model/key-facts.ts';
 import { KEY_TYPES } from '../../model/key-facts.ts';
 import type { Scope } from '../../profile/profile.ts';
 import type { Kernel } from '../kernel.ts';
-
-const ANY = -1;
+import { TYPE_CODES } from '../codes.ts';
+import { ANY, DROPPED_TAGS_CAPACITY, FILTER_CAPACITY } from '../contract.ts';
 
 export const SCOPE_FLAGS: Record<keyof Scope, string> = {
   match: '--match',
@@ -52,17 +52,13 @@ export function applyScope(kernel: Kernel, scope: Scope): void {
 
   kernel.setPatternShape(prefixDelimiter.charCodeAt(0), prefixDepth);
   kernel.setFilter(
-    match === undefined
-      ? ANY
-      : write(Buffer.from(match), kernel.FILTER_GLOB, kernel.FILTER_CAPACITY, 'match'),
-    databases
-      ? write(words(databases), kernel.FILTER_DATABASES, kernel.FILTER_CAPACITY, 'databases') / 4
-      : ANY,
-    types ? types.reduce((bits, type) => bits | (1 << KEY_TYPES.indexOf(type)), 0) : ANY,
+    match === undefined ? ANY : write(Buffer.from(match), kernel.FILTER_GLOB, FILTER_CAPACITY, 'match'),
+    databases ? write(words(databases), kernel.FILTER_DATABASES, FILTER_CAPACITY, 'databases') / 4 : ANY,
+    types ? types.reduce((bits, type) => bits | (1 << TYPE_CODES[type]), 0) : ANY,
     expired ? Number(expired === 'only') : ANY,
   );
   const tags = Buffer.concat(dropTags.flatMap((tag) => [words([Buffer.byteLength(tag)]), Buffer.from(tag)]));
-  kernel.setDroppedTags(write(tags, kernel.DROPPED_TAGS, kernel.DROPPED_TAGS_CAPACITY, 'dropTags'));
+  kernel.setDroppedTags(write(tags, kernel.DROPPED_TAGS, DROPPED_TAGS_CAPACITY, 'dropTags'));
   new BigInt64Array(kernel.heap.buffer, kernel.EXPIRY_HORIZONS).set(EXPIRY_HORIZONS.map(BigInt));
 }
 

@@ -51,7 +51,7 @@ export async function collectShard(
   const clock = serverClock(info);
   const takenAt = clock();
   const databases = await databasesOf(reader.connection, info);
-  const tally = new Tally(reader.facts, { name: primary.address, scope: settings.scope });
+  const tally = Tally.begin(reader.facts, { name: primary.address, scope: settings.scope });
   tally.setClock(takenAt);
 
   const slots = slotsIn(primary.slots);

@@ -9,17 +9,17 @@ import { FACTS } from '../../model/key-facts.ts';
 import { MAX_KEY_BYTES, MAX_RECORD_BYTES } from '../../model/limits.ts';
 import { counted, formatBytes } from '../../model/quantities.ts';
 import type { Part } from '../part.ts';
+import { TextFault as FaultCode } from '../../kernel/contract.ts';
 
-/** In the order of `Fault` in the kernel. */
-export const KERNEL_FAULTS = [
-  'key-too-long',
-  'too-few-cells',
-  'too-many-cells',
-  'text-after-quote',
-  'bad-size',
-  'ambiguous-size',
-  'not-quoted',
-] as const;
+export const KERNEL_FAULTS = {
+  [FaultCode.KeyTooLong]: 'key-too-long',
+  [FaultCode.TooFewCells]: 'too-few-cells',
+  [FaultCode.TooManyCells]: 'too-many-cells',
+  [FaultCode.TextAfterQuote]: 'text-after-quote',
+  [FaultCode.BadSize]: 'bad-size',
+  [FaultCode.AmbiguousSize]: 'ambiguous-size',
+  [FaultCode.NotQuoted]: 'not-quoted',
+} as const;
 
 export interface TextFault {
   cause: (typeof KERNEL_FAULTS)[number] | 'record-too-long' | 'unclosed-quote' | 'server-error';

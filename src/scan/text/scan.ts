@@ -1,6 +1,5 @@
 // Feeds a list or a table through the kernel's scanner, a window at a time.
 import type { ListLayout, TableLayout } from '../../formats/layout.ts';
-import { QUOTINGS } from '../../formats/layout.ts';
 import { FACTS } from '../../model/key-facts.ts';
 import type { ByteString } from '../../model/name.ts';
 import type { Kernel } from '../../kernel/kernel.ts';
@@ -13,6 +12,7 @@ import type { Oddities, TextFault } from './outcome.ts';
 import { factsOf } from './outcome.ts';
 import type { Scanner } from './window.ts';
 import { TextWindow } from './window.ts';
+import { HEADER_CAPACITY, NO_COLUMN, Quoting } from '../../kernel/contract.ts';
 
 export type TextLayout = ListLayout | TableLayout;
 
@@ -32,7 +32,7 @@ export interface ScannedText extends Oddities {
   lastLine: ByteString;
 }
 
-const NO_COLUMN = -1;
+const QUOTINGS = { rfc4180: Quoting.Rfc4180, 'rdb-tools': Quoting.RdbTools, 'rdb-cli': Quoting.RdbCli };
 const TIME_LEFT_UNITS = { instant: 0, 'seconds-left': 1000, 'milliseconds-left': 1 };
 
 export async function scanText(
@@ -42,7 +42,7 @@ export async function scanText(
 ): Promise<ScannedText | { fault: TextFault }> {
   const { kernel } = lane;
   const { layout, length } = scan;
-  const tally = new Tally(factsOf(layout), scan.settings, kernel);
+  const tally = Tally.begin(factsOf(layout), scan.settings, kernel);
   // Time left means the same against any clock.
   if (layout.kind === 'table' && layout.expiry !== 'instant') tally.setClock(0);
   tally.checkFilters();
@@ -79,13 +79,13 @@ function beginList(kernel: Kernel, { style, unescape }: ListLayout, previousLine
 
 function beginTable(kernel: Kernel, layout: TableLayout): Scanner {
   const { delimiter, columnCount, columns, quoting, unescape, sizes } = layout;
-  const header = layout.header?.subarray(0, kernel.HEADER_CAPACITY) ?? [];
+  const header = layout.header?.subarray(0, HEADER_CAPACITY) ?? [];
   kernel.heap.set(header, kernel.HEADER);
   kernel.beginTable(
     delimiter.charCodeAt(0),
     columnCount,
     columns.key,
-    QUOTINGS.indexOf(quoting),
+    QUOTINGS[quoting],
     header.length,
     unescape,
   );

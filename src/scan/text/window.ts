@@ -99,7 +99,7 @@ export class TextWindow {
 function kernelFault(kernel: Kernel, linesBefore: number): TextFault {
   const [start, end] = [kernel.faultStart.value, kernel.faultEnd.value];
   return {
-    cause: KERNEL_FAULTS[kernel.fault.value - 1],
+    cause: KERNEL_FAULTS[kernel.fault.value],
     line: linesBefore + kernel.countLines(kernel.WINDOW, start),
     text: kernel.heap.toString('utf8', start, Math.min(end, start + QUOTED_BYTES)),
   };

@@ -1,0 +1,7 @@
+// The host's limits, as unsigned numbers.
+import * as limits from '../src/model/limits';
+
+export const SLOT_COUNT: u32 = limits.SLOT_COUNT;
+export const MAX_KEY_BYTES: u32 = limits.MAX_KEY_BYTES;
+export const MAX_COLUMNS: u32 = limits.MAX_COLUMNS;
+export const MAX_TOP: u32 = limits.MAX_TOP;

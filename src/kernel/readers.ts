@@ -1,0 +1,74 @@
+// What the kernel's readers export: assembly/text, cells, json and rdb.
+//
+// Each reader needs a tally that has begun. Then:
+// - a list: `beginList`, and `scanList` or `scanRow` for each window;
+// - a table: `beginTable`, `setFactColumns` and `setSizeNotation`, and `scanTable` for each window;
+// - JSON: `setJsonFieldCount` whenever the fields change, and `scanRecords` for each run of records;
+// - a snapshot: `beginSnapshot` and `adoptMemoryModel`; then for each window `openSnapshotWindow`, and
+//   `walkSnapshot` until it needs input.
+import type { MemoryModel } from '../servers/memory-models.ts';
+import type { Address, Flag, Variable } from './wasm.ts';
+
+export interface TextExports {
+  beginList(quoted: Flag, unescape: Flag, previousLineLength: number): void;
+  beginTable(
+    delimiter: number,
+    columns: number,
+    keyColumn: number,
+    quoting: number,
+    headerLength: number,
+    unescape: Flag,
+  ): void;
+  setFactColumns(...columnsThenTimeLeftUnit: number[]): void;
+  setSizeNotation(unitBase: number, decimalMark: number, scale: number): void;
+  scanList: (length: number, stop: number, isFinal: Flag) => number;
+  scanRow: (length: number) => number;
+  scanTable: (length: number, stop: number) => number;
+  countLines(start: Address, end: Address): number;
+  findSentence(start: Address, end: Address): Address;
+  readInstantForHost(start: Address, end: Address, mayBeTimeLeft: Flag): number;
+  readSize(start: Address, end: Address): number;
+  readType(start: Address, end: Address): number;
+  assumedUnits: Variable;
+  emptySizes: Variable;
+  fault: Variable;
+  faultStart: Variable;
+  faultEnd: Variable;
+  previousLineLength: Variable;
+  repeatedKeys: Variable;
+  scannedLines: Variable;
+  HEADER: Address;
+  PREVIOUS_LINE: Address;
+}
+
+export interface JsonExports {
+  setJsonFieldCount(count: number): void;
+  scanRecords(start: Address, end: Address, row: number, inArray: Flag, needsSize: Flag): number;
+  recordsEnd: Variable;
+  JSON_FIELDS: Address;
+  JSON_TEXT: Address;
+}
+
+export interface SnapshotExports extends Record<keyof MemoryModel, WebAssembly.Global> {
+  adoptMemoryModel(): void;
+  beginSnapshot(offset: number, valkeyFormat: boolean, database: number): void;
+  openSnapshotWindow(offset: number, length: number): void;
+  walkSnapshot(): number;
+  snapshotOffset(): number;
+  couldBeginHere(): number;
+  guessBoundary(length: number): number;
+  snapshotDatabase(): number;
+  snapshotSlackBytes(): number;
+  snapshotTextStart(): number;
+  snapshotTextEnd(): number;
+  snapshotFault(): number;
+  snapshotCulprit(): bigint;
+  markImportedSlots(first: number, last: number): number;
+  importedKeys(): number;
+
+  /** Checksums arrive signed. */
+  beginChecksum(): void;
+  addToChecksum(start: number, end: number): void;
+  finishChecksum(): bigint;
+  joinChecksums(first: bigint, second: bigint, secondLength: number): bigint;
+}
