@@ -37,9 +37,9 @@ export { crc16, hashTag, keySlot } from './model/key-slot.ts';
 
 // Capacity
 export { capacity } from './capacity/capacity.ts';
-export type { Maxmemory } from './capacity/limits.ts';
+export type { Maxmemory } from './analysis/memory-limits.ts';
 export type { MemoryOptions } from './capacity/memory-model.ts';
-export type { CapacityOptions } from './capacity/options.ts';
+export type { CapacityOptions } from './capacity/capacity.ts';
 export type * from './capacity/result.ts';
 
 // Plans

@@ -3,13 +3,13 @@ import { CheckError, InputError } from '../model/errors.ts';
 import { countSlots, sumOver } from '../model/slots.ts';
 import type { Primary } from '../topology/topology.ts';
 import { UNCOVERED } from '../topology/topology.ts';
-import { memoryLimits } from '../capacity/limits.ts';
+import { memoryLimits } from './memory-limits.ts';
 import { explainExcess } from './causes.ts';
 import type { Histograms } from './loads.ts';
 import { primaryLoads } from './loads.ts';
 import type { Analysis, Balance, NodeLoad } from './result.ts';
 import { heaviestSlots } from './slot-load.ts';
-import type { Study } from './study.ts';
+import type { AnalysisContext } from './context.ts';
 
 /** A primary above this multiple of the fair share is heavy. */
 const HEAVY_RATIO = 1.05;
@@ -21,8 +21,12 @@ const PIGEONHOLE_ROUNDS = 20;
  * The load is shared by the primaries that own slots, as redis-cli has it, even one that has failed.
  * Counting those that the dump leaves out would make all the others look heavy.
  */
-export function nodeLoads(study: Study, slots: Histograms, missing: readonly Primary[]): NodeLoad[] {
-  const { profile, topology, measure } = study;
+export function nodeLoads(
+  context: AnalysisContext,
+  slots: Histograms,
+  missing: readonly Primary[],
+): NodeLoad[] {
+  const { profile, topology, measure } = context;
   const loads = primaryLoads(slots, topology);
   const limits = profile.sources.some(({ node }) => node) ? memoryLimits(profile, topology) : undefined;
   const absent = new Set(missing);
@@ -39,25 +43,29 @@ export function nodeLoads(study: Study, slots: Histograms, missing: readonly Pri
     replicas: primary.replicas,
     slotCount: countSlots(primary.slots),
     keys: loads[index].keys,
-    bytes: study.sized ? loads[index].bytes : null,
+    bytes: context.sized ? loads[index].bytes : null,
     ratio: shares[index] && fairShare > 0 ? loads[index][measure] / fairShare : null,
     maxmemory: limits?.of(primary.id) ?? null,
   }));
 }
 
-export function judgeBalance(study: Study, nodes: NodeLoad[], missing: readonly Primary[]): Balance | null {
+export function judgeBalance(
+  context: AnalysisContext,
+  nodes: NodeLoad[],
+  missing: readonly Primary[],
+): Balance | null {
   const sharing = nodes.filter((node): node is NodeLoad & { ratio: number } => node.ratio !== null);
   if (sharing.length === 0) return null;
-  const fairShare = sharing.reduce((sum, node) => sum + node[study.measure]!, 0) / sharing.length;
+  const fairShare = sharing.reduce((sum, node) => sum + node[context.measure]!, 0) / sharing.length;
   const heaviest = sharing.reduce((most, node) => (node.ratio > most.ratio ? node : most));
   // With shards missing, the true share is unknown, and so is what exceeds it.
   const complete = missing.length === 0;
   const heavy = sharing
     .filter(({ ratio }) => complete && ratio > HEAVY_RATIO)
     .sort((a, b) => b.ratio - a.ratio);
-  const owned = ownedLoads(study);
+  const owned = ownedLoads(context);
   const cluster = { primaries: sharing.length, slots: owned.length, fairShare };
-  const listed = heavy.slice(0, Math.max(study.top, 1));
+  const listed = heavy.slice(0, Math.max(context.top, 1));
   return {
     status: !complete ? 'partial-dump' : heavy.length > 0 ? 'skewed' : 'balanced',
     primaries: sharing.length,
@@ -66,19 +74,19 @@ export function judgeBalance(study: Study, nodes: NodeLoad[], missing: readonly 
     missing: missing.map(({ id }) => id),
     heavyAbove: HEAVY_RATIO,
     heavyCount: heavy.length,
-    heavyNodes: explainExcess(study, cluster, listed).map((explanation, index) => ({
+    heavyNodes: explainExcess(context, cluster, listed).map((explanation, index) => ({
       id: listed[index].id,
       ratio: listed[index].ratio,
       ...explanation,
-      slots: heaviestSlots(study, SLOTS_PER_HEAVY_NODE, listed[index].slots),
+      slots: heaviestSlots(context, SLOTS_PER_HEAVY_NODE, listed[index].slots),
     })),
     floorRatio: complete ? Math.max(1, leastHeaviest(owned, sharing.length) / fairShare) : 1,
-    oversizedSlot: complete && owned.at(-1)! > fairShare ? heaviestOwnedSlot(study, fairShare) : null,
+    oversizedSlot: complete && owned.at(-1)! > fairShare ? heaviestOwnedSlot(context, fairShare) : null,
   };
 }
 
 /** The loads of the slots that have an owner, lightest first. */
-function ownedLoads({ profile, measure, owners, sortedLoads }: Study): Float64Array {
+function ownedLoads({ profile, measure, owners, sortedLoads }: AnalysisContext): Float64Array {
   if (!owners.includes(UNCOVERED)) return sortedLoads;
   return profile.slots[measure].filter((_, slot) => owners[slot] !== UNCOVERED).sort();
 }
@@ -93,10 +101,10 @@ function leastHeaviest(sorted: Float64Array, primaries: number): number {
   return least;
 }
 
-function heaviestOwnedSlot(study: Study, fairShare: number): Balance['oversizedSlot'] {
-  const ranges = study.topology.primaries.flatMap(({ slots }) => slots);
-  const [slot] = heaviestSlots(study, 1, ranges);
-  return { ...slot, ratio: slot[study.measure]! / fairShare };
+function heaviestOwnedSlot(context: AnalysisContext, fairShare: number): Balance['oversizedSlot'] {
+  const ranges = context.topology.primaries.flatMap(({ slots }) => slots);
+  const [slot] = heaviestSlots(context, 1, ranges);
+  return { ...slot, ratio: slot[context.measure]! / fairShare };
 }
 
 /** Throws a CheckError unless every primary is known to hold at most `limit` times the fair share. */

@@ -2,7 +2,7 @@
 import type { Load } from '../profile/counts.ts';
 import { UNCOVERED } from '../topology/topology.ts';
 import type { Cause, CauseKind, HeavyNode, NodeLoad } from './result.ts';
-import type { Study } from './study.ts';
+import type { AnalysisContext } from './context.ts';
 
 // A slot is a lump if it reaches all three.
 const LUMP_PART_OF_SHARE = 0.01;
@@ -39,11 +39,15 @@ interface Cluster {
   fairShare: number;
 }
 
-export function explainExcess(study: Study, cluster: Cluster, nodes: readonly NodeLoad[]): Explanation[] {
+export function explainExcess(
+  context: AnalysisContext,
+  cluster: Cluster,
+  nodes: readonly NodeLoad[],
+): Explanation[] {
   if (nodes.length === 0) return [];
-  const { lumps, background } = separateLumps(study, cluster);
+  const { lumps, background } = separateLumps(context, cluster);
   return nodes.map((node) => {
-    const excess = node[study.measure]! - cluster.fairShare;
+    const excess = node[context.measure]! - cluster.fairShare;
     const slotPart = node.slotCount / cluster.slots;
     const explained = structuralExcess(cluster, slotPart, lumps);
     const own = lumps.filter(({ owner }) => owner === node.id);
@@ -72,7 +76,10 @@ function structuralExcess(
   return explained;
 }
 
-function lumpThreshold({ profile, measure }: Study, { primaries, slots, fairShare }: Cluster): number {
+function lumpThreshold(
+  { profile, measure }: AnalysisContext,
+  { primaries, slots, fairShare }: Cluster,
+): number {
   return Math.max(
     LUMP_PART_OF_SHARE * fairShare,
     (LUMP_MEAN_SLOTS * fairShare * primaries) / slots,
@@ -87,21 +94,24 @@ function typicalBytes(bySize: readonly Load[]): number {
   return median ? median.bytes / median.keys : 0;
 }
 
-function separateLumps(study: Study, cluster: Cluster): { lumps: Lump[]; background: Background } {
-  const loads = study.profile.slots[study.measure];
-  const threshold = lumpThreshold(study, cluster);
+function separateLumps(
+  context: AnalysisContext,
+  cluster: Cluster,
+): { lumps: Lump[]; background: Background } {
+  const loads = context.profile.slots[context.measure];
+  const threshold = lumpThreshold(context, cluster);
   const lumpSlots = slotsFrom(loads, threshold).filter(
     (slot) =>
-      study.owners[slot] !== UNCOVERED &&
-      (loads[slot] >= threshold * NAMELESS_LUMP_FACTOR || study.fillerOf(slot)),
+      context.owners[slot] !== UNCOVERED &&
+      (loads[slot] >= threshold * NAMELESS_LUMP_FACTOR || context.fillerOf(slot)),
   );
-  const ordinary = study.owners.slice();
+  const ordinary = context.owners.slice();
   for (const slot of lumpSlots) ordinary[slot] = UNCOVERED;
   const background = describeOwned(loads, ordinary);
   const lumps = lumpSlots.map((slot): Lump => {
-    const filler = study.fillerOf(slot);
+    const filler = context.fillerOf(slot);
     const kind = !filler ? 'unexplained' : filler.kind === 'tag' ? 'hot-tag' : 'big-key';
-    return { kind, owner: study.ownerOf(slot), load: loads[slot] - background.mean };
+    return { kind, owner: context.ownerOf(slot), load: loads[slot] - background.mean };
   });
   return { lumps, background };
 }

@@ -7,10 +7,10 @@ import type { SlotRange } from '../model/slots.ts';
 import { SLOT_COUNT, sumOver } from '../model/slots.ts';
 import type { Histograms } from './loads.ts';
 import type { HeavySlot, NameColumn, SlotAmounts, SlotDetails, SlotDistribution } from './result.ts';
-import { heaviestTags } from './slot-filler.ts';
-import type { Study } from './study.ts';
+import { heaviestTags } from './loads.ts';
+import type { AnalysisContext } from './context.ts';
 
-export function slotAmounts({ sized }: Study, { keys, bytes }: Histograms): SlotAmounts {
+export function slotAmounts({ sized }: AnalysisContext, { keys, bytes }: Histograms): SlotAmounts {
   return { keys: Array.from(keys), bytes: sized ? Array.from(bytes) : null };
 }
 
@@ -34,11 +34,11 @@ function countZeros(values: Float64Array): number {
 
 /** The heaviest of the slots that hold anything; of equal ones, the first. */
 export function heaviestSlots(
-  study: Study,
+  context: AnalysisContext,
   count: number,
   ranges: readonly SlotRange[] = [[0, SLOT_COUNT - 1]],
 ): HeavySlot[] {
-  const { keys, bytes, [study.measure]: loads } = study.profile.slots;
+  const { keys, bytes, [context.measure]: loads } = context.profile.slots;
   const ranked: number[] = [];
   let floor = count > 0 ? 0 : Infinity;
   for (const [from, to] of ranges) {
@@ -51,13 +51,13 @@ export function heaviestSlots(
   }
   return ranked.map((slot) => ({
     slot,
-    owner: study.ownerOf(slot),
-    ...study.amount({ keys: keys[slot], bytes: bytes[slot] }),
-    filler: study.fillerOf(slot),
+    owner: context.ownerOf(slot),
+    ...context.amount({ keys: keys[slot], bytes: bytes[slot] }),
+    filler: context.fillerOf(slot),
   }));
 }
 
-export function slotDetails({ profile, measure, sized, owners }: Study): SlotDetails {
+export function slotDetails({ profile, measure, sized, owners }: AnalysisContext): SlotDetails {
   const { largestKeys, largestBytes } = profile.slots;
   const tags = heaviestTags(profile, measure);
   return {

@@ -1,31 +1,75 @@
+// The `capacity` command, as a function of a profile and a topology. It goes in four steps:
+//
+// - memory-model.ts turns the sizes of keys into each primary's `used_memory`, for the server and the
+//   meaning of sizes that assumptions.ts settles;
+// - growth.ts measures growth between two profiles, and projects each primary month by month;
+// - sizing.ts packs whole slots into nodes of each candidate size, now and at the horizon;
+// - resilience.ts works out what the loss of each host would cost.
+//
+// result.ts describes what comes out, and warnings.ts says when it may not hold.
+import type { Histograms } from '../analysis/loads.ts';
+import { loadOver, measureOf, slotFillers } from '../analysis/loads.ts';
+import type { Maxmemory } from '../analysis/memory-limits.ts';
+import { memoryLimits } from '../analysis/memory-limits.ts';
 import { InputError } from '../model/errors.ts';
+import { countSlots } from '../model/slots.ts';
 import type { Profile } from '../profile/profile.ts';
 import { knows } from '../profile/profile.ts';
-import { countSlots } from '../model/slots.ts';
 import type { Primary, Topology } from '../topology/topology.ts';
-import type { Histograms } from '../analysis/loads.ts';
-import { loadOver, measureOf } from '../analysis/loads.ts';
-import { slotFillers } from '../analysis/slot-filler.ts';
-import { demandAtHorizon, demandNow } from './demand.ts';
-import { forecastNode } from './forecast.ts';
-import { measureGrowth, slotGains } from './growth.ts';
-import { takenAt } from './interval.ts';
-import { memoryLimits } from './limits.ts';
-import type { MemoryModel } from './memory-model.ts';
+import { demandAtHorizon, demandNow, sizeCluster } from './sizing.ts';
+import type { ForecastOptions, GrowthOptions } from './growth.ts';
+import { forecastNode, MAX_GROWTH, measureGrowth, slotGains, LEAST_DAYS, takenAt } from './growth.ts';
+import type { MemoryModel, MemoryOptions } from './memory-model.ts';
 import { memoryModel } from './memory-model.ts';
-import type { CapacityOptions } from './options.ts';
-import { checkCapacityOptions } from './options.ts';
 import { judgeResilience } from './resilience.ts';
 import type { Capacity, NodeCapacity } from './result.ts';
-import { sizeCluster } from './sizing.ts';
 import { capacityWarnings, olderWarnings } from './warnings.ts';
+
+export interface CapacityOptions extends MemoryOptions, GrowthOptions {
+  /** By default, what `collect` recorded. */
+  maxmemory?: Maxmemory;
+  /** The share of `maxmemory` to keep free; 0.25 by default. */
+  headroom?: number;
+  /** Compound growth in a month, 0.05 for 5%. It takes the place of growth measured with `since`. */
+  growth?: number;
+  /** The horizon; 12 by default. */
+  months?: number;
+  /** Values of `maxmemory` to compare, in bytes; by default, powers of two that suit the data. */
+  nodeSizes?: readonly number[];
+  /** Replicas for each primary in the sizing table; by default, as most primaries have now. */
+  replicas?: number;
+}
+
+const MAX_MONTHS = 120;
+
+/** Refuses options that make no sense, and fills in the defaults. */
+export function checkCapacityOptions(options: CapacityOptions): ForecastOptions {
+  const { headroom = 0.25, months = 12, growth = 0, replicas = 0, nodeSizes = [], intervalDays } = options;
+  const rules: [holds: boolean, message: string][] = [
+    [
+      headroom >= 0 && headroom < 1,
+      '--headroom is the share of maxmemory to keep free. Give less than 100%.',
+    ],
+    [
+      Number.isInteger(months) && months >= 0 && months <= MAX_MONTHS,
+      `--months must be a whole number up to ${MAX_MONTHS}.`,
+    ],
+    [growth > -1 && growth <= MAX_GROWTH, `--growth must be at most ${MAX_GROWTH * 100}% a month.`],
+    [Number.isInteger(replicas) && replicas >= 0, '--replicas must be a whole number.'],
+    [nodeSizes.every((size) => size > 0), '--node-sizes must all be above 0.'],
+    [intervalDays === undefined || intervalDays >= LEAST_DAYS, '--interval must be an hour or more.'],
+  ];
+  const broken = rules.find(([holds]) => !holds);
+  if (broken) throw new InputError('bad-option', broken[1]);
+  return { headroom, months };
+}
 
 const NOT_COUNTED =
   'The headroom is for what the model leaves out: client and replica buffers, scripts, search indexes and fragmentation.';
 
 /** Predicts each primary's `used_memory`, when it will fill, what to buy, and what the loss of a host would cost. */
 export function capacity(profile: Profile, topology: Topology, options: CapacityOptions = {}): Capacity {
-  const outlook = checkCapacityOptions(options);
+  const forecastOptions = checkCapacityOptions(options);
   const model = requireModel(profile, topology, options);
   const limits = memoryLimits(profile, topology, options.maxmemory);
   const loads = slotLoads(profile, options);
@@ -35,7 +79,7 @@ export function capacity(profile: Profile, topology: Topology, options: Capacity
 
   const nodes = primaries.map(({ id, address, failed, slots }, index): NodeCapacity => {
     const ownGrowth = options.growth ?? measuredGrowth?.nodes[index].monthly ?? growth;
-    const forecast = forecastNode(model.primaries[index], limits.of(id) ?? null, ownGrowth, outlook);
+    const forecast = forecastNode(model.primaries[index], limits.of(id) ?? null, ownGrowth, forecastOptions);
     return {
       id,
       address,
@@ -47,10 +91,10 @@ export function capacity(profile: Profile, topology: Topology, options: Capacity
     };
   });
   const gains = options.since && options.growth === undefined ? slotGains(options.since, profile) : undefined;
-  const projection = { primaries, nodes, months: outlook.months, growth: growth ?? 0, gains };
+  const projection = { primaries, nodes, months: forecastOptions.months, growth: growth ?? 0, gains };
   const sizing = sizeCluster(demandNow(model.perSlot, nodes), demandAtHorizon(model.perSlot, projection), {
     base: model.base,
-    headroom: outlook.headroom,
+    headroom: forecastOptions.headroom,
     replicasPerPrimary: options.replicas ?? usualReplicas(primaries),
     currentSize: limits.newNode,
     candidates: options.nodeSizes,
@@ -62,7 +106,7 @@ export function capacity(profile: Profile, topology: Topology, options: Capacity
     kind: 'capacity',
     server: model.server,
     takenOn: time === undefined ? null : new Date(time).toISOString().slice(0, 10),
-    ...outlook,
+    ...forecastOptions,
     growth,
     totals,
     nodes,

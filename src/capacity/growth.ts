@@ -1,18 +1,16 @@
-// Growth as measured between an older profile and the present one.
+// Growth: measured between an older profile and the present one, and compounded into each primary's forecast.
 import { isDeepStrictEqual } from 'node:util';
-import type { HeavyHitter } from '../profile/counts.ts';
+import { samplingMargin } from '../analysis/contents.ts';
+import { measureOf } from '../analysis/loads.ts';
+import type { Measure } from '../analysis/result.ts';
+import { listAddresses, missingPrimaries } from '../analysis/warnings.ts';
 import { InputError } from '../model/errors.ts';
 import { compareNames, nameFields } from '../model/name.ts';
-import type { Profile } from '../profile/profile.ts';
 import { sumOver } from '../model/slots.ts';
+import type { HeavyHitter } from '../profile/counts.ts';
+import type { Profile } from '../profile/profile.ts';
 import type { Topology } from '../topology/topology.ts';
-import { measureOf } from '../analysis/loads.ts';
-import { missingPrimaries } from '../analysis/partial-dump.ts';
-import { samplingMargin } from '../analysis/rankings.ts';
-import type { Measure } from '../analysis/result.ts';
-import { listAddresses } from '../analysis/warnings.ts';
-import { DAYS_IN_MONTH, daysBetween } from './interval.ts';
-import type { MeasuredGrowth, PrefixTrend, Trend } from './result.ts';
+import type { MeasuredGrowth, MemoryParts, NodeCapacity, NodeStatus, PrefixTrend, Trend } from './result.ts';
 
 export interface GrowthOptions {
   /** An older profile of the same cluster, to measure growth from. */
@@ -131,4 +129,96 @@ function growingPrefixes(older: Profile, profile: Profile, measure: Measure, tre
       ...trend(before, prefix[measure]),
       margin,
     }));
+}
+
+export const DAYS_IN_MONTH = 365.25 / 12;
+const DAY_MS = 86_400_000;
+const UNIT_DAYS: Record<string, number> = { h: 1 / 24, d: 1, w: 7, mo: DAYS_IN_MONTH, y: 365.25 };
+/** Any closer, and a month's growth would be the ups and downs of an hour, compounded. */
+export const LEAST_DAYS = 1 / 24;
+
+/** Reads `12h`, `30d`, `6 weeks` or `3mo` as days. */
+export function parseInterval(text: string): number {
+  const match = /^(\d+(?:\.\d+)?)\s*(h(?:ours?)?|d(?:ays?)?|w(?:eeks?)?|mo(?:nths?)?|y(?:ears?)?)$/.exec(
+    text.trim().toLowerCase(),
+  );
+  if (!match)
+    throw new InputError('bad-interval', `"${text}" is not a length of time. Write it like 30d, 6w or 3mo.`);
+  return Number(match[1]) * UNIT_DAYS[match[2].startsWith('mo') ? 'mo' : match[2][0]];
+}
+
+/** The mean over the sources, in Unix milliseconds, if each has a time. */
+export function takenAt({ sources }: Profile): number | undefined {
+  const mean = sources.reduce((sum, source) => sum + (source.takenAt ?? NaN), 0) / sources.length;
+  return Number.isNaN(mean) ? undefined : mean;
+}
+
+export function daysBetween(older: Profile, newer: Profile): number {
+  const refuse = (message: string): never => {
+    throw new InputError('no-interval', message);
+  };
+  const [then, now] = [takenAt(older), takenAt(newer)];
+  if (then === undefined || now === undefined) {
+    const undated = then === undefined ? 'older' : 'newer';
+    return refuse(
+      `The ${undated} input does not say when it was taken. Give the time between the two, as in --interval 30d.`,
+    );
+  }
+  const days = (now - then) / DAY_MS;
+  if (days < 0) refuse('The input given to --since is the newer of the two. Swap them.');
+  if (days < LEAST_DAYS) {
+    refuse(
+      'The two inputs were taken less than an hour apart, too close to measure growth. Give an older one, or the true time between them with --interval.',
+    );
+  }
+  return days;
+}
+
+const CENTURY_MONTHS = 1200;
+
+export interface ForecastOptions {
+  headroom: number;
+  months: number;
+}
+
+type Forecast = Omit<
+  NodeCapacity,
+  'id' | 'address' | 'failed' | 'slotCount' | 'keys' | 'bytes' | 'reportedMemory'
+>;
+
+export function forecastNode(
+  parts: MemoryParts,
+  maxmemory: number | null,
+  growth: number | null,
+  { headroom, months }: ForecastOptions,
+): Forecast {
+  const growing = parts.data + parts.keyTables + parts.expiryTables + parts.correction;
+  const usedMemory = parts.base + growing;
+  const monthOfPassing = (limit: number): number | null => {
+    if (usedMemory > limit) return 0;
+    if (growth === null || growth <= 0) return null;
+    const month = Math.floor(Math.log((limit - parts.base) / growing) / Math.log1p(growth)) + 1;
+    return month <= CENTURY_MONTHS ? month : null;
+  };
+  const headroomMonth = maxmemory === null ? null : monthOfPassing(maxmemory * (1 - headroom));
+  const fullMonth = maxmemory === null ? null : monthOfPassing(maxmemory);
+  return {
+    usedMemory,
+    parts,
+    maxmemory,
+    utilisation: maxmemory === null ? null : usedMemory / maxmemory,
+    status: maxmemory === null ? 'unlimited' : statusOf(headroomMonth, fullMonth, months),
+    growth,
+    forecast: Array.from({ length: growth === null ? 1 : months + 1 }, (_, month) =>
+      Math.round(parts.base + growing * (1 + (growth ?? 0)) ** month),
+    ),
+    headroomMonth,
+    fullMonth,
+  };
+}
+
+function statusOf(headroomMonth: number | null, fullMonth: number | null, horizon: number): NodeStatus {
+  if (fullMonth === 0) return 'full';
+  if (headroomMonth === 0) return 'tight';
+  return headroomMonth !== null && headroomMonth <= horizon ? 'filling' : 'ok';
 }

@@ -1,16 +1,21 @@
-// From the sizes of keys to `used_memory`.
-import type { Profile, ServerVersion } from '../profile/profile.ts';
+// From the sizes of keys to `used_memory`: the keys and values, the tables that hold them, and the server itself.
+//
+// Where a snapshot or `collect` recorded a server's own `used_memory`, that shows what the keys cannot:
+// tables in the middle of a rehash, spare room in values, another allocator. The model is corrected to
+// that figure if the gap is small enough for such things to explain.
+import { primaryLoads } from '../analysis/loads.ts';
 import type { SlotRange } from '../model/slots.ts';
-import { sumOver } from '../model/slots.ts';
+import { SLOT_COUNT, slotsIn, sumOver } from '../model/slots.ts';
+import type { Load } from '../profile/counts.ts';
+import type { Profile, Source } from '../profile/profile.ts';
+import { isFiltered } from '../profile/profile.ts';
+import type { TableCost } from '../servers/keyspace.ts';
+import { layoutOf } from '../servers/keyspace.ts';
+import type { ServerVersion } from '../servers/version.ts';
 import type { Topology } from '../topology/topology.ts';
-import { listAssumptions } from './assumptions.ts';
-import type { Basis } from './basis.ts';
-import { basisOf } from './basis.ts';
-import { comparableMemory, corrections, correctSlots } from './reconcile.ts';
+import type { Assumptions } from './assumptions.ts';
+import { assumptionsFor, listAssumptions } from './assumptions.ts';
 import type { MemoryParts } from './result.ts';
-import { layoutOf } from '../servers/servers.ts';
-import { slackShares } from './sources.ts';
-import type { TableCost } from './tables.ts';
 
 export interface MemoryOptions {
   /** Such as `redis-7.4` or `valkey-9.1`; by default the server that the keys came from. */
@@ -49,10 +54,10 @@ export function memoryModel(
   options: MemoryOptions = {},
   topology: Topology = { primaries: [], migrating: [] },
 ): MemoryModel | undefined {
-  const basis = basisOf(profile, options);
-  if (!basis) return undefined;
-  const { base, backlog, keyTable, expiryTable, slotHeaders } = layoutOf(basis.server);
-  const data = dataBySlot(profile, basis, slackShares(profile, topology));
+  const assumed = assumptionsFor(profile, options);
+  if (!assumed) return undefined;
+  const { base, backlog, keyTable, expiryTable, slotHeaders } = layoutOf(assumed.server);
+  const data = dataBySlot(profile, assumed, slackShares(profile, topology));
   const keyTables = tablesOf(profile.slots.keys, keyTable, slotHeaders?.keys);
   const expiryTables = tablesOf(profile.slots.expiringKeys, expiryTable, slotHeaders?.expiry);
   const modelled = topology.primaries.map(({ slots, replicas }) => ({
@@ -63,7 +68,7 @@ export function memoryModel(
     base: base + (replicas.length > 0 ? Math.min(backlog, sumOver(data, slots)) : 0),
     correction: 0,
   }));
-  const reported = comparableMemory(profile, topology, basis);
+  const reported = comparableMemory(profile, topology, assumed);
   const gaps = corrections(modelled, reported);
   const perSlot = data.map((bytes, slot) => bytes + keyTables.perSlot[slot] + expiryTables.perSlot[slot]);
   return {
@@ -71,15 +76,15 @@ export function memoryModel(
     perSlot: correctSlots(perSlot, topology, gaps),
     primaries: modelled.map((parts, index) => ({ ...parts, correction: gaps[index] })),
     reported,
-    server: basis.server,
-    assumptions: listAssumptions(profile, basis, gaps),
+    server: assumed.server,
+    assumptions: listAssumptions(profile, assumed, gaps),
   };
 }
 
 /** What the keys and values take on the modelled server, without their entries in its tables. */
-function dataBySlot({ slots }: Profile, basis: Basis, slack: Float64Array): Float64Array {
-  const { keySize, entryInSize, roundingShare } = basis;
-  const moreForTtl = layoutOf(basis.server).reported.expiry - layoutOf(basis.origin).reported.expiry;
+function dataBySlot({ slots }: Profile, assumed: Assumptions, slack: Float64Array): Float64Array {
+  const { keySize, entryInSize, roundingShare } = assumed;
+  const moreForTtl = layoutOf(assumed.server).reported.expiry - layoutOf(assumed.origin).reported.expiry;
   return slots.keys.map((keys, slot) => {
     const bytes =
       keySize === undefined ? slots.bytes[slot] * (1 + slack[slot] + roundingShare) : keys * keySize;
@@ -98,4 +103,88 @@ function tablesOf(counts: Float64Array, cost: TableCost, slotHeader: number | un
   }
   const perSlot = counts.map((keys) => priced(keys, slotHeader));
   return { perSlot, over: (slots) => sumOver(perSlot, slots) };
+}
+
+/** For each primary, the source that has exactly its keys and bytes: a snapshot does not name its node. */
+function sourcesOf({ sources, slots }: Profile, topology: Topology): (Source | undefined)[] {
+  const signature = ({ keys, bytes }: Load): string => `${keys} ${bytes}`;
+  const byLoad = new Map<string, Source[]>();
+  for (const source of sources)
+    byLoad.set(signature(source), [...(byLoad.get(signature(source)) ?? []), source]);
+  return primaryLoads(slots, topology).map((load, index) => {
+    const alike = byLoad.get(signature(load)) ?? [];
+    const named = alike.find(({ node }) => node?.id === topology.primaries[index].id);
+    return named ?? (alike.length === 1 && load.keys > 0 ? alike[0] : undefined);
+  });
+}
+
+/** Each primary's `used_memory` as its own server stated it, if that ran in cluster mode. */
+export function reportedMemory(profile: Profile, topology: Topology): (number | null)[] {
+  // Older snapshots do not show the mode, but a lone node that does not exist yet is no evidence of a cluster.
+  const isCluster =
+    topology.primaries.length > 1 || topology.primaries.some(({ id, address }) => id !== address);
+  return sourcesOf(profile, topology).map((source) =>
+    source && (source.clusterMode ?? isCluster)
+      ? (source.node?.usedMemory ?? source.usedMemory ?? null)
+      : null,
+  );
+}
+
+/** For each slot, how far the memory that its keys take is above or below their sizes, as a share of those. */
+export function slackShares(profile: Profile, topology: Topology): Float64Array {
+  const shareOf = (sources: readonly Source[]): number =>
+    sources.reduce((sum, { slackBytes = 0 }) => sum + slackBytes, 0) /
+    (sources.reduce((sum, { bytes }) => sum + bytes, 0) || 1);
+  const own = sourcesOf(profile, topology);
+  const placed = new Set(own);
+  const shares = new Float64Array(SLOT_COUNT).fill(
+    shareOf(profile.sources.filter((source) => !placed.has(source))),
+  );
+  own.forEach((source, index) => {
+    if (!source) return;
+    for (const [from, to] of topology.primaries[index].slots) shares.fill(shareOf([source]), from, to + 1);
+  });
+  return shares;
+}
+
+/** A smaller gap, as a share of the whole, is a few clients' buffers. */
+const LEAST_GAP = 0.02;
+/** A larger one, as a share of the keys' memory, has some cause that would not move or grow with them. */
+const MOST_GAP = 0.35;
+
+/** Each primary's own figure, unless that is for another server or for more keys than are being modelled. */
+export function comparableMemory(
+  profile: Profile,
+  topology: Topology,
+  assumed: Assumptions,
+): (number | null)[] {
+  const sameServer = layoutOf(assumed.server) === layoutOf(assumed.origin);
+  const comparable = sameServer && assumed.keySize === undefined && !isFiltered(profile.scope);
+  return comparable ? reportedMemory(profile, topology) : topology.primaries.map(() => null);
+}
+
+/** What to add to each primary's modelled memory. */
+export function corrections(modelled: readonly MemoryParts[], figures: readonly (number | null)[]): number[] {
+  return figures.map((reported, index) => {
+    if (reported === null) return 0;
+    const { base, data, keyTables, expiryTables } = modelled[index];
+    const ofKeys = data + keyTables + expiryTables;
+    const gap = reported - base - ofKeys;
+    return Math.abs(gap) > LEAST_GAP * reported && Math.abs(gap) <= MOST_GAP * ofKeys ? gap : 0;
+  });
+}
+
+/** Shares each primary's correction among its slots, so that it moves with them. */
+export function correctSlots(
+  perSlot: Float64Array,
+  { primaries }: Topology,
+  gaps: readonly number[],
+): Float64Array {
+  const corrected = perSlot.slice();
+  primaries.forEach(({ slots }, index) => {
+    if (gaps[index] === 0) return;
+    const share = gaps[index] / sumOver(perSlot, slots);
+    for (const slot of slotsIn(slots)) corrected[slot] += Math.ceil(perSlot[slot] * share);
+  });
+  return corrected;
 }

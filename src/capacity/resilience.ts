@@ -26,7 +26,7 @@ export function judgeResilience(slots: Histograms, { primaries }: Topology): Res
   };
   const everything = outage(owners);
   const voters = workingHosts(owners).length;
-  const hosts = [...tenantsByHost(owners)].map(([host, { primaries, replicas, soleCopies }]): HostLoss => {
+  const hosts = [...nodesByHost(owners)].map(([host, { primaries, replicas, soleCopies }]): HostLoss => {
     const majority = voters - primaries > owners.length / 2;
     const lost = outage(soleCopies);
     return { host, primaries, replicas, majority, lost, unavailable: majority ? lost : everything };
@@ -44,24 +44,24 @@ export function judgeResilience(slots: Histograms, { primaries }: Topology): Res
   };
 }
 
-interface Tenants {
+interface HostedNodes {
   primaries: number;
   replicas: number;
   /** The shards that have no working copy anywhere else. */
   soleCopies: Primary[];
 }
 
-function tenantsByHost(owners: readonly Primary[]): Map<string, Tenants> {
-  const byHost = new Map<string, Tenants>();
+function nodesByHost(owners: readonly Primary[]): Map<string, HostedNodes> {
+  const byHost = new Map<string, HostedNodes>();
   for (const shard of owners) {
-    const copies = new Set<Tenants>();
+    const copies = new Set<HostedNodes>();
     for (const node of [shard, ...shard.replicas]) {
       const host = hostOf(node);
       if (node.failed || host === undefined) continue;
-      const tenants = byHost.get(host) ?? { primaries: 0, replicas: 0, soleCopies: [] };
-      tenants[node === shard ? 'primaries' : 'replicas']++;
-      byHost.set(host, tenants);
-      copies.add(tenants);
+      const hosted = byHost.get(host) ?? { primaries: 0, replicas: 0, soleCopies: [] };
+      hosted[node === shard ? 'primaries' : 'replicas']++;
+      byHost.set(host, hosted);
+      copies.add(hosted);
     }
     if (copies.size === 1) [...copies][0].soleCopies.push(shard);
   }

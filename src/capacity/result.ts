@@ -2,7 +2,7 @@
 import type { Load } from '../profile/counts.ts';
 import type { Warning } from '../model/errors.ts';
 import type { NameFields } from '../model/name.ts';
-import type { ServerVersion } from '../profile/profile.ts';
+import type { ServerVersion } from '../servers/version.ts';
 import type { Measure, SlotFiller } from '../analysis/result.ts';
 
 /** The parts of `used_memory`. */

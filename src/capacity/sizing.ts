@@ -1,9 +1,8 @@
-// How many primaries of each size the data needs, given that a slot cannot be split.
-import { sumOver } from '../model/slots.ts';
+// How many primaries of each size the data needs, now and at the horizon, given that a slot cannot be split.
 import type { SlotFiller } from '../analysis/result.ts';
-import type { Demand } from './demand.ts';
-import { createPacker } from './packing.ts';
-import type { LargestSlot, Need, Sizing } from './result.ts';
+import { slotsIn, sumOver } from '../model/slots.ts';
+import type { Primary } from '../topology/topology.ts';
+import type { LargestSlot, Need, NodeCapacity, Sizing } from './result.ts';
 
 /** Failover takes a majority of primaries, and fewer than three cannot spare one. */
 const LEAST_PRIMARIES = 3;
@@ -11,7 +10,7 @@ const CANDIDATES = { least: 3, most: 5 };
 const SMALLEST_CANDIDATE = 2 ** 24;
 const LARGEST_CANDIDATE = 2 ** 37;
 
-export interface SizingTerms {
+export interface SizingOptions {
   /** What a node takes before its first key. */
   base: number;
   headroom: number;
@@ -21,12 +20,12 @@ export interface SizingTerms {
   fillerOf: (slot: number) => SlotFiller | null;
 }
 
-export function sizeCluster(now: Demand, atHorizon: Demand, terms: SizingTerms): Sizing {
-  const { replicasPerPrimary, base, currentSize } = terms;
-  const largestSlot = { now: largestOf(now, terms), atHorizon: largestOf(atHorizon, terms) };
-  const candidates = terms.candidates ?? powersOfTwo(atHorizon, largestSlot, terms);
+export function sizeCluster(now: Demand, atHorizon: Demand, options: SizingOptions): Sizing {
+  const { replicasPerPrimary, base, currentSize } = options;
+  const largestSlot = { now: largestOf(now, options), atHorizon: largestOf(atHorizon, options) };
+  const candidates = options.candidates ?? powersOfTwo(atHorizon, largestSlot, options);
   const sizes = new Set(currentSize === undefined ? candidates : [...candidates, currentSize]);
-  const [needNow, needAtHorizon] = [now, atHorizon].map((demand) => needs(demand, terms));
+  const [needNow, needAtHorizon] = [now, atHorizon].map((demand) => needs(demand, options));
   const rows = [...sizes]
     .sort((a, b) => a - b)
     .map((maxmemory) => ({
@@ -40,23 +39,24 @@ export function sizeCluster(now: Demand, atHorizon: Demand, terms: SizingTerms):
 
 function needs(
   { perSlot, primaries: present }: Demand,
-  terms: SizingTerms,
+  options: SizingOptions,
 ): (maxmemory: number) => Need | null {
   const pack = createPacker(perSlot);
   return (maxmemory) => {
-    const usable = maxmemory * (1 - terms.headroom);
-    const packed = pack(usable - terms.base) ?? Infinity;
+    const usable = maxmemory * (1 - options.headroom);
+    const packed = pack(usable - options.base) ?? Infinity;
     // The present layout is a packing too, and its tables are priced exactly.
-    const asItIs = present.length > 0 && present.every((used) => used <= usable) ? present.length : Infinity;
-    const forMemory = Math.max(1, Math.min(packed, asItIs));
+    const unchanged =
+      present.length > 0 && present.every((used) => used <= usable) ? present.length : Infinity;
+    const forMemory = Math.max(1, Math.min(packed, unchanged));
     if (forMemory === Infinity) return null;
     const primaries = Math.max(forMemory, Math.min(LEAST_PRIMARIES, present.length));
-    const nodes = primaries * (1 + terms.replicasPerPrimary);
+    const nodes = primaries * (1 + options.replicasPerPrimary);
     return { primaries, forMemory, nodes, memory: nodes * maxmemory };
   };
 }
 
-function largestOf({ perSlot }: Demand, { base, headroom, fillerOf }: SizingTerms): LargestSlot {
+function largestOf({ perSlot }: Demand, { base, headroom, fillerOf }: SizingOptions): LargestSlot {
   const slot = perSlot.reduce((best, memory, index) => (memory > perSlot[best] ? index : best), 0);
   const memory = Math.ceil(perSlot[slot]);
   return {
@@ -71,7 +71,7 @@ function largestOf({ perSlot }: Demand, { base, headroom, fillerOf }: SizingTerm
 function powersOfTwo(
   { perSlot }: Demand,
   { now, atHorizon }: Sizing['largestSlot'],
-  { base, headroom, currentSize }: SizingTerms,
+  { base, headroom, currentSize }: SizingOptions,
 ): number[] {
   const forFewest = (base + sumOver(perSlot) / LEAST_PRIMARIES) / (1 - headroom);
   const worthBuying = Math.min(forFewest, currentSize === undefined ? LARGEST_CANDIDATE : 4 * currentSize);
@@ -84,4 +84,91 @@ function powersOfTwo(
     { length: Math.max(CANDIDATES.least, top + 1 - bottom) },
     (_, step) => 2 ** (bottom + step),
   );
+}
+
+/** The cluster's memory in one month. */
+export interface Demand {
+  perSlot: Float64Array;
+  /** `used_memory` of each primary that owns slots. */
+  primaries: number[];
+}
+
+interface Projection {
+  primaries: readonly Primary[];
+  /** In the order of `primaries`. */
+  nodes: readonly NodeCapacity[];
+  months: number;
+  /** For slots that no primary owns. */
+  growth: number;
+  /** What each slot gained since the older profile, where growth was measured. */
+  gains: Float64Array | undefined;
+}
+
+export function demandNow(perSlot: Float64Array, nodes: readonly NodeCapacity[]): Demand {
+  return { perSlot, primaries: owners(nodes).map(({ usedMemory }) => usedMemory) };
+}
+
+/** A node's growth goes to the slots that were seen to grow, so that a swelling hash tag stays in one piece. */
+export function demandAtHorizon(
+  perSlot: Float64Array,
+  { primaries, nodes, months, growth, gains }: Projection,
+): Demand {
+  const projected = perSlot.map((memory) => memory * (1 + growth) ** months);
+  primaries.forEach(({ slots }, index) => {
+    const memory = sumOver(perSlot, slots);
+    const increase = memory * ((1 + (nodes[index].growth ?? 0)) ** months - 1);
+    const weights = gains && increase > 0 && sumOver(gains, slots) > 0 ? gains : perSlot;
+    const weight = sumOver(weights, slots) || 1;
+    for (const slot of slotsIn(slots)) projected[slot] = perSlot[slot] + (increase * weights[slot]) / weight;
+  });
+  return {
+    perSlot: projected,
+    primaries: owners(nodes).map(({ forecast }) => forecast[forecast.length - 1]),
+  };
+}
+
+function owners(nodes: readonly NodeCapacity[]): NodeCapacity[] {
+  return nodes.filter(({ slotCount }) => slotCount > 0);
+}
+
+/**
+ * Makes a function that counts the bins of one size that hold these items whole, by first fit
+ * decreasing. The count can always be reached, and is the least when most items are small.
+ * It gives undefined if some item is larger than a bin.
+ */
+export function createPacker(sizes: Float64Array): (room: number) => number | undefined {
+  const items = sizes
+    .filter((size) => size > 0)
+    .sort()
+    .reverse();
+  return (room) => (room < (items[0] ?? 0) ? undefined : countBins(items, room));
+}
+
+function countBins(items: Float64Array, room: number): number {
+  // Each packed item points on towards the next one that is not, so that a search skips it.
+  const skip = Int32Array.from({ length: items.length + 1 }, (_, index) => index);
+  const unpackedFrom = (start: number): number => {
+    let index = start;
+    while (skip[index] !== index) index = skip[index] = skip[skip[index]];
+    return index;
+  };
+  let bins = 0;
+  for (; unpackedFrom(0) < items.length; bins++) {
+    let free = room;
+    for (let index = unpackedFrom(0); index < items.length; index = unpackedFrom(firstAtMost(items, free))) {
+      free -= items[index];
+      skip[index] = index + 1;
+    }
+  }
+  return bins;
+}
+
+function firstAtMost(descending: Float64Array, limit: number): number {
+  let [low, high] = [0, descending.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (descending[middle] <= limit) high = middle;
+    else low = middle + 1;
+  }
+  return low;
 }

@@ -6,8 +6,13 @@ import { counted, formatBytes, formatCount } from '../model/quantities.ts';
 import type { Topology } from '../topology/topology.ts';
 import { uncoveredSlots } from '../topology/topology.ts';
 import { loadOver } from '../analysis/loads.ts';
-import { missingPrimaries, partialDumpWarnings } from '../analysis/partial-dump.ts';
-import { databaseWarnings, repeatWarnings, topologyWarnings } from '../analysis/warnings.ts';
+import {
+  missingPrimaries,
+  partialDumpWarnings,
+  databaseWarnings,
+  repeatWarnings,
+  topologyWarnings,
+} from '../analysis/warnings.ts';
 import type { Capacity, NodeCapacity } from './result.ts';
 
 const RECOMMENDED_NODES = 1000;

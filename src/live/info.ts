@@ -1,5 +1,5 @@
 // The replies of INFO and CLUSTER INFO.
-import type { ServerVersion } from '../profile/profile.ts';
+import type { ServerVersion } from '../servers/version.ts';
 import type { Connection, Reply } from './connection.ts';
 
 export type Info = Record<string, string | undefined>;

@@ -1,17 +1,22 @@
 import { measureOf } from '../analysis/loads.ts';
-import { missingPrimaries, partialDumpWarnings } from '../analysis/partial-dump.ts';
-import { listAddresses, repeatWarnings } from '../analysis/warnings.ts';
-import type { Maxmemory } from '../capacity/limits.ts';
-import { memoryLimits } from '../capacity/limits.ts';
+import {
+  missingPrimaries,
+  partialDumpWarnings,
+  listAddresses,
+  repeatWarnings,
+} from '../analysis/warnings.ts';
+import type { Maxmemory } from '../analysis/memory-limits.ts';
+import { memoryLimits } from '../analysis/memory-limits.ts';
 import type { MemoryOptions } from '../capacity/memory-model.ts';
 import { memoryModel } from '../capacity/memory-model.ts';
 import type { Warning } from '../model/errors.ts';
 import { InputError } from '../model/errors.ts';
 import { counted } from '../model/quantities.ts';
 import { countSlots, SLOT_COUNT } from '../model/slots.ts';
-import type { Profile, ServerVersion } from '../profile/profile.ts';
+import type { Profile } from '../profile/profile.ts';
+import type { ServerVersion } from '../servers/version.ts';
 import { isFiltered, knows } from '../profile/profile.ts';
-import { parseServer } from '../servers/servers.ts';
+import { parseServer } from '../servers/version.ts';
 import type { Primary, Topology } from '../topology/topology.ts';
 import { slotOwners, uncoveredSlots } from '../topology/topology.ts';
 import type { Owners } from './planner/problem.ts';

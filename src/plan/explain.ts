@@ -1,4 +1,4 @@
-import { slotFillers } from '../analysis/slot-filler.ts';
+import { slotFillers } from '../analysis/loads.ts';
 import { CheckError } from '../model/errors.ts';
 import { counted, formatBytes, formatCount } from '../model/quantities.ts';
 import { SLOT_COUNT } from '../model/slots.ts';

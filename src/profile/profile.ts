@@ -4,12 +4,7 @@ import type { Warning } from '../model/errors.ts';
 import type { Fact, KeyType } from '../model/key-facts.ts';
 import { counted, formatBytes } from '../model/quantities.ts';
 import { sumOver } from '../model/slots.ts';
-
-export interface ServerVersion {
-  family: 'redis' | 'valkey';
-  /** As the server gives it, such as `7.4.7`. */
-  version: string;
-}
+import type { ServerVersion } from '../servers/version.ts';
 
 /** One dump, or one shard of a running cluster. */
 export interface Source {

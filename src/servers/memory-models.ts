@@ -1,6 +1,7 @@
 // What `MEMORY USAGE key SAMPLES 0` counts in each server version, on 64-bit builds with jemalloc.
 // The formulas that use these are in assembly/rdb/memory/.
-import type { ServerVersion } from '../profile/profile.ts';
+import type { ServerVersion } from './version.ts';
+import { compareVersions } from './version.ts';
 
 export interface MemoryModel {
   /** A key's entry in the main table, where that is counted. */
@@ -209,15 +210,9 @@ export interface ChosenModel {
 }
 
 export function chooseModel({ family, version }: ServerVersion): ChosenModel {
-  const release = RELEASES[family].findLast(({ nearestFrom }) => rank(nearestFrom) <= rank(version));
+  const release = RELEASES[family].findLast(({ nearestFrom }) => compareVersions(version, nearestFrom) >= 0);
   // Valkey forked from this release, and kept its layout until 8.1.
   if (!release) return { ...chooseModel({ family: 'redis', version: '7.2' }), measured: false };
-  const measured = rank(release.version) === rank(version);
+  const measured = compareVersions(version, release.version) === 0;
   return { model: release.model, server: { family, version: release.version }, measured };
-}
-
-/** Orders versions by their major and minor numbers. */
-export function rank(version: string): number {
-  const [major, minor] = version.split('.').map(Number);
-  return major * 1000 + minor;
 }

@@ -1,6 +1,6 @@
 import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { createPacker } from '../../src/capacity/packing.ts';
+import { createPacker } from '../../src/capacity/sizing.ts';
 import { capacity, evenTopology, render } from '../../src/index.ts';
 import { clusterOn, GIB, MIB, profileOf } from './clusters.ts';
 

@@ -1,11 +1,10 @@
 import type { Command } from 'commander';
-import type { CapacityOptions } from '../../capacity/options.ts';
+import type { CapacityOptions } from '../../capacity/capacity.ts';
 import type { MemoryOptions } from '../../capacity/memory-model.ts';
-import { capacity } from '../../capacity/capacity.ts';
-import { checkCapacityOptions } from '../../capacity/options.ts';
+import { capacity, checkCapacityOptions } from '../../capacity/capacity.ts';
 import { createRedactor } from '../../profile/redact.ts';
-import { parseInterval } from '../../capacity/interval.ts';
-import { parseServer } from '../../servers/servers.ts';
+import { parseInterval } from '../../capacity/growth.ts';
+import { parseServer } from '../../servers/version.ts';
 import type { InputFlags } from '../inputs.ts';
 import { addInputFlags, addTopologyFlags, INPUTS_HELP, loadInputs, requireTopology } from '../inputs.ts';
 import type { OutputFlags } from '../output.ts';

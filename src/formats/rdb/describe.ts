@@ -3,18 +3,15 @@ import type { Counts } from '../../profile/counts.ts';
 import { totalLoad } from '../../profile/counts.ts';
 import type { Warning } from '../../model/errors.ts';
 import { FACTS } from '../../model/key-facts.ts';
-import type { ServerVersion } from '../../profile/profile.ts';
 import { counted } from '../../model/quantities.ts';
 import type { Part } from '../../scan/part.ts';
 import type { PackedCounts } from '../../kernel/tally/packed.ts';
 import { verifyChecksum } from './checksum.ts';
 import { checksumText } from './faults.ts';
 import { formatName, isNewer, likelyWriter } from './header.ts';
-import { chooseModel, rank } from '../../servers/memory-models.ts';
+import { chooseModel } from '../../servers/memory-models.ts';
+import { hasFeature, serverName } from '../../servers/version.ts';
 import type { Ending, Walked } from './walk.ts';
-
-/** From these on, a server in cluster mode says so before the keys of each slot. */
-const MARKS_SLOTS_FROM = { redis: '7.4', valkey: '8.0' };
 
 /** Refuses one whose checksum is wrong. */
 export function describeSnapshot<Tallied extends Counts | PackedCounts>(
@@ -34,7 +31,9 @@ export function describeSnapshot<Tallied extends Counts | PackedCounts>(
     roughBytes: doubt ? total.bytes : byType.module.bytes + byType.array.bytes,
     // The kernel adds it up before any filter.
     ...(filteredOut.keys === 0 && { slackBytes }),
-    ...(hasKeys && told.server && marksSlots(told.server) && { clusterMode: false }),
+    ...(hasKeys &&
+      told.server &&
+      hasFeature(told.server, 'slotMarkersInSnapshots') && { clusterMode: false }),
     ...told,
     fingerprint: checksumText(checksum.value),
   };
@@ -47,10 +46,6 @@ export function describeSnapshot<Tallied extends Counts | PackedCounts>(
       ...ending.remarks,
     ],
   };
-}
-
-function marksSlots({ family, version }: ServerVersion): boolean {
-  return rank(version) >= rank(MARKS_SLOTS_FROM[family]);
 }
 
 function doubtAboutSizes({ header, aux: { server, is32Bit } }: Ending): Warning | undefined {
@@ -78,8 +73,4 @@ function* otherWarnings({ header, aux, importedKeys }: Ending): Generator<Warnin
     const message = 'is the base of an AOF, so it shows the keys as they were at the last rewrite.';
     yield { code: 'aof-base', message };
   }
-}
-
-function serverName({ family, version }: ServerVersion): string {
-  return `${family === 'valkey' ? 'Valkey' : 'Redis'} ${version}`;
 }

@@ -1,5 +1,5 @@
 import { InputError } from '../../model/errors.ts';
-import type { ServerVersion } from '../../profile/profile.ts';
+import type { ServerVersion } from '../../servers/version.ts';
 
 export const HEADER_BYTES = 9;
 

@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Warning } from '../../model/errors.ts';
 import { FACTS } from '../../model/key-facts.ts';
-import type { ServerVersion } from '../../profile/profile.ts';
+import type { ServerVersion } from '../../servers/version.ts';
 import type { Kernel } from '../../kernel/kernel.ts';
 import type { Lane } from '../../scan/lane.ts';
 import type { Reader } from '../../scan/reader.ts';

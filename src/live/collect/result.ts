@@ -1,6 +1,6 @@
 // What `collect` reports of its work, which is also its JSON.
 import type { Warning } from '../../model/errors.ts';
-import type { ServerVersion } from '../../profile/profile.ts';
+import type { ServerVersion } from '../../servers/version.ts';
 
 /** A figure that the server withheld is null. */
 export interface CollectedShard {

@@ -2,7 +2,7 @@ import type { Warning } from '../../model/errors.ts';
 import { InputError } from '../../model/errors.ts';
 import { formatCount } from '../../model/quantities.ts';
 import { slotsIn } from '../../model/slots.ts';
-import type { ServerVersion } from '../../profile/profile.ts';
+import type { ServerVersion } from '../../servers/version.ts';
 import type { ClusterNode, Topology } from '../../topology/topology.ts';
 import { findPrimary } from '../../topology/topology.ts';
 import type { Proposal } from '../change.ts';

@@ -1,6 +1,7 @@
 // The sections about what was read and what it is made of.
 import type { Amount, Analysis, AnalyzedInput, ExpiryClass } from '../../../analysis/result.ts';
 import { counted, formatBytes, formatPercent } from '../../../model/quantities.ts';
+import { serverName } from '../../../servers/version.ts';
 import type { Section, Span, Text } from '../../document.ts';
 import { bytesCell, code, countCell, figures } from '../cells.ts';
 import type { View } from './view.ts';
@@ -45,7 +46,7 @@ function missingSizes(inputs: readonly AnalyzedInput[]): Span[] {
 }
 
 function describeFormat({ format, server, columns = {} }: AnalyzedInput): string {
-  const writer = server ? ` from ${server.family === 'redis' ? 'Redis' : 'Valkey'} ${server.version}` : '';
+  const writer = server ? ` from ${serverName(server)}` : '';
   const used = Object.entries(columns).map(([fact, column]) =>
     fact === column ? fact : `${column} as ${fact}`,
   );

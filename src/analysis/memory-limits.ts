@@ -1,6 +1,7 @@
+// Each primary's maxmemory, from what the user gives and what `collect` recorded.
 import { InputError } from '../model/errors.ts';
-import type { Profile } from '../profile/profile.ts';
 import { parseSize } from '../model/quantities.ts';
+import type { Profile } from '../profile/profile.ts';
 import type { Topology } from '../topology/topology.ts';
 import { findPrimary } from '../topology/topology.ts';
 

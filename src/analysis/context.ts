@@ -1,14 +1,13 @@
-// What every part of an analysis works from.
+// The inputs of an analysis, with the look-ups that all its parts share.
 import type { Load } from '../profile/counts.ts';
 import type { Profile } from '../profile/profile.ts';
 import { knows } from '../profile/profile.ts';
 import type { Topology } from '../topology/topology.ts';
 import { slotOwners } from '../topology/topology.ts';
-import { measureOf, toAmount } from './loads.ts';
+import { measureOf, slotFillers, toAmount } from './loads.ts';
 import type { Amount, Measure, SlotFiller } from './result.ts';
-import { slotFillers } from './slot-filler.ts';
 
-export interface Study {
+export interface AnalysisContext {
   profile: Profile;
   /** Has no primaries if none was given. */
   topology: Topology;
@@ -24,7 +23,7 @@ export interface Study {
   amount: (load: Load) => Amount;
 }
 
-export function createStudy(profile: Profile, given: Topology | undefined, top: number): Study {
+export function createContext(profile: Profile, given: Topology | undefined, top: number): AnalysisContext {
   const topology = given ?? { primaries: [], migrating: [] };
   const measure = measureOf(profile);
   const sized = knows(profile, 'bytes');
