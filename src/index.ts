@@ -73,7 +73,7 @@ export { bench, type BenchOptions } from './bench/run.ts';
 
 // Reports
 export { render, type Format, type RenderOptions } from './report/render.ts';
-export type { Result } from './report/views.ts';
+export type { Result } from './report/render.ts';
 
 // Values and errors
 export { CheckError, ClusterError, InputError, SlotscopeError, type Warning } from './model/errors.ts';

@@ -1,4 +1,6 @@
-// A report as plain data. Its sentences and tables are written once, and each format only lays them out.
+// A report as plain data. Its sentences and tables are written once, and each output format only lays them out.
+import type { Chart, NameLengths } from './charts.ts';
+import { printableLine } from './escape.ts';
 
 export type Tone = 'good' | 'warning' | 'bad' | 'muted';
 
@@ -44,12 +46,26 @@ export type Block =
   | { kind: 'commands'; lines: string[] };
 
 export interface Section {
-  /** Stable and kebab-case: an anchor, and the place where the HTML page adds its charts. */
+  /** Its anchor in the HTML page: stable, and in kebab-case. */
   id: string;
+  /** Empty for a section that continues the verdict. */
   title: string;
+  /** A section without blocks appears only in the HTML page, for its charts. */
   blocks: Block[];
+  /** Called only for the HTML page, so that the other formats do not pay for it. */
+  charts?: (lengths: NameLengths) => Chart[];
+  /** Keeps its tables whole even where a large HTML page shortens the others. */
+  keepAllRows?: boolean;
   /** Left out of the terminal report unless `--verbose` is given. */
   detail?: boolean;
+}
+
+/** A key figure, shown large under the verdict of the HTML page. */
+export interface Stat {
+  label: string;
+  text: string;
+  tone?: Tone;
+  note?: string;
 }
 
 export interface Document {
@@ -58,6 +74,7 @@ export interface Document {
   /** The recommended action, in plain sentences. */
   advice: Text[];
   warnings: string[];
+  stats?: Stat[];
   sections: Section[];
 }
 
@@ -65,4 +82,36 @@ export interface Document {
 export interface Sheet {
   header: string[];
   rows: (string | number | null)[][];
+}
+
+export type Run = Exclude<Span, string>;
+
+/** A text as styled runs, with hidden characters already spelled out. */
+export function runsOf(text: Text): Run[] {
+  return (Array.isArray(text) ? text : [text]).map((span) =>
+    typeof span === 'string' ? { text: printableLine(span) } : { ...span, text: printableLine(span.text) },
+  );
+}
+
+export function plainText(runs: Run[]): string {
+  return runs.map((run) => run.text).join('');
+}
+
+export function isBar(cell: Cell): cell is BarCell {
+  return typeof cell === 'object' && 'bar' in cell;
+}
+
+export function isNumber(cell: Cell): cell is NumberCell {
+  return typeof cell === 'object' && 'value' in cell;
+}
+
+/** Keeps a bar's length or mark on its scale. */
+export function clampFraction(fraction: number): number {
+  return fraction > 0 ? Math.min(fraction, 1) : 0;
+}
+
+/** A section's title, and the remark in brackets that may end it. */
+export function splitTitle(title: string): [heading: string, remark: string] {
+  const at = title.endsWith(')') ? title.indexOf(' (') : -1;
+  return at < 0 ? [title, ''] : [title.slice(0, at), title.slice(at)];
 }

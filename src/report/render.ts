@@ -1,8 +1,35 @@
+// From a command's result to its report. JSON is the result itself. For the other formats, the command's
+// files under commands/ turn the result into a Document (document.ts) or, for CSV, a Sheet, and a file
+// under output/ lays that out. Commands know nothing of layout, and the layouts nothing of commands.
+//
+// To give a new command its reports, add its result to `Result` and a case to `contentOf`. The one
+// Document, with the charts that its sections list (charts.ts), yields text, Markdown and HTML.
 import { extname } from 'node:path';
+import type { Analysis } from '../analysis/result.ts';
+import type { SlotLookup } from '../analysis/slot-lookup.ts';
+import type { Benchmark } from '../bench/result.ts';
+import type { Capacity } from '../capacity/result.ts';
+import type { Applied } from '../live/apply/result.ts';
+import type { Collection } from '../live/collect/result.ts';
 import { InputError } from '../model/errors.ts';
-import type { TextOptions } from './text/layout.ts';
-import type { Result } from './views.ts';
-import { viewsOf } from './views.ts';
+import type { Impact, Plan } from '../plan/result.ts';
+import type { Document, Sheet } from './document.ts';
+import { analysisDocument, analysisSheet } from './commands/analyze/document.ts';
+import { applyDocument, applySheet } from './commands/apply.ts';
+import { benchDocument } from './commands/bench.ts';
+import { capacityDocument, capacitySheet } from './commands/capacity/document.ts';
+import { changeSheet } from './commands/plan/sections.ts';
+import { collectDocument } from './commands/collect.ts';
+import { impactDocument } from './commands/plan/impact.ts';
+import { planDocument } from './commands/plan/plan.ts';
+import { slotDocument, slotSheet } from './commands/slot.ts';
+import { toJson } from './output/json.ts';
+import { toMarkdown } from './output/markdown.ts';
+import type { TextOptions } from './output/text/layout.ts';
+import { toText } from './output/text/layout.ts';
+
+/** Anything that a command yields. */
+export type Result = Analysis | Capacity | Plan | Impact | SlotLookup | Collection | Applied | Benchmark;
 
 export const FORMATS = ['text', 'json', 'csv', 'markdown', 'html'] as const;
 export type Format = (typeof FORMATS)[number];
@@ -27,15 +54,37 @@ export function formatOfPath(path: string): Format | undefined {
   return EXTENSIONS[extname(path).toLowerCase()];
 }
 
+function contentOf(result: Result): { document: () => Document; sheet?: () => Sheet } {
+  switch (result.kind) {
+    case 'analysis':
+      return { document: () => analysisDocument(result), sheet: () => analysisSheet(result) };
+    case 'capacity':
+      return { document: () => capacityDocument(result), sheet: () => capacitySheet(result) };
+    case 'plan':
+      return { document: () => planDocument(result), sheet: () => changeSheet(result) };
+    case 'impact':
+      return { document: () => impactDocument(result), sheet: () => changeSheet(result) };
+    case 'slot':
+      return { document: () => slotDocument(result), sheet: () => slotSheet(result) };
+    case 'collect':
+      return { document: () => collectDocument(result) };
+    case 'apply':
+      return { document: () => applyDocument(result), sheet: () => applySheet(result) };
+    case 'bench':
+      return { document: () => benchDocument(result) };
+  }
+}
+
 /** Writes a result as a report. Equal results give equal text. */
 export async function render(result: Result, options: RenderOptions = {}): Promise<string> {
   const { format = 'text' } = options;
-  if (format === 'json') return (await import('./json.ts')).toJson(result);
-  const { document, sheet } = await viewsOf(result);
-  if (format === 'text' && document) return (await import('./text/layout.ts')).toText(document(), options);
-  if (format === 'markdown' && document) return (await import('./markdown.ts')).toMarkdown(document());
-  if (format === 'html' && document) return (await import('./html/page.tsx')).toHtml(document(), result);
-  if (format === 'csv' && sheet) return (await import('./csv.ts')).toCsv(sheet());
+  if (format === 'json') return toJson(result);
+  const { document, sheet } = contentOf(result);
+  if (format === 'text') return toText(document(), options);
+  if (format === 'markdown') return toMarkdown(document());
+  // These two load libraries that the other formats should not wait for.
+  if (format === 'html') return (await import('./output/html/page.tsx')).toHtml(document());
+  if (format === 'csv' && sheet) return (await import('./output/csv.ts')).toCsv(sheet());
   throw new InputError(
     'no-such-format',
     `This ${result.kind} report has no ${format} form. Use text, markdown or json.`,

@@ -2,9 +2,9 @@
 import type { KeyLookup } from '../analysis/slot-lookup.ts';
 import { InputError } from '../model/errors.ts';
 import { formatCount } from '../model/quantities.ts';
-import { slotDocument } from './documents/slot.ts';
+import { slotDocument } from './commands/slot.ts';
 import { render, type RenderOptions } from './render.ts';
-import { toText } from './text/layout.ts';
+import { toText } from './output/text/layout.ts';
 
 /** A batch's report in three parts. The whole is the first opening, every body, and the last closing. */
 interface Parts {

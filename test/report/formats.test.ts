@@ -2,9 +2,9 @@ import { parse } from 'csv-parse/sync';
 import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { formatOfPath } from '../../src/report/render.ts';
-import { toCsv } from '../../src/report/csv.ts';
-import { toJson } from '../../src/report/json.ts';
-import { toMarkdown } from '../../src/report/markdown.ts';
+import { toCsv } from '../../src/report/output/csv.ts';
+import { toJson } from '../../src/report/output/json.ts';
+import { toMarkdown } from '../../src/report/output/markdown.ts';
 import { documentFullOf, documentOf, HIDDEN, HOSTILE_NAMES } from './samples.ts';
 
 it('takes the format from an extension', () => {

@@ -1,7 +1,7 @@
 import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { printable } from '../../src/report/escape.ts';
-import { abridgeName, nameSpan, nameText, nodeLabel } from '../../src/report/documents/cells.ts';
+import { abridgeName, nameSpan, nameText, nodeLabel } from '../../src/report/cells.ts';
 import { HIDDEN, HOSTILE_NAMES, named } from './samples.ts';
 
 function bytesMeantBy(text) {

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { statSync } from 'node:fs';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { analyze, impact, render, scan } from '../../src/index.ts';
-import { toHtml } from '../../src/report/html/page.tsx';
+import { toHtml } from '../../src/report/output/html/page.tsx';
 import { scratchFolder } from '../support/cli.ts';
 import { expectedHistogram, expectedSlot } from '../support/oracle.ts';
 import { lacksBrowser, useBrowser } from './browser.ts';
@@ -249,7 +249,7 @@ describe.skipIf(lacksBrowser)('in Chromium', () => {
 
   it('keeps hostile text as text in every part of a document', async () => {
     const text = HOSTILE_NAMES.join(' ');
-    const page = await open(write('report.html', toHtml(documentFullOf(text), { kind: 'slot' } as never)));
+    const page = await open(write('report.html', toHtml(documentFullOf(text))));
     expect((await page.textContent('html')).split(HOSTILE_NAMES[0])).toHaveLength(19);
     expect((await page.locator('title, header, main').allTextContents()).join()).not.toMatch(HIDDEN);
     expect(await page.locator('script, img, main b').count()).toBe(1);

@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import stringWidth from 'string-width';
 import { describe, expect, it } from 'vitest';
-import { toText } from '../../src/report/text/layout.ts';
+import { toText } from '../../src/report/output/text/layout.ts';
 import { documentFullOf, documentOf, HIDDEN, HOSTILE_NAMES } from './samples.ts';
 
 /** The lines of the only section, without their indent. */

@@ -1,0 +1,130 @@
+// The sections about what was read and what it is made of.
+import type { Amount, Analysis, AnalyzedInput, ExpiryClass } from '../../../analysis/result.ts';
+import { counted, formatBytes, formatPercent } from '../../../model/quantities.ts';
+import { serverName } from '../../../servers/version.ts';
+import type { Section, Span, Text } from '../../document.ts';
+import { bytesCell, code, countCell, figures } from '../../cells.ts';
+import type { View } from './view.ts';
+import { formatAmount } from './view.ts';
+
+const NAMED_FORMATS = 3;
+
+const EXPIRY_NAMES: Record<ExpiryClass, string> = {
+  expired: 'already expired',
+  hour: 'within an hour',
+  day: '1 to 24 hours',
+  week: '1 to 7 days',
+  month: '7 to 30 days',
+  later: 'over 30 days',
+};
+
+export function summarySection({ totals, inputs, filter }: View): Section {
+  const source = inputs.length === 1 ? code(inputs[0].name) : counted(inputs.length, 'input');
+  const formats = [...new Set(inputs.map(describeFormat))];
+  const more = formats.length > NAMED_FORMATS ? [counted(formats.length - NAMED_FORMATS, 'more format')] : [];
+  const text: Span[] = [
+    `${formatAmount(totals)} from `,
+    source,
+    `, read as ${[...formats.slice(0, NAMED_FORMATS), ...more].join('; ')}.`,
+  ];
+  if (totals.bytes === null && totals.keys > 0) text.push(...missingSizes(inputs));
+  if (totals.bytes && totals.roughBytes) {
+    const part = formatPercent(totals.roughBytes / totals.bytes);
+    text.push(` ${part} of the bytes are a rough estimate.`);
+  }
+  if (filter)
+    text.push(' Filter: ', code(filterFlags(filter)), `, which left out ${formatAmount(filter.leftOut)}.`);
+  return { id: 'summary', title: '', blocks: [{ kind: 'paragraph', text }] };
+}
+
+function missingSizes(inputs: readonly AnalyzedInput[]): Span[] {
+  const unsized = inputs.filter(({ bytes, keys }) => bytes === null && keys > 0);
+  if (!inputs.some(({ bytes }) => bytes) || unsized.length === 0)
+    return [' Without sizes, only key counts are compared.'];
+  const others = unsized.length > 1 ? ` and ${counted(unsized.length - 1, 'more input')} have` : ' has';
+  return [' Only key counts are compared, since ', code(unsized[0].name), `${others} no sizes.`];
+}
+
+function describeFormat({ format, server, columns = {} }: AnalyzedInput): string {
+  const writer = server ? ` from ${serverName(server)}` : '';
+  const used = Object.entries(columns).map(([fact, column]) =>
+    fact === column ? fact : `${column} as ${fact}`,
+  );
+  return `${format}${writer}${used.length > 0 ? ` (columns: ${used.join(', ')})` : ''}`;
+}
+
+function filterFlags({ match, databases, types, expired }: NonNullable<Analysis['filter']>): string {
+  return Object.entries({ match, db: databases?.join(','), type: types?.join(','), expired })
+    .flatMap(([flag, value]) => (value === undefined ? [] : [`--${flag} ${value}`]))
+    .join(' ');
+}
+
+export function inputSection({ inputs }: View): Section {
+  const columns = [
+    { title: 'Input', shrink: true },
+    { title: 'Format', shrink: true },
+    { title: 'Taken (UTC)' },
+    ...figures('Keys', 'Bytes'),
+  ];
+  const rows = inputs.map((input) => [
+    code(input.name),
+    describeFormat(input),
+    input.takenAt === undefined ? '-' : new Date(input.takenAt).toISOString().slice(0, 16).replace('T', ' '),
+    countCell(input.keys),
+    bytesCell(input.bytes),
+  ]);
+  return { id: 'inputs', title: 'Inputs', detail: true, blocks: [{ kind: 'table', columns, rows }] };
+}
+
+export function breakdownSections(view: View): (Section | undefined)[] {
+  const { byType, bySize, byExpiry } = view;
+  const expiry: [Text, Amount][] | undefined = byExpiry
+    ? [
+        ...byExpiry.remaining.map((row): [Text, Amount] => [EXPIRY_NAMES[row.within], row]),
+        ...byExpiry.byDate.map((row): [Text, Amount] => [row.date, row]),
+        ['never', byExpiry.never],
+      ]
+    : undefined;
+  return [
+    breakdown(
+      view,
+      'types',
+      'By type',
+      'Type',
+      byType?.map((row) => [row.type, row]),
+    ),
+    breakdown(
+      view,
+      'sizes',
+      'By size of key',
+      'Size',
+      bySize?.map((row) => [sizeClass(row), row]),
+    ),
+    breakdown(view, 'expiry', 'By expiry', 'Expires', expiry),
+  ];
+}
+
+function sizeClass({ from, to }: { from: number; to: number }): string {
+  return from === to
+    ? formatBytes(from)
+    : `${formatBytes(from)} to under ${formatBytes(to + 1)}`.replaceAll(/\.0+ /g, ' ');
+}
+
+function breakdown(
+  view: View,
+  id: string,
+  title: string,
+  heading: string,
+  classes?: [Text, Amount][],
+): Section | undefined {
+  if (!classes) return undefined;
+  const scale = Math.max(...classes.map(([, amount]) => view.load(amount)));
+  const columns = [{ title: heading }, { title: '' }, ...view.amountColumns, ...figures('Of all')];
+  const rows = classes.map(([name, amount]) => [
+    name,
+    { bar: view.load(amount) / scale },
+    ...view.amountCells(amount),
+    view.shareCell(amount),
+  ]);
+  return { id, title, detail: true, blocks: [{ kind: 'table', columns, rows }] };
+}

@@ -1,0 +1,171 @@
+// The report of `capacity`: the order of its sections, its key figures, its CSV, and each primary's memory today.
+import type { Capacity, MemoryParts } from '../../../capacity/result.ts';
+import { counted, formatBytes, formatCount, formatPercent } from '../../../model/quantities.ts';
+import type { BarChart } from '../../charts.ts';
+import { BYTES, FAIR_SHARE, headroomMark, largest, MAXMEMORY } from '../../charts.ts';
+import type { Cell, Document, Section, Sheet, Stat } from '../../document.ts';
+import { bytesCell, countCell, figures, nodeLabel, percentCell } from '../../cells.ts';
+import { growthSection, prefixSection, sizingSection } from './forecast.ts';
+import { hostSection } from './hosts.ts';
+import { BRIEF_ROWS, listedNodes, share, STATUS_TONES } from './phrases.ts';
+import { verdictOf } from './verdict.ts';
+
+export function capacityDocument(capacity: Capacity): Document {
+  const sections = [nodeSection, growthSection, prefixSection, sizingSection, hostSection, memorySection];
+  return {
+    title: 'Cluster capacity',
+    ...verdictOf(capacity),
+    warnings: capacity.warnings.map(({ message }) => message),
+    stats: statsOf(capacity),
+    sections: [
+      ...sections.flatMap((section) => section(capacity) ?? []),
+      { id: 'assumptions', title: 'Assumptions', blocks: [{ kind: 'list', items: capacity.assumptions }] },
+    ],
+  };
+}
+
+/** A row for each primary. */
+export function capacitySheet({ nodes }: Capacity): Sheet {
+  return {
+    header: [
+      'id',
+      'address',
+      'slots',
+      'keys',
+      'bytes',
+      'used_memory',
+      'reported_memory',
+      'maxmemory',
+      'utilisation',
+      'status',
+      'monthly_growth',
+      'used_memory_at_horizon',
+      'headroom_month',
+      'full_month',
+    ],
+    rows: nodes.map((node) => [
+      node.id,
+      node.address,
+      node.slotCount,
+      node.keys,
+      node.bytes,
+      node.usedMemory,
+      node.reportedMemory,
+      node.maxmemory,
+      fraction(node.utilisation),
+      node.status,
+      fraction(node.growth),
+      node.growth === null ? null : node.forecast[node.forecast.length - 1],
+      node.headroomMonth,
+      node.fullMonth,
+    ]),
+  };
+}
+
+function fraction(value: number | null): number | null {
+  return value === null ? null : Number(value.toFixed(4));
+}
+
+function statsOf({ totals, nodes, growth, months, headroom }: Capacity): Stat[] {
+  const limited = nodes.some(({ maxmemory }) => maxmemory !== null);
+  const fullest = largest(nodes.map(({ utilisation }) => utilisation));
+  const fullIn = nodes.reduce((soonest, { fullMonth }) => Math.min(soonest, fullMonth ?? Infinity), Infinity);
+  const stats: (Stat | false)[] = [
+    { label: 'Predicted memory', text: formatBytes(totals.usedMemory) },
+    { label: 'Primaries', text: formatCount(totals.primaries) },
+    limited && {
+      label: 'Fullest node',
+      text: formatPercent(fullest),
+      tone: fullest >= 1 ? 'bad' : fullest > 1 - headroom ? 'warning' : undefined,
+    },
+    growth !== null && { label: 'Growth a month', text: formatPercent(growth) },
+    fullIn < Infinity && {
+      label: 'First node full',
+      text: fullIn === 0 ? 'Now' : `in ${counted(fullIn, 'month')}`,
+      tone: fullIn === 0 ? 'bad' : fullIn <= months ? 'warning' : undefined,
+    },
+  ];
+  return stats.filter((stat) => !!stat);
+}
+
+const PART_NAMES: Record<keyof MemoryParts, string> = {
+  data: 'Keys and values',
+  keyTables: 'Key tables',
+  expiryTables: 'Expiry tables',
+  base: 'Server base',
+  correction: 'Correction to the reported figure',
+};
+
+function nodeSection(capacity: Capacity): Section {
+  const { nodes, headroom, totals } = capacity;
+  const limited = nodes.some(({ maxmemory }) => maxmemory !== null);
+  const reported = nodes.some(({ reportedMemory }) => reportedMemory !== null);
+  const scale = nodes.reduce((most, node) => Math.max(most, node.usedMemory, node.maxmemory ?? 0), 1);
+  const rows = listedNodes(capacity).map((node): Cell[] => {
+    const tone = STATUS_TONES[node.status];
+    const mark = node.maxmemory === null ? undefined : (node.maxmemory * (1 - headroom)) / scale;
+    return [
+      [nodeLabel(node), ...(node.failed ? [{ text: ' (failed)', tone: 'bad' } as const] : [])],
+      { bar: node.usedMemory / scale, mark, tone },
+      bytesCell(node.usedMemory),
+      ...(reported ? [bytesCell(node.reportedMemory)] : []),
+      ...(limited ? [bytesCell(node.maxmemory), percentCell(node.utilisation, tone)] : []),
+      countCell(node.keys),
+    ];
+  });
+  const columns = [
+    { title: 'Primary', shrink: true },
+    { title: '' },
+    ...figures('Predicted', ...(reported ? ['Reported'] : []), ...(limited ? ['Limit', 'Used'] : []), 'Keys'),
+  ];
+  const marked = limited ? `; the mark is ${share(1 - headroom)} of the limit` : '';
+  return {
+    id: 'nodes',
+    title: `Memory (${formatBytes(totals.usedMemory)} in all${marked})`,
+    blocks: [{ kind: 'table', columns, rows, brief: BRIEF_ROWS }],
+    charts: () => [nodeBars(capacity)],
+    keepAllRows: true,
+  };
+}
+
+function nodeBars({ nodes, headroom }: Capacity): BarChart {
+  const owners = nodes.filter(({ slotCount }) => slotCount > 0);
+  const fairShare = owners.reduce((sum, { usedMemory }) => sum + usedMemory, 0) / owners.length;
+  const rows = nodes.map((node) => ({
+    label: nodeLabel(node),
+    values: [node.usedMemory],
+    marks: [
+      node.slotCount > 0 ? fairShare : null,
+      node.maxmemory && node.maxmemory * (1 - headroom),
+      node.maxmemory,
+    ],
+    alert: node.status === 'tight' || node.status === 'full',
+    note: node.utilisation === null ? undefined : formatPercent(node.utilisation),
+  }));
+  return (
+    { kind: 'bars', caption: 'Predicted used_memory of each primary', rows, series: [{ paint: 'main', label: 'used_memory' }], marks: [FAIR_SHARE, headroomMark(headroom), MAXMEMORY], alert: 'Past the headroom', unit: BYTES, replacesTableBars: true }
+  );
+}
+
+function memorySection({ totals: { parts, usedMemory, keys } }: Capacity): Section {
+  const shown = Object.entries(PART_NAMES).filter(
+    ([part]) => part !== 'correction' || parts.correction !== 0,
+  );
+  const rows = shown.map(([part, name]): Cell[] => {
+    const bytes = parts[part as keyof MemoryParts];
+    return [
+      name,
+      { bar: Math.min(1, Math.max(0, bytes / usedMemory)) },
+      bytesCell(bytes),
+      percentCell(bytes / usedMemory),
+      bytesCell(keys > 0 ? bytes / keys : null),
+    ];
+  });
+  const columns = [{ title: 'Part' }, { title: '' }, ...figures('Memory', 'Share', 'Per key')];
+  return {
+    id: 'memory',
+    title: 'Where the memory goes',
+    detail: true,
+    blocks: [{ kind: 'table', columns, rows }],
+  };
+}

@@ -1,0 +1,62 @@
+import type { CollectedShard, Collection } from '../../live/collect/result.ts';
+import { counted, formatBytes } from '../../model/quantities.ts';
+import type { Cell, Document, Text } from '../document.ts';
+import { bytesCell, code, countCell, muted, nodeLabel } from '../cells.ts';
+
+export function collectDocument(result: Collection): Document {
+  const { standalone, totals, shards, warnings } = result;
+  const size = totals.bytes === null ? '' : ` (${formatBytes(totals.bytes)})`;
+  const origin = standalone ? 'a standalone server' : counted(shards.length, 'shard');
+  const figures = ['Slots', 'Keys', 'Size', 'Used', 'Limit'].map((title) => ({
+    title,
+    align: 'right' as const,
+  }));
+  const columns = [{ title: 'Primary' }, { title: 'Scanned on' }, { title: 'Server' }, ...figures];
+  return {
+    title: 'Collected',
+    verdict: { tone: 'good', text: `Read ${counted(totals.keys, 'key')}${size} from ${origin}.` },
+    advice: adviceOf(result),
+    warnings: warnings.map(({ message }) => message),
+    sections: [
+      { id: 'shards', title: 'Shards', blocks: [{ kind: 'table', columns, rows: shards.map(shardRow) }] },
+    ],
+  };
+}
+
+function adviceOf({ files, standalone, traffic }: Collection): Text[] {
+  const advice: Text[] = [];
+  if (files) {
+    const owners = standalone ? ['--nodes', '3'] : files.topology ? ['--topology', files.topology] : [];
+    advice.push([
+      'Next: ',
+      code(['slotscope', 'analyze', files.profile, ...owners].map(shellWord).join(' ')),
+    ]);
+  }
+  if (traffic)
+    advice.push([
+      'The profile has traffic figures for ',
+      code('plan --by cpu'),
+      ' and ',
+      code('--by network'),
+      '.',
+    ]);
+  return advice;
+}
+
+function shellWord(word: string): string {
+  return /^[\w./:@%+=-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}
+
+function shardRow(shard: CollectedShard): Cell[] {
+  const { replica, server, slots, keys, bytes, usedMemory, maxmemory } = shard;
+  return [
+    nodeLabel(shard),
+    replica ?? muted('itself'),
+    server ? `${server.family} ${server.version}` : muted('-'),
+    countCell(slots),
+    countCell(keys),
+    bytesCell(bytes),
+    bytesCell(usedMemory),
+    maxmemory === 0 ? muted('none') : bytesCell(maxmemory),
+  ];
+}

@@ -1,0 +1,159 @@
+import { counted, formatBytes, formatCount } from '../../../model/quantities.ts';
+import type { Amount, Bounds, NodeState, Plan } from '../../../plan/result.ts';
+import type { Cell, Document, Section, Text } from '../../document.ts';
+import { bytesCell, countCell, figures, fillerName, formatRatio, muted, percentCell, ratioCell, slotCell } from '../../cells.ts';
+import { comparisonBars, statsOf } from './charts.ts';
+import { hazards, changeSections } from './sections.ts';
+import type { View } from './view.ts';
+import { createView, describeHeaviest, describeMoved } from './view.ts';
+
+const LIMITS: Record<NonNullable<Plan['limitedBy']>, string> = {
+  budget: 'The budget stops short of an even load. Raise --budget, or plan again afterwards.',
+  'pinned-slots': 'Pinned slots keep a node above its share.',
+  memory: 'maxmemory keeps some nodes from taking their share, so the others carry more.',
+  'slot-sizes':
+    'No closer balance was found: a slot cannot be split, and these are large next to the tolerance.',
+};
+
+export function planDocument(plan: Plan): Document {
+  const view = createView(plan);
+  const advice: Text[] = [
+    ...oversizedAdvice(plan, view),
+    ...(plan.limitedBy ? [LIMITS[plan.limitedBy]] : []),
+    ...hazards(plan, view),
+  ];
+  if (plan.moves.length > 0) {
+    advice.push(
+      'To carry it out, save it with --out plan.json and run slotscope apply. --out plan.md writes a change request with the commands.',
+    );
+  }
+  return {
+    title: 'Reshard plan',
+    verdict: verdictOf(plan, view),
+    advice,
+    warnings: plan.warnings.map(({ message }) => message),
+    stats: statsOf(plan),
+    sections: changeSections(plan, view, [
+      boundsSection(plan, view),
+      ...oversizedSection(plan, view),
+      comparisonSection(plan, view),
+    ]),
+  };
+}
+
+function verdictOf(plan: Plan, view: View): Document['verdict'] {
+  const { moved, totals, imbalance, limitedBy, oversizedSlots } = plan;
+  const tone = limitedBy || oversizedSlots.length > 0 ? 'warning' : 'good';
+  const share = `${formatRatio(imbalance.after)} its share`;
+  if (moved.slots > 0) {
+    return {
+      tone,
+      text: `Move ${describeMoved(moved, totals)}. The heaviest node ${describeHeaviest(plan, view)}, ${share}.`,
+    };
+  }
+  const state = tone === 'good' ? 'the cluster is balanced' : 'no better balance was found';
+  return { tone, text: `Nothing to move: ${state}. The heaviest node is at ${share}.` };
+}
+
+function oversizedAdvice({ oversizedSlots }: Plan, view: View): Text[] {
+  if (oversizedSlots.length === 0) return [];
+  const [{ slot, load, filler }, ...more] = oversizedSlots;
+  const others = more.length > 0 ? ` The same goes for ${counted(more.length, 'other slot')}.` : '';
+  return [
+    [
+      `Slot ${slot}`,
+      ...(filler ? [' (', ...fillerName(filler), ')'] : []),
+      ` has ${view.load(load)}, more than any node's share, and no reshard can split it.${others}`,
+      ' Only a change to the keys would lighten its node.',
+    ],
+  ];
+}
+
+function boundsSection({ bounds, tolerance, nodes }: Plan, view: View): Section {
+  const { heaviest, others, moved } = bounds;
+  const loadRow = (title: string, { load, lowerBound, gap }: Bounds['heaviest']): Cell[] => [
+    title,
+    view.loadCell(load),
+    view.loadCell(lowerBound),
+    percentCell(gap, gap > tolerance ? 'warning' : undefined),
+  ];
+  const movedCell = moved.unit === 'bytes' ? bytesCell : countCell;
+  const weighted = new Set(nodes.map(({ fairLoad }) => fairLoad).filter(Boolean)).size > 1;
+  const rows = [
+    loadRow(weighted ? 'Heaviest node, scaled to the mean weight' : 'Heaviest node', heaviest),
+    ...(others ? [loadRow('Heaviest of the other nodes', others)] : []),
+    [
+      `${moved.unit === 'bytes' ? 'Bytes' : 'Keys'} moved to get there`,
+      movedCell(moved.amount),
+      movedCell(moved.lowerBound),
+      percentCell(moved.gap),
+    ],
+  ];
+  const columns = [{ title: 'Figure' }, ...figures('This plan', 'Lower bound', 'Above it')];
+  return {
+    id: 'bounds',
+    title: 'Distance from the best possible',
+    blocks: [{ kind: 'table', columns, rows }],
+  };
+}
+
+function oversizedSection({ oversizedSlots }: Plan, view: View): Section[] {
+  if (oversizedSlots.length === 0) return [];
+  const rows = oversizedSlots.map(({ slot, load, node, filler }) => [
+    slotCell(slot),
+    view.loadCell(load),
+    view.label(node),
+    filler ? fillerName(filler) : muted('no one tag or key'),
+  ]);
+  const columns = [
+    ...figures('Slot', 'Load'),
+    { title: 'Ends on', shrink: true },
+    { title: 'Filled by', shrink: true },
+  ];
+  return [
+    {
+      id: 'oversized',
+      title: "Slots too big for any node's share",
+      blocks: [{ kind: 'table', columns, rows, brief: 5 }],
+    },
+  ];
+}
+
+function comparisonSection(plan: Plan, view: View): Section {
+  type Outcome = Pick<Plan, 'ranges' | 'overLimit'> & { moved: Amount; nodes: { after: NodeState }[] };
+  const row = (title: string, { moved, ranges, overLimit, nodes }: Outcome, imbalance: number): Cell[] => [
+    title,
+    countCell(moved.slots),
+    countCell(ranges),
+    {
+      value: moved.bytes ?? moved.keys,
+      text: moved.bytes === null ? formatCount(moved.keys) : formatBytes(moved.bytes),
+    },
+    view.loadCell(Math.max(...nodes.map(({ after }) => after.load))),
+    ratioCell(imbalance),
+    ...(limited
+      ? [overLimit.length > 0 ? { text: `no: ${view.labels(overLimit)}`, tone: 'bad' as const } : 'yes']
+      : []),
+  ];
+  const limited = plan.redisCli.overLimit.length > 0;
+  const columns = [
+    { title: 'Planner' },
+    ...figures('Slots', 'Ranges', plan.moved.bytes === null ? 'Keys moved' : 'Moved', 'Heaviest', 'Of share'),
+    ...(limited ? [{ title: 'Fits in memory', shrink: true }] : []),
+  ];
+  const rows = [
+    row('This plan', plan, plan.imbalance.after),
+    row('redis-cli', plan.redisCli, plan.redisCli.imbalance),
+  ];
+  const text =
+    "redis-cli's result depends on the order in which the new nodes come to be listed; this is one of several.";
+  return {
+    id: 'comparison',
+    title: 'Beside redis-cli --cluster rebalance',
+    blocks: [
+      { kind: 'table', columns, rows },
+      ...(plan.nodes.some(({ added }) => added) ? [{ kind: 'paragraph' as const, text: muted(text) }] : []),
+    ],
+    charts: () => comparisonBars(plan),
+  };
+}

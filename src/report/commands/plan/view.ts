@@ -1,0 +1,69 @@
+// The look-ups and phrases that the sections of a plan and of an impact share.
+import { counted, formatBytes, formatCount, formatPercent } from '../../../model/quantities.ts';
+import type { Amount, Change, Metric, NodeChange } from '../../../plan/result.ts';
+import type { NumberCell, Tone } from '../../document.ts';
+import { nodeLabel } from '../../cells.ts';
+
+/** Rows of a long table that a terminal shows. */
+export const BRIEF_ROWS = 12;
+
+export interface View {
+  node: (id: string) => NodeChange;
+  label: (id: string) => string;
+  /** `a`, `a and b`, `a, b and 5 more`. */
+  labels: (ids: string[]) => string;
+  /** `12.0 MiB`, `300 keys` or `2.5 s of CPU`. */
+  load: (load: number) => string;
+  /** The same without the words, for a table. */
+  loadCell: (load: number, tone?: Tone) => NumberCell;
+}
+
+const LOAD_FORMATS: Record<Metric, { figure: (load: number) => string; unit: string }> = {
+  bytes: { figure: formatBytes, unit: '' },
+  keys: { figure: formatCount, unit: ' keys' },
+  cpu: { figure: (microseconds) => formatSeconds(microseconds / 1e6), unit: ' of CPU' },
+  network: { figure: formatBytes, unit: ' of traffic' },
+};
+
+export function createView({ nodes, by }: Change): View {
+  const byId = new Map(nodes.map((node) => [node.id, node]));
+  const label = (id: string): string => nodeLabel(byId.get(id)!);
+  const { figure, unit } = LOAD_FORMATS[by];
+  return {
+    node: (id) => byId.get(id)!,
+    label,
+    labels: (ids) =>
+      ids.length > 2
+        ? `${label(ids[0])} and ${formatCount(ids.length - 1)} more`
+        : ids.map(label).join(' and '),
+    load: (load) => (by === 'keys' ? counted(Math.round(load), 'key') : figure(load) + unit),
+    loadCell: (load, tone) => ({ value: load, text: figure(load), tone }),
+  };
+}
+
+function formatSeconds(seconds: number): string {
+  const rounded = (amount: number): string => (amount < 9.95 ? amount.toFixed(1) : formatCount(amount));
+  if (seconds < 0.9995) return `${seconds > 0 && seconds < 0.001 ? '<1' : formatCount(seconds * 1000)} ms`;
+  if (seconds < 120) return `${rounded(seconds)} s`;
+  return seconds < 7200 ? `${rounded(seconds / 60)} min` : `${rounded(seconds / 3600)} h`;
+}
+
+export function formatSpan(range: [number, number], format = formatSeconds): string {
+  return [...new Set(range.map((end) => format(end)))].join(' to ');
+}
+
+/** `4,096 slots, 250,000 keys and 1.20 GiB (25.0% of the data)`. */
+export function describeMoved({ slots, keys, bytes }: Amount, totals: Change['totals']): string {
+  const share = formatPercent((totals.bytes ? bytes! / totals.bytes : keys / totals.keys) || 0);
+  return bytes === null
+    ? `${counted(slots, 'slot')} and ${counted(keys, 'key')} (${share} of the keys)`
+    : `${counted(slots, 'slot')}, ${counted(keys, 'key')} and ${formatBytes(bytes)} (${share} of the data)`;
+}
+
+/** `from 90.0 MiB to 30.0 MiB`, of the heaviest node. */
+export function describeHeaviest({ nodes }: Change, view: View): string {
+  const [before, after] = (['before', 'after'] as const).map((stage) =>
+    view.load(Math.max(0, ...nodes.map((node) => node[stage].load))),
+  );
+  return before === after ? `stays at ${after}` : `goes from ${before} to ${after}`;
+}

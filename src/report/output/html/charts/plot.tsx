@@ -1,0 +1,171 @@
+// What charts share. Positions are percentages, so a chart fills any width while its text keeps its size.
+import type { ComponentChildren, VNode } from 'preact';
+import type { LegendEntry, Unit } from '../../../charts.ts';
+import { BYTES } from '../../../charts.ts';
+import { clampFraction } from '../../../document.ts';
+import { printableLine } from '../../../escape.ts';
+
+/** The side of the square that paths are drawn in, before it is stretched over the plot. */
+export const CANVAS = 10_000;
+
+/** How many colours the style sheet has for nodes, as the classes `o0`, `o1` and so on. */
+export const OWNER_COLOURS = 7;
+
+/** As a part of the plot's height. */
+const LEAST_TICK_GAP = 0.07;
+const AXIS_STEPS = 4;
+
+
+
+export interface Tick {
+  /** From 0 to 1, rightwards or upwards. */
+  at: number;
+  label: string;
+}
+
+export interface Axis {
+  position: (value: number) => number;
+  ticks: Tick[];
+}
+
+
+export function percent(fraction: number): string {
+  return `${Number((clampFraction(fraction) * 100).toFixed(2))}%`;
+}
+
+export function canvasX(fraction: number): number {
+  return Math.round(clampFraction(fraction) * CANVAS);
+}
+
+export function canvasY(fraction: number): number {
+  return CANVAS - canvasX(fraction);
+}
+
+
+/** The step of 1, 2 or 5 times a power of ten that comes nearest to cutting `end` into `count` parts. */
+function roundStep(end: number, count: number): number {
+  const power = 10 ** Math.floor(Math.log10(end / count));
+  const ratio = end / count / power;
+  return power * (ratio >= Math.sqrt(50) ? 10 : ratio >= Math.sqrt(10) ? 5 : ratio >= Math.SQRT2 ? 2 : 1);
+}
+
+/** Drops the error of binary fractions, so that three steps of 0.2 make 0.6. */
+function exact(value: number): number {
+  return Number(value.toPrecision(15));
+}
+
+/** About `count` round figures from zero up to `end`. */
+export function roundTicks(end: number, count: number): number[] {
+  if (end === 0) return [0];
+  const step = roundStep(end, count);
+  return Array.from({ length: Math.floor(exact(end / step)) + 1 }, (_, index) => exact(index * step));
+}
+
+/** From zero to a round figure at or above `highest`. */
+export function linearAxis(highest: number, { format, base }: Unit): Axis {
+  const top = Math.max(1, highest);
+  const unit = base ** Math.floor(Math.log(top) / Math.log(base));
+  const roundUp = (end: number): number => {
+    const step = roundStep(end, AXIS_STEPS);
+    const rounded = exact(Math.ceil(exact(end / step)) * step);
+    // The longer axis may call for a longer step.
+    return rounded === end ? end : roundUp(rounded);
+  };
+  const end = roundUp(top / unit);
+  const ticks = roundTicks(end, AXIS_STEPS)
+    .filter((tick) => unit > 1 || Number.isInteger(tick))
+    .map((tick) => ({
+      at: tick / end,
+      label: roundLabel(tick * unit, format),
+    }));
+  return { position: (value) => value / unit / end, ticks };
+}
+
+/** Linear up to `knee` and logarithmic beyond, for values that differ by orders of magnitude. */
+export function logAxis(highest: number, knee: number, { format, base }: Unit): Axis {
+  const position = (value: number): number => Math.log1p(value / knee) / Math.log1p(highest / knee);
+  const ticks = [{ at: 0, label: '0' }];
+  for (let value = 1; value <= highest; value *= base === BYTES.base ? 4 : 10) {
+    const at = position(value);
+    if (at - ticks[ticks.length - 1].at > LEAST_TICK_GAP)
+      ticks.push({ at, label: roundLabel(value, format) });
+  }
+  return { position, ticks };
+}
+
+function roundLabel(value: number, format: Unit['format']): string {
+  return value === 0 ? '0' : format(value).replace(/(?:\.0+|(\.\d)0) /, '$1 ');
+}
+
+export function Legend({ entries }: { entries: LegendEntry[] }): VNode {
+  return (
+    <ul class="legend">
+      {entries.map(({ paint, label, detail, line }) => (
+        <li>
+          <svg aria-hidden="true">
+            {line ? <path class={`line ${paint}`} d="M0 6h18" /> : <rect class={paint} />}
+          </svg>
+          {printableLine(label)}
+          {detail && <small>{detail}</small>}
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+export function Figure(props: {
+  caption: string;
+  legend?: LegendEntry[];
+  size?: 'tall';
+  children: ComponentChildren;
+}): VNode {
+  return (
+    <figure class={props.size}>
+      <figcaption>
+        <span>{props.caption}</span>
+        {props.legend && <Legend entries={props.legend} />}
+      </figcaption>
+      {props.children}
+    </figure>
+  );
+}
+
+export function Stretched({ children, clipped }: { children: ComponentChildren; clipped?: boolean }): VNode {
+  return (
+    <svg
+      viewBox={`0 0 ${CANVAS} ${CANVAS}`}
+      preserveAspectRatio="none"
+      overflow={clipped ? 'hidden' : 'visible'}
+    >
+      {children}
+    </svg>
+  );
+}
+
+export function Plot(props: { label: string; x: Tick[]; y: Tick[]; children: ComponentChildren }): VNode {
+  return (
+    <div class="plot">
+      <svg role="img" aria-label={props.label}>
+        {props.y.map(({ at, label }) => (
+          <>
+            <line class="grid" x2="100%" y1={percent(1 - at)} y2={percent(1 - at)} />
+            <text class="tick end" x="-8" y={percent(1 - at)} dy="4">
+              {label}
+            </text>
+          </>
+        ))}
+        {props.x.map(({ at, label }) => (
+          <text
+            class={`tick ${at === 0 ? 'start' : at === 1 ? 'end' : 'middle'}`}
+            x={percent(at)}
+            y="100%"
+            dy="18"
+          >
+            {label}
+          </text>
+        ))}
+        {props.children}
+      </svg>
+    </div>
+  );
+}
