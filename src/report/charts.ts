@@ -106,7 +106,10 @@ export interface SlotLoadChart {
 export interface SlotMapChart {
   kind: 'slot-map';
   /** The ways to colour it: by load, or by owner with `unowned` as the label of the other slots. */
-  layers: ({ title: string; perSlot: number[]; unit: Unit } | { title: string; owners: MapNode[]; unowned: string })[];
+  layers: (
+    | { title: string; perSlot: number[]; unit: Unit }
+    | { title: string; owners: MapNode[]; unowned: string }
+  )[];
   facts: SlotFact[];
   /** The nodes whose slots can be highlighted. */
   nodes: MapNode[];

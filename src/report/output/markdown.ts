@@ -13,7 +13,9 @@ export function toMarkdown({ title, verdict, advice, warnings, sections }: Docum
     paragraph(runsOf(verdict.text).map((run) => ({ ...run, strong: true }))),
     ...advice.map(paragraph),
     ...warnings.map((warning) => `> **Warning:** ${inline(warning)}`),
-    ...sections.filter(({ blocks }) => blocks.length > 0).flatMap((section) => [`## ${inline(section.title)}`, ...section.blocks.map(block)]),
+    ...sections
+      .filter(({ blocks }) => blocks.length > 0)
+      .flatMap((section) => [`## ${inline(section.title)}`, ...section.blocks.map(block)]),
   ];
   return `${parts.filter((part) => part !== '').join('\n\n')}\n`;
 }

@@ -102,7 +102,6 @@ function detailColumns(
   ];
 }
 
-
 function nodeColumns({ nodes, withoutTags }: Analysis): SheetColumn[] {
   const rounded = (ratio: number | null): Value => (ratio === null ? null : Number(ratio.toFixed(4)));
   const columns: SheetColumn[] = [

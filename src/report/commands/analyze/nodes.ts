@@ -1,11 +1,27 @@
 // The sections about primaries.
-import type { CauseKind, HeavyNode, HeavySlot, NodeLoad, SlotDistribution } from '../../../analysis/result.ts';
+import type {
+  CauseKind,
+  HeavyNode,
+  HeavySlot,
+  NodeLoad,
+  SlotDistribution,
+} from '../../../analysis/result.ts';
 import { counted, formatCount, formatPercent } from '../../../model/quantities.ts';
 import { countSlots } from '../../../model/slots.ts';
 import type { BarChart } from '../../charts.ts';
 import { FAIR_SHARE, MAXMEMORY } from '../../charts.ts';
 import type { Block, Cell, Section, Text, Tone } from '../../document.ts';
-import { countCell, figures, fillerName, formatRatio, muted, nodeLabel, ratioCell, slotCell, strong } from '../../cells.ts';
+import {
+  countCell,
+  figures,
+  fillerName,
+  formatRatio,
+  muted,
+  nodeLabel,
+  ratioCell,
+  slotCell,
+  strong,
+} from '../../cells.ts';
 import type { View } from './view.ts';
 import { formatAmount, hasLoad, SEVERE_RATIO, tagNames, UNITS } from './view.ts';
 
@@ -83,7 +99,10 @@ function nodeBars({ nodes, balance, measure, load }: View): BarChart {
     rows: nodes.map((node) => ({
       label: nodeLabel(node),
       values: [load(node)],
-      marks: [node.ratio === null ? null : (balance?.fairShare ?? null), measure === 'bytes' ? node.maxmemory : null],
+      marks: [
+        node.ratio === null ? null : (balance?.fairShare ?? null),
+        measure === 'bytes' ? node.maxmemory : null,
+      ],
       alert: balance?.status === 'skewed' && (node.ratio ?? 0) > balance.heavyAbove,
       note: node.ratio === null ? '-' : formatRatio(node.ratio),
     })),

@@ -2,12 +2,21 @@
 import type { Amount, TopKey } from '../../../analysis/result.ts';
 import type { NameLengths, TreemapChart } from '../../charts.ts';
 import type { Block, Cell, Column, Section } from '../../document.ts';
-import { abridgeName, bytesCell, countCell, figures, fillerSpan, muted, nameSpan, nameText, slotCell } from '../../cells.ts';
+import {
+  abridgeName,
+  bytesCell,
+  countCell,
+  figures,
+  fillerSpan,
+  muted,
+  nameSpan,
+  nameText,
+  slotCell,
+} from '../../cells.ts';
 import type { View } from './view.ts';
 import { formatAmount, hasLoad, UNITS } from './view.ts';
 
 const BRIEF_ROWS = 3;
-
 
 export function rankingSections(view: View): (Section | undefined)[] {
   const longest = keySection(view, 'longest-keys', 'Keys with the most elements', view.longestKeys);
@@ -126,7 +135,11 @@ function prefixSection(view: View): Section | undefined {
   ];
   return ranking(
     view,
-    { id: 'top-prefixes', title: 'Heaviest prefixes', charts: (lengths) => (hasLoad(view) ? [prefixTreemap(view, lengths)] : []) },
+    {
+      id: 'top-prefixes',
+      title: 'Heaviest prefixes',
+      charts: (lengths) => (hasLoad(view) ? [prefixTreemap(view, lengths)] : []),
+    },
     columns,
     rows,
     notes.join(' ').trim(),
@@ -138,7 +151,13 @@ function prefixTreemap({ topPrefixes, totals, measure, load }: View, lengths: Na
     label: abridgeName(nameText('prefix', prefix), lengths.name) || '(empty)',
     value: load(prefix),
   }));
-  return { kind: 'treemap', caption: `Share of all ${measure}`, parts, total: load(totals), unit: UNITS[measure] };
+  return {
+    kind: 'treemap',
+    caption: `Share of all ${measure}`,
+    parts,
+    total: load(totals),
+    unit: UNITS[measure],
+  };
 }
 
 /** The error bound of a list, where the scan met more names than it could keep. */

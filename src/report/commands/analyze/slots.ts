@@ -34,12 +34,20 @@ export function slotSection(view: View): Section {
       },
       { kind: 'paragraph', text },
     ],
-    charts: () => hasLoad(view) ? [{ kind: 'slot-loads', perSlot: slots[measure]!, unit: UNITS[measure], noun: measure }] : [],
+    charts: () =>
+      hasLoad(view)
+        ? [{ kind: 'slot-loads', perSlot: slots[measure]!, unit: UNITS[measure], noun: measure }]
+        : [],
   };
 }
 
 export function slotMapSection(analysis: Analysis): Section {
-  return { id: 'all-slots', title: 'Slot map', blocks: [], charts: (lengths) => [slotMap(analysis, lengths)] };
+  return {
+    id: 'all-slots',
+    title: 'Slot map',
+    blocks: [],
+    charts: (lengths) => [slotMap(analysis, lengths)],
+  };
 }
 
 function slotMap(analysis: Analysis, { slotName }: NameLengths): SlotMapChart {

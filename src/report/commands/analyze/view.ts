@@ -1,9 +1,25 @@
 // An analysis, with the look-ups and the phrases that all its sections share.
-import type { Amount, Analysis, HeavyNode, NameColumn, NodeLoad, SlotFiller } from '../../../analysis/result.ts';
+import type {
+  Amount,
+  Analysis,
+  HeavyNode,
+  NameColumn,
+  NodeLoad,
+  SlotFiller,
+} from '../../../analysis/result.ts';
 import { counted, formatBytes } from '../../../model/quantities.ts';
 import { BYTES, COUNT } from '../../charts.ts';
 import type { Cell, Column, Span } from '../../document.ts';
-import { bytesCell, countCell, figures, muted, nameSpan, nameText, nodeLabel, percentCell } from '../../cells.ts';
+import {
+  bytesCell,
+  countCell,
+  figures,
+  muted,
+  nameSpan,
+  nameText,
+  nodeLabel,
+  percentCell,
+} from '../../cells.ts';
 
 /** From this multiple of its share, a heavy primary is shown as a fault rather than a blemish. */
 export const SEVERE_RATIO = 1.25;

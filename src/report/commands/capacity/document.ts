@@ -142,9 +142,16 @@ function nodeBars({ nodes, headroom }: Capacity): BarChart {
     alert: node.status === 'tight' || node.status === 'full',
     note: node.utilisation === null ? undefined : formatPercent(node.utilisation),
   }));
-  return (
-    { kind: 'bars', caption: 'Predicted used_memory of each primary', rows, series: [{ paint: 'main', label: 'used_memory' }], marks: [FAIR_SHARE, headroomMark(headroom), MAXMEMORY], alert: 'Past the headroom', unit: BYTES, replacesTableBars: true }
-  );
+  return {
+    kind: 'bars',
+    caption: 'Predicted used_memory of each primary',
+    rows,
+    series: [{ paint: 'main', label: 'used_memory' }],
+    marks: [FAIR_SHARE, headroomMark(headroom), MAXMEMORY],
+    alert: 'Past the headroom',
+    unit: BYTES,
+    replacesTableBars: true,
+  };
 }
 
 function memorySection({ totals: { parts, usedMemory, keys } }: Capacity): Section {

@@ -34,7 +34,9 @@ export function growthSection(capacity: Capacity): Section | undefined {
     blocks: measuredGrowth
       ? [table, { kind: 'paragraph', text: measurement(measuredGrowth, growth) }]
       : [table],
-    charts: () => [{ kind: 'growth', nodes: nodes.map((node) => ({ ...node, label: nodeLabel(node) })), months, headroom }],
+    charts: () => [
+      { kind: 'growth', nodes: nodes.map((node) => ({ ...node, label: nodeLabel(node) })), months, headroom },
+    ],
   };
 }
 

@@ -66,7 +66,14 @@ function hostBars({ resilience, totals }: Capacity): BarChart[] {
     note: formatPercent(unavailable.keys / totals.keys),
   }));
   return [
-    { kind: 'bars', caption: 'Keys that stay down, for each host that failover cannot make up for', rows, series: [{ paint: 'alert', label: 'Down' }], marks: [{ ...FAIR_SHARE, label: 'All keys' }], unit: COUNT }
+    {
+      kind: 'bars',
+      caption: 'Keys that stay down, for each host that failover cannot make up for',
+      rows,
+      series: [{ paint: 'alert', label: 'Down' }],
+      marks: [{ ...FAIR_SHARE, label: 'All keys' }],
+      unit: COUNT,
+    },
   ];
 }
 

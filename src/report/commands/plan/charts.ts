@@ -50,9 +50,14 @@ export function loadBars({ nodes, by }: Change): BarChart {
     values: stagesOf(node).map(({ load }) => load),
     marks: [node.fairLoad || null],
   }));
-  return (
-    { kind: 'bars', caption: STAGES_CAPTION, rows, series: STAGES, marks: [FAIR_SHARE], unit: LOADS[by].unit }
-  );
+  return {
+    kind: 'bars',
+    caption: STAGES_CAPTION,
+    rows,
+    series: STAGES,
+    marks: [FAIR_SHARE],
+    unit: LOADS[by].unit,
+  };
 }
 
 export function memoryBars({ nodes }: Change): Chart[] {
@@ -88,9 +93,22 @@ export function comparisonBars({ moved, nodes, redisCli, by }: Plan): Chart[] {
   const { title, unit } = LOADS[by];
   const sized = moved.bytes !== null;
   return [
-      { kind: 'bars', caption: 'What has to move', rows: [{ label: sized ? 'Bytes' : 'Keys', values: amounts }], series: PLANNERS, unit: sized ? BYTES : COUNT },
-      { kind: 'bars', caption: `${title} on each primary afterwards`, rows, series: PLANNERS, marks: [FAIR_SHARE], unit }
-];
+    {
+      kind: 'bars',
+      caption: 'What has to move',
+      rows: [{ label: sized ? 'Bytes' : 'Keys', values: amounts }],
+      series: PLANNERS,
+      unit: sized ? BYTES : COUNT,
+    },
+    {
+      kind: 'bars',
+      caption: `${title} on each primary afterwards`,
+      rows,
+      series: PLANNERS,
+      marks: [FAIR_SHARE],
+      unit,
+    },
+  ];
 }
 
 export function ownerMap({ nodes, moves }: Change): SlotMapChart {

@@ -1,7 +1,17 @@
 import { counted, formatBytes, formatCount } from '../../../model/quantities.ts';
 import type { Amount, Bounds, NodeState, Plan } from '../../../plan/result.ts';
 import type { Cell, Document, Section, Text } from '../../document.ts';
-import { bytesCell, countCell, figures, fillerName, formatRatio, muted, percentCell, ratioCell, slotCell } from '../../cells.ts';
+import {
+  bytesCell,
+  countCell,
+  figures,
+  fillerName,
+  formatRatio,
+  muted,
+  percentCell,
+  ratioCell,
+  slotCell,
+} from '../../cells.ts';
 import { comparisonBars, statsOf } from './charts.ts';
 import { hazards, changeSections } from './sections.ts';
 import type { View } from './view.ts';

@@ -3,7 +3,17 @@ import { counted, formatBytes, formatCount, formatPercent } from '../../../model
 import { countSlots } from '../../../model/slots.ts';
 import type { Amount, Change, NodeChange } from '../../../plan/result.ts';
 import type { Cell, Section, Sheet, Text, Tone } from '../../document.ts';
-import { bytesCell, countCell, figures, firstRanges, muted, nameSpan, percentCell, ratioCell, slotCell } from '../../cells.ts';
+import {
+  bytesCell,
+  countCell,
+  figures,
+  firstRanges,
+  muted,
+  nameSpan,
+  percentCell,
+  ratioCell,
+  slotCell,
+} from '../../cells.ts';
 import { loadBars, memoryBars, moveFlows, ownerMap } from './charts.ts';
 import { commandsSection } from './scripts.ts';
 import type { View } from './view.ts';

@@ -65,8 +65,6 @@ function withoutBars(block: Block): Block {
   return { ...block, columns: block.columns.filter(keep), rows: block.rows.map((row) => row.filter(keep)) };
 }
 
-
-
 function Masthead({ title }: Document): VNode {
   return (
     <header>
@@ -129,7 +127,9 @@ function SectionView({ section, lengths }: { section: Section; lengths: NameLeng
     (chart) => chart.kind === 'bars' && chart.replacesTableBars && hasLabelledRows(chart.rows.length),
   );
   const firstTable = section.blocks.find(({ kind }) => kind === 'table');
-  const blocks = section.blocks.map((block) => (replacesBars && block === firstTable ? withoutBars(block) : block));
+  const blocks = section.blocks.map((block) =>
+    replacesBars && block === firstTable ? withoutBars(block) : block,
+  );
   return (
     <section id={section.id}>
       <h2>
@@ -146,7 +146,9 @@ function SectionView({ section, lengths }: { section: Section; lengths: NameLeng
 }
 
 function Report({ document, lengths }: PageProps): VNode {
-  const sections = document.sections.filter(({ title, blocks, charts }) => title !== '' && (blocks.length > 0 || charts));
+  const sections = document.sections.filter(
+    ({ title, blocks, charts }) => title !== '' && (blocks.length > 0 || charts),
+  );
   return (
     <>
       <Masthead {...document} />

@@ -11,11 +11,7 @@ const MOST_COLUMNS = 200;
 /** At this many times the median, a linear scale would flatten the ordinary columns to nothing. */
 const LOGARITHMIC_FROM = 25;
 
-
-
 type ScaledChart = BarChart & { marks: LegendEntry[]; axis: Axis };
-
-
 
 export function hasLabelledRows(count: number): boolean {
   return count <= MOST_ROWS;

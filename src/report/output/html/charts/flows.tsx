@@ -9,7 +9,6 @@ const MOST_ENDS = 10;
 /** In pixels: all ribbons side by side, and the room between two ends, which their labels need. */
 const [THICKNESS, SPACING] = [150, 20];
 
-
 interface End {
   label: string;
   value: number;

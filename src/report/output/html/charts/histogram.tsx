@@ -65,11 +65,7 @@ function binEdges(loads: number[]): { edges: number[]; logarithmic: boolean } {
 }
 
 /** How many slots carry each load. Counts are on a log scale, so that one outlier still shows. */
-export function SlotLoadHistogram({
-  perSlot,
-  unit,
-  noun,
-}: SlotLoadChart): VNode {
+export function SlotLoadHistogram({ perSlot, unit, noun }: SlotLoadChart): VNode {
   const loads = perSlot.filter((load) => load > 0);
   const { edges, logarithmic } = binEdges(loads);
   const counts = edges.slice(1).map(() => 0);

@@ -15,8 +15,6 @@ export const OWNER_COLOURS = 7;
 const LEAST_TICK_GAP = 0.07;
 const AXIS_STEPS = 4;
 
-
-
 export interface Tick {
   /** From 0 to 1, rightwards or upwards. */
   at: number;
@@ -27,7 +25,6 @@ export interface Axis {
   position: (value: number) => number;
   ticks: Tick[];
 }
-
 
 export function percent(fraction: number): string {
   return `${Number((clampFraction(fraction) * 100).toFixed(2))}%`;
@@ -40,7 +37,6 @@ export function canvasX(fraction: number): number {
 export function canvasY(fraction: number): number {
   return CANVAS - canvasX(fraction);
 }
-
 
 /** The step of 1, 2 or 5 times a power of ten that comes nearest to cutting `end` into `count` parts. */
 function roundStep(end: number, count: number): number {

@@ -25,7 +25,6 @@ export interface Layer {
   note?: string;
 }
 
-
 function heatLayer(title: string, perSlot: number[], { format }: Unit): Layer {
   const loads = Float64Array.from(perSlot.filter((load) => load > 0)).sort();
   const median = loads[loads.length >> 1] ?? 0;
@@ -53,7 +52,6 @@ function heatLayer(title: string, perSlot: number[], { format }: Unit): Layer {
   };
 }
 
-
 /** Colours follow the order of `nodes`, so layers over the same nodes agree. */
 function ownerLayer(title: string, nodes: MapNode[], unowned: string): Layer {
   const paints = Array<string>(SLOT_COUNT).fill('h0');
@@ -79,7 +77,6 @@ function ownerLayer(title: string, nodes: MapNode[], unowned: string): Layer {
 
 const SIDE = Math.sqrt(SLOT_COUNT);
 const ROW_LABELS = [0, 16, 32, 48, 64, 80, 96, 112];
-
 
 /** One path for each colour, made of a stroke for each run of slots. */
 function pathsOf(paints: string[]): VNode[] {
@@ -148,7 +145,9 @@ function Inspector({ facts, slot }: { facts: SlotFact[]; slot: number }): VNode 
 export function SlotMap(chart: SlotMapChart): VNode {
   const { facts, nodes, firstSlot } = chart;
   const layers = chart.layers.map((layer) =>
-    'owners' in layer ? ownerLayer(layer.title, layer.owners, layer.unowned) : heatLayer(layer.title, layer.perSlot, layer.unit),
+    'owners' in layer
+      ? ownerLayer(layer.title, layer.owners, layer.unowned)
+      : heatLayer(layer.title, layer.perSlot, layer.unit),
   );
   const data: SlotMapData = {
     facts: facts.map(({ values }) => values),
