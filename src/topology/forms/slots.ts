@@ -62,7 +62,7 @@ export function readSlots(values: LocatedText[]): Listing {
     readRanges([range], start);
     at += 2;
     if (!startsNode())
-      throw damaged(start, `slots ${range} are not primaryIds by their owner's address and id`);
+      throw damaged(start, `slots ${range} are not followed by their owner's address and id`);
     const primary = readNode();
     primary.ranges.push(range);
     while (startsNode()) readNode(primary.id);
