@@ -1,4 +1,4 @@
-// Prints the table in docs/plan.md: `plan` beside redis-cli on generated workloads.
+// Prints a table in docs/accuracy.md: `plan` beside redis-cli on generated workloads.
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';

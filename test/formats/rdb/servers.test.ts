@@ -19,7 +19,7 @@ async function ask(client, commands) {
   return replies.map(([, reply]) => reply);
 }
 
-/** The figures in docs/snapshots.md. */
+/** The figures in docs/accuracy.md. */
 function errorsByType(keys) {
   const types = [...new Set(keys.map(({ type }) => type))].sort((a, b) => a.localeCompare(b));
   return types.map((type) => {
