@@ -1,3 +1,12 @@
+// The `analyze` command, as a function of a profile and a topology. It builds one context (context.ts)
+// and asks it for each part of the result (result.ts):
+//
+// - balance.ts compares each primary with its fair share, and causes.ts explains the heavy ones;
+// - slot-load.ts describes the slots, whoever owns them;
+// - contents.ts ranks keys, hash tags and prefixes, and breaks the load down by type, size and expiry;
+// - warnings.ts says what is wrong with the cluster or the input.
+//
+// slot-lookup.ts stands apart: it is the `slot` command, which needs no profile.
 import { nameFields, toByteString } from '../model/name.ts';
 import type { Profile, Source } from '../profile/profile.ts';
 import { isFiltered } from '../profile/profile.ts';

@@ -14,12 +14,12 @@ import type { AnalysisContext } from './context.ts';
 /** A primary above this multiple of the fair share is heavy. */
 const HEAVY_RATIO = 1.05;
 const SLOTS_PER_HEAVY_NODE = 3;
-/** With more slots than this to a primary, one slot more no longer makes it heavy. */
+/** Beyond this many slots for each primary, one slot more adds too little to make a primary heavy. */
 const PIGEONHOLE_ROUNDS = 20;
 
 /**
- * The load is shared by the primaries that own slots, as redis-cli has it, even one that has failed.
- * Counting those that the dump leaves out would make all the others look heavy.
+ * As in redis-cli, the fair share is the mean over the primaries that own slots, failed ones included.
+ * Primaries that are missing from the dump are left out, or all the others would look heavy.
  */
 export function nodeLoads(
   context: AnalysisContext,
@@ -33,7 +33,7 @@ export function nodeLoads(
   const shares = topology.primaries.map((primary) => primary.slots.length > 0 && !absent.has(primary));
   const sharedLoads = loads.filter((_, index) => shares[index]);
   const fairShare = sharedLoads.reduce((sum, load) => sum + load[measure], 0) / sharedLoads.length;
-  // Spreading 1,000 objects would take longer than all the rest of a cold run.
+  // The fields are listed because `...primary` for 1,000 nodes takes longer than the rest of the analysis.
   return topology.primaries.map((primary, index) => ({
     id: primary.id,
     address: primary.address,
@@ -91,7 +91,10 @@ function ownedLoads({ profile, measure, owners, sortedLoads }: AnalysisContext):
   return profile.slots[measure].filter((_, slot) => owners[slot] !== UNCOVERED).sort();
 }
 
-/** Of the k * n + 1 heaviest slots, one of n primaries gets k + 1, and at best the lightest of them. */
+/**
+ * A lower bound for the heaviest primary under any assignment of slots. Of the k * n + 1 heaviest
+ * slots, one of the n primaries must get k + 1, and at best it gets the k + 1 lightest of them.
+ */
 function leastHeaviest(sorted: Float64Array, primaries: number): number {
   let least = 0;
   for (let k = 0; k <= PIGEONHOLE_ROUNDS && k * primaries < sorted.length; k++) {

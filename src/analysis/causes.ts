@@ -1,30 +1,34 @@
-// Splits a primary's excess into what its slot count, hot tags, big keys and chance each explain.
+// Why a primary is heavy. Its load above the fair share is split among causes in three steps:
+//
+// 1. Slots far above the rest are set aside as outliers, each a hot tag, a big key or unexplained.
+// 2. The primary is charged for owning more slots than the mean, and for its own outliers, less the part
+//    of the cluster's outliers that any primary of its size would expect to get.
+// 3. What is left is chance if the scatter of the ordinary slots could give that much, and unexplained if not.
 import type { Load } from '../profile/counts.ts';
 import { UNCOVERED } from '../topology/topology.ts';
 import type { Cause, CauseKind, HeavyNode, NodeLoad } from './result.ts';
 import type { AnalysisContext } from './context.ts';
 
-// A slot is a lump if it reaches all three.
-const LUMP_PART_OF_SHARE = 0.01;
-const LUMP_MEAN_SLOTS = 4;
-const LUMP_TYPICAL_KEYS = 10;
-/** A slot that no one tag or key fills must stand out this much further, since small tags do collide. */
-const NAMELESS_LUMP_FACTOR = 4;
-/** How often uniform hashing may put some primary of a cluster beyond what is called chance. */
+/** A slot is an outlier if its load reaches all of these: a part of the fair share, and so many slots and keys. */
+const OUTLIER = { partOfFairShare: 0.01, meanSlots: 4, typicalKeys: 10 };
+/** Where no one tag or key fills a slot, the threshold is this many times higher, since small tags can collide. */
+const UNEXPLAINED_OUTLIER_FACTOR = 4;
+/** The probability that, with uniform hashing, some primary of a cluster still exceeds the bound for chance. */
 const FALSE_ALARM = 0.01;
+/** A cause below this part of the largest one is not reported. */
 const NEGLIGIBLE_PART = 0.01;
-/** Beside a lump ten times its size, one is not worth counting. */
+/** An outlier below this part of the node's largest one is left out of a cause's count of slots. */
 const NOTABLE_PART = 0.1;
 
-/** A slot that stands out, with its load above the ordinary. */
-interface Lump {
+/** A slot that stands out. `load` is what it holds beyond the mean of the ordinary slots. */
+interface Outlier {
   kind: Extract<CauseKind, 'hot-tag' | 'big-key' | 'unexplained'>;
   owner: string | null;
   load: number;
 }
 
-/** The slots that are no lumps. Their scatter reflects the sizes of the keys and of the small tags. */
-interface Background {
+/** The slots that are not outliers. Their scatter reflects the sizes of the keys and of the small tags. */
+interface OrdinarySlots {
   mean: number;
   variance: number;
   max: number;
@@ -45,45 +49,46 @@ export function explainExcess(
   nodes: readonly NodeLoad[],
 ): Explanation[] {
   if (nodes.length === 0) return [];
-  const { lumps, background } = separateLumps(context, cluster);
+  const { outliers, ordinary } = separateOutliers(context, cluster);
   return nodes.map((node) => {
     const excess = node[context.measure]! - cluster.fairShare;
     const slotPart = node.slotCount / cluster.slots;
-    const explained = structuralExcess(cluster, slotPart, lumps);
-    const own = lumps.filter(({ owner }) => owner === node.id);
+    const explained = structuralExcess(cluster, slotPart, outliers);
+    const own = outliers.filter(({ owner }) => owner === node.id);
     for (const { kind, load } of own) explained[kind] += load;
     const rest = Object.values(explained).reduce((left, load) => left - load, excess);
-    const chanceExcess = chanceBound(background, node.slotCount * (1 - slotPart), cluster.primaries);
+    const chanceExcess = chanceBound(ordinary, node.slotCount * (1 - slotPart), cluster.primaries);
     explained[rest <= chanceExcess ? 'chance' : 'unexplained'] += rest;
     return { excess, chanceExcess, causes: toCauses(explained, own) };
   });
 }
 
-/** What a primary's slot count explains, less its due part of the cluster's lumps. */
+/** What the primary's slot count explains, with the outliers that it would be expected to hold taken off each cause. */
 function structuralExcess(
   { primaries, fairShare }: Cluster,
   slotPart: number,
-  lumps: readonly Lump[],
+  outliers: readonly Outlier[],
 ): Record<CauseKind, number> {
   const slotExcess = fairShare * (primaries * slotPart - 1);
   const explained = { 'slot-count': slotExcess, 'hot-tag': 0, 'big-key': 0, chance: 0, unexplained: 0 };
-  for (const { kind, load } of lumps) {
-    // More slots catch more small lumps, but one near a whole share overloads any owner.
-    const duePart = load < fairShare / 2 ? slotPart : 1 / primaries;
-    explained[kind] -= load * duePart;
-    explained['slot-count'] -= load * (slotPart - duePart);
+  for (const { kind, load } of outliers) {
+    // Owning more slots brings more small outliers. One of half a share or more would overload any owner,
+    // so the slot count is not blamed for it.
+    const expectedPart = load < fairShare / 2 ? slotPart : 1 / primaries;
+    explained[kind] -= load * expectedPart;
+    explained['slot-count'] -= load * (slotPart - expectedPart);
   }
   return explained;
 }
 
-function lumpThreshold(
+function outlierThreshold(
   { profile, measure }: AnalysisContext,
   { primaries, slots, fairShare }: Cluster,
 ): number {
   return Math.max(
-    LUMP_PART_OF_SHARE * fairShare,
-    (LUMP_MEAN_SLOTS * fairShare * primaries) / slots,
-    LUMP_TYPICAL_KEYS * (measure === 'keys' ? 1 : typicalBytes(profile.bySize)),
+    OUTLIER.partOfFairShare * fairShare,
+    (OUTLIER.meanSlots * fairShare * primaries) / slots,
+    OUTLIER.typicalKeys * (measure === 'keys' ? 1 : typicalBytes(profile.bySize)),
   );
 }
 
@@ -94,35 +99,36 @@ function typicalBytes(bySize: readonly Load[]): number {
   return median ? median.bytes / median.keys : 0;
 }
 
-function separateLumps(
+function separateOutliers(
   context: AnalysisContext,
   cluster: Cluster,
-): { lumps: Lump[]; background: Background } {
+): { outliers: Outlier[]; ordinary: OrdinarySlots } {
   const loads = context.profile.slots[context.measure];
-  const threshold = lumpThreshold(context, cluster);
-  const lumpSlots = slotsFrom(loads, threshold).filter(
+  const threshold = outlierThreshold(context, cluster);
+  const outlierSlots = slotsWithAtLeast(loads, threshold).filter(
     (slot) =>
       context.owners[slot] !== UNCOVERED &&
-      (loads[slot] >= threshold * NAMELESS_LUMP_FACTOR || context.fillerOf(slot)),
+      (loads[slot] >= threshold * UNEXPLAINED_OUTLIER_FACTOR || context.fillerOf(slot)),
   );
-  const ordinary = context.owners.slice();
-  for (const slot of lumpSlots) ordinary[slot] = UNCOVERED;
-  const background = describeOwned(loads, ordinary);
-  const lumps = lumpSlots.map((slot): Lump => {
+  const ordinaryOwners = context.owners.slice();
+  for (const slot of outlierSlots) ordinaryOwners[slot] = UNCOVERED;
+  const ordinary = describeSlots(loads, ordinaryOwners);
+  const outliers = outlierSlots.map((slot): Outlier => {
     const filler = context.fillerOf(slot);
     const kind = !filler ? 'unexplained' : filler.kind === 'tag' ? 'hot-tag' : 'big-key';
-    return { kind, owner: context.ownerOf(slot), load: loads[slot] - background.mean };
+    return { kind, owner: context.ownerOf(slot), load: loads[slot] - ordinary.mean };
   });
-  return { lumps, background };
+  return { outliers, ordinary };
 }
 
-function slotsFrom(loads: Float64Array, least: number): number[] {
+function slotsWithAtLeast(loads: Float64Array, least: number): number[] {
   const slots: number[] = [];
   for (let slot = 0; slot < loads.length; slot++) if (loads[slot] >= least) slots.push(slot);
   return slots;
 }
 
-function describeOwned(loads: Float64Array, owners: Int32Array): Background {
+/** Leaves out the slots that have no owner in `owners`. */
+function describeSlots(loads: Float64Array, owners: Int32Array): OrdinarySlots {
   let count = 0;
   let sum = 0;
   let squares = 0;
@@ -139,15 +145,18 @@ function describeOwned(loads: Float64Array, owners: Int32Array): Background {
   return { mean, variance: Math.max(0, squares / count - mean * mean), max };
 }
 
-/** Bernstein's inequality, which unlike three sigma also holds for a handful of keys on many primaries. */
-function chanceBound({ mean, variance, max }: Background, draws: number, primaries: number): number {
-  const surprise = Math.log(primaries / FALSE_ALARM);
-  const step = ((max - mean) * surprise) / 3;
-  return step + Math.sqrt(step * step + 2 * surprise * variance * draws);
+/**
+ * The largest excess that is put down to chance. It comes from Bernstein's inequality, which unlike
+ * three standard deviations also holds for a handful of keys on many primaries.
+ */
+function chanceBound({ mean, variance, max }: OrdinarySlots, draws: number, primaries: number): number {
+  const logOdds = Math.log(primaries / FALSE_ALARM);
+  const step = ((max - mean) * logOdds) / 3;
+  return step + Math.sqrt(step * step + 2 * logOdds * variance * draws);
 }
 
-/** What lightens the node is left out, so the parts are of all that makes it heavier. */
-function toCauses(explained: Record<CauseKind, number>, own: readonly Lump[]): Cause[] {
+/** A cause that makes the node lighter is left out, and the others are scaled to add up to 1. */
+function toCauses(explained: Record<CauseKind, number>, own: readonly Outlier[]): Cause[] {
   const most = Math.max(...Object.values(explained));
   const kept = (Object.entries(explained) as [CauseKind, number][])
     .filter(([, load]) => load > most * NEGLIGIBLE_PART)
@@ -157,12 +166,12 @@ function toCauses(explained: Record<CauseKind, number>, own: readonly Lump[]): C
     kind,
     part: load / sum,
     ...(kind === 'hot-tag' || kind === 'big-key'
-      ? { slots: countNotable(own.filter((lump) => lump.kind === kind)) }
+      ? { slots: countNotable(own.filter((outlier) => outlier.kind === kind)) }
       : {}),
   }));
 }
 
-function countNotable(lumps: readonly Lump[]): number {
-  const largest = Math.max(...lumps.map(({ load }) => load));
-  return lumps.filter(({ load }) => load >= largest * NOTABLE_PART).length;
+function countNotable(outliers: readonly Outlier[]): number {
+  const largest = Math.max(...outliers.map(({ load }) => load));
+  return outliers.filter(({ load }) => load >= largest * NOTABLE_PART).length;
 }

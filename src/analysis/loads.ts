@@ -31,7 +31,7 @@ export function toAmount({ keys, bytes }: Load, sized: boolean): Amount {
   return { keys, bytes: sized ? bytes : null };
 }
 
-/** A tag that is this much one key is a big key: dropping the tag would only move the problem. */
+/** If one key holds this part of a tag, the key is to blame: dropping the tag would only move the load. */
 const KEY_PART_OF_TAG = 0.8;
 
 /** Orders tags or prefixes: heaviest first, ties by name. */
@@ -44,8 +44,8 @@ export function heaviestTags({ tags }: Profile, measure: Measure): Map<number, H
   const order = heavierFirst(measure);
   const bySlot = new Map<number, HeavyHitter>();
   for (const tag of tags.entries) {
-    const rival = bySlot.get(tag.slot);
-    if (!rival || order(tag, rival) < 0) bySlot.set(tag.slot, tag);
+    const heaviest = bySlot.get(tag.slot);
+    if (!heaviest || order(tag, heaviest) < 0) bySlot.set(tag.slot, tag);
   }
   return bySlot;
 }

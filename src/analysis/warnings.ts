@@ -52,7 +52,7 @@ export function topologyWarnings(
 }
 
 export function databaseWarnings({ outsideDatabase0: { keys }, sources }: Profile): Warning[] {
-  // A cluster that already holds them evidently can.
+  // If the keys come from a cluster, that cluster supports several databases.
   if (keys === 0 || sources.every(({ clusterMode }) => clusterMode)) return [];
   const message =
     `${counted(keys, 'key is', 'keys are')} outside database 0, and counted. Redis Cluster cannot hold ` +
@@ -60,7 +60,7 @@ export function databaseWarnings({ outsideDatabase0: { keys }, sources }: Profil
   return [{ code: 'outside-database-0', message }];
 }
 
-/** Two dumps of one server, taken apart in time or by different tools, bear no mark but the keys they share. */
+/** Detects two dumps of one server by the large keys that they share, since nothing else may show it. */
 export function repeatWarnings({ topKeys }: Profile): Warning[] {
   const whole = topKeys.filter(({ name, nameLength }) => name.length === nameLength);
   const distinct = new Set(whole.map(({ database, name }) => `${database} ${name}`));
@@ -78,14 +78,14 @@ export function shortListWarnings(profile: Profile, keys: number, top: number): 
   return [{ code: 'short-lists', message }];
 }
 
-/** Chance is ruled out below this. It is strict because CRC16 spreads serial names less than evenly. */
+/** Empty primaries less likely than this are taken to be missing. It is strict because CRC16 spreads serial names less than evenly. */
 const LOG_FALSE_ALARM = Math.log(1e-6);
 /** An empty primary is suspect only if this many of its slots would be in use, were it like the rest. */
 const EXPECTED_SLOTS = 5;
 
 /**
  * The primaries that own slots and have no keys where chance predicts many. It counts occupied
- * slots, not keys, since a million keys under three hash tags are only three throws of the dice.
+ * slots, not keys, since a million keys under three hash tags fall in only three slots.
  */
 export function missingPrimaries(profile: Profile, { primaries }: Topology): Primary[] {
   if (profile.wholeCluster || isFiltered(profile.scope)) return [];

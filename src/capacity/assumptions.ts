@@ -12,7 +12,7 @@ import { parseServer, serverName } from '../servers/version.ts';
 export interface Assumptions {
   /** The server to predict for. */
   server: ServerVersion;
-  /** The server that the sizes are true of. */
+  /** The server that the sizes were measured on. */
   origin: ServerVersion;
   /** Whether neither the input nor the user named a server. */
   guessed: boolean;
@@ -25,10 +25,11 @@ export interface Assumptions {
 }
 
 const DEFAULT_SERVER: ServerVersion = { family: 'redis', version: '7.4' };
-/** Size classes lie a fifth apart, and only part of a collection's size is reported unrounded. */
+/** What the allocator's rounding adds to a collection: its size classes are about 20% apart, but only part
+ * of a collection is reported unrounded. */
 const COLLECTION_ROUNDING = 0.06;
 
-export function isSnapshot({ server, node }: Source): boolean {
+function isSnapshot({ server, node }: Source): boolean {
   return server !== undefined && node === undefined;
 }
 

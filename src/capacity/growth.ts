@@ -23,7 +23,7 @@ export interface GrowthOptions {
   samePseudonyms?: boolean;
 }
 
-/** Elevenfold in a month. Beyond it, a forecast soon overflows. */
+/** The highest growth in a month, 1,000%. Beyond it, a forecast soon overflows. */
 export const MAX_GROWTH = 10;
 
 type TrendOf = (before: number, now: number) => Trend;
@@ -103,7 +103,7 @@ function requireComparable(older: Profile, profile: Profile, topology: Topology)
   }
 }
 
-/** Only gains that the counts' own error cannot explain. */
+/** Lists a prefix only if it gained more than the error of its two counts. */
 function growingPrefixes(older: Profile, profile: Profile, measure: Measure, trend: TrendOf): PrefixTrend[] {
   const identity = ({ name, nameLength }: HeavyHitter): string => `${nameLength} ${name}`;
   const error = ({ prefixes, prefixSampling }: Profile, prefix: HeavyHitter | undefined): number =>
@@ -131,10 +131,10 @@ function growingPrefixes(older: Profile, profile: Profile, measure: Measure, tre
     }));
 }
 
-export const DAYS_IN_MONTH = 365.25 / 12;
+const DAYS_IN_MONTH = 365.25 / 12;
 const DAY_MS = 86_400_000;
 const UNIT_DAYS: Record<string, number> = { h: 1 / 24, d: 1, w: 7, mo: DAYS_IN_MONTH, y: 365.25 };
-/** Any closer, and a month's growth would be the ups and downs of an hour, compounded. */
+/** The shortest time between two profiles. Over less, passing changes would be compounded into a month's growth. */
 export const LEAST_DAYS = 1 / 24;
 
 /** Reads `12h`, `30d`, `6 weeks` or `3mo` as days. */
@@ -153,7 +153,7 @@ export function takenAt({ sources }: Profile): number | undefined {
   return Number.isNaN(mean) ? undefined : mean;
 }
 
-export function daysBetween(older: Profile, newer: Profile): number {
+function daysBetween(older: Profile, newer: Profile): number {
   const refuse = (message: string): never => {
     throw new InputError('no-interval', message);
   };
@@ -174,6 +174,7 @@ export function daysBetween(older: Profile, newer: Profile): number {
   return days;
 }
 
+/** A node that fills later than this is reported as never filling. */
 const CENTURY_MONTHS = 1200;
 
 export interface ForecastOptions {

@@ -27,7 +27,7 @@ export interface MemoryOptions {
 /** A primary's `used_memory` is `base` plus `perSlot` over its slots. */
 export interface MemoryModel {
   base: number;
-  /** Where tables are node-wide (Redis up to 7.2), they are priced at their emptiest, which errs high. */
+  /** Up to Redis 7.2 a node has one table for all slots. Each slot is charged the most that a key can cost in it. */
   perSlot: Float64Array;
   /** The exact figures for each primary of the topology, node-wide tables included. */
   primaries: MemoryParts[];
@@ -105,12 +105,10 @@ function tablesOf(counts: Float64Array, cost: TableCost, slotHeader: number | un
   return { perSlot, over: (slots) => sumOver(perSlot, slots) };
 }
 
-/** For each primary, the source that has exactly its keys and bytes: a snapshot does not name its node. */
+/** For each primary, the input that came from it. A snapshot does not name its node, so keys and bytes must match. */
 function sourcesOf({ sources, slots }: Profile, topology: Topology): (Source | undefined)[] {
   const signature = ({ keys, bytes }: Load): string => `${keys} ${bytes}`;
-  const byLoad = new Map<string, Source[]>();
-  for (const source of sources)
-    byLoad.set(signature(source), [...(byLoad.get(signature(source)) ?? []), source]);
+  const byLoad = Map.groupBy(sources, signature);
   return primaryLoads(slots, topology).map((load, index) => {
     const alike = byLoad.get(signature(load)) ?? [];
     const named = alike.find(({ node }) => node?.id === topology.primaries[index].id);
@@ -119,8 +117,9 @@ function sourcesOf({ sources, slots }: Profile, topology: Topology): (Source | u
 }
 
 /** Each primary's `used_memory` as its own server stated it, if that ran in cluster mode. */
-export function reportedMemory(profile: Profile, topology: Topology): (number | null)[] {
-  // Older snapshots do not show the mode, but a lone node that does not exist yet is no evidence of a cluster.
+function reportedMemory(profile: Profile, topology: Topology): (number | null)[] {
+  // Older snapshots do not record the mode, so the topology decides. The single made-up node of `--nodes 1`,
+  // whose id is its address, does not show that the server ran in a cluster.
   const isCluster =
     topology.primaries.length > 1 || topology.primaries.some(({ id, address }) => id !== address);
   return sourcesOf(profile, topology).map((source) =>
@@ -131,7 +130,7 @@ export function reportedMemory(profile: Profile, topology: Topology): (number | 
 }
 
 /** For each slot, how far the memory that its keys take is above or below their sizes, as a share of those. */
-export function slackShares(profile: Profile, topology: Topology): Float64Array {
+function slackShares(profile: Profile, topology: Topology): Float64Array {
   const shareOf = (sources: readonly Source[]): number =>
     sources.reduce((sum, { slackBytes = 0 }) => sum + slackBytes, 0) /
     (sources.reduce((sum, { bytes }) => sum + bytes, 0) || 1);
@@ -147,24 +146,20 @@ export function slackShares(profile: Profile, topology: Topology): Float64Array 
   return shares;
 }
 
-/** A smaller gap, as a share of the whole, is a few clients' buffers. */
+/** A gap below this share of `used_memory` is put down to clients' buffers, and is not corrected. */
 const LEAST_GAP = 0.02;
-/** A larger one, as a share of the keys' memory, has some cause that would not move or grow with them. */
+/** Nor is a gap above this share of the keys' memory, whose cause would not move or grow with the keys. */
 const MOST_GAP = 0.35;
 
 /** Each primary's own figure, unless that is for another server or for more keys than are being modelled. */
-export function comparableMemory(
-  profile: Profile,
-  topology: Topology,
-  assumed: Assumptions,
-): (number | null)[] {
+function comparableMemory(profile: Profile, topology: Topology, assumed: Assumptions): (number | null)[] {
   const sameServer = layoutOf(assumed.server) === layoutOf(assumed.origin);
   const comparable = sameServer && assumed.keySize === undefined && !isFiltered(profile.scope);
   return comparable ? reportedMemory(profile, topology) : topology.primaries.map(() => null);
 }
 
 /** What to add to each primary's modelled memory. */
-export function corrections(modelled: readonly MemoryParts[], figures: readonly (number | null)[]): number[] {
+function corrections(modelled: readonly MemoryParts[], figures: readonly (number | null)[]): number[] {
   return figures.map((reported, index) => {
     if (reported === null) return 0;
     const { base, data, keyTables, expiryTables } = modelled[index];
@@ -175,11 +170,7 @@ export function corrections(modelled: readonly MemoryParts[], figures: readonly 
 }
 
 /** Shares each primary's correction among its slots, so that it moves with them. */
-export function correctSlots(
-  perSlot: Float64Array,
-  { primaries }: Topology,
-  gaps: readonly number[],
-): Float64Array {
+function correctSlots(perSlot: Float64Array, { primaries }: Topology, gaps: readonly number[]): Float64Array {
   const corrected = perSlot.slice();
   primaries.forEach(({ slots }, index) => {
     if (gaps[index] === 0) return;

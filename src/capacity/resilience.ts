@@ -58,9 +58,8 @@ function nodesByHost(owners: readonly Primary[]): Map<string, HostedNodes> {
     for (const node of [shard, ...shard.replicas]) {
       const host = hostOf(node);
       if (node.failed || host === undefined) continue;
-      const hosted = byHost.get(host) ?? { primaries: 0, replicas: 0, soleCopies: [] };
+      const hosted = byHost.getOrInsert(host, { primaries: 0, replicas: 0, soleCopies: [] });
       hosted[node === shard ? 'primaries' : 'replicas']++;
-      byHost.set(host, hosted);
       copies.add(hosted);
     }
     if (copies.size === 1) [...copies][0].soleCopies.push(shard);

@@ -4,7 +4,7 @@ import { slotsIn, sumOver } from '../model/slots.ts';
 import type { Primary } from '../topology/topology.ts';
 import type { LargestSlot, Need, NodeCapacity, Sizing } from './result.ts';
 
-/** Failover takes a majority of primaries, and fewer than three cannot spare one. */
+/** Failover needs a majority of the primaries, which fewer than three do not have after losing one. */
 const LEAST_PRIMARIES = 3;
 const CANDIDATES = { least: 3, most: 5 };
 const SMALLEST_CANDIDATE = 2 ** 24;
@@ -45,7 +45,7 @@ function needs(
   return (maxmemory) => {
     const usable = maxmemory * (1 - options.headroom);
     const packed = pack(usable - options.base) ?? Infinity;
-    // The present layout is a packing too, and its tables are priced exactly.
+    // The cluster as it is may need fewer nodes than the packing, which overestimates shared tables.
     const unchanged =
       present.length > 0 && present.every((used) => used <= usable) ? present.length : Infinity;
     const forMemory = Math.max(1, Math.min(packed, unchanged));
@@ -67,7 +67,10 @@ function largestOf({ perSlot }: Demand, { base, headroom, fillerOf }: SizingOpti
   };
 }
 
-/** Up to the size that would do with the fewest primaries, but near the present one and seldom too small. */
+/**
+ * The default node sizes. They end at the size with which three primaries would do, or at four times the
+ * present size if that is less, and start no lower than about the size that the largest slot needs.
+ */
 function powersOfTwo(
   { perSlot }: Demand,
   { now, atHorizon }: Sizing['largestSlot'],
@@ -108,7 +111,7 @@ export function demandNow(perSlot: Float64Array, nodes: readonly NodeCapacity[])
   return { perSlot, primaries: owners(nodes).map(({ usedMemory }) => usedMemory) };
 }
 
-/** A node's growth goes to the slots that were seen to grow, so that a swelling hash tag stays in one piece. */
+/** A node's growth goes to the slots that were seen to grow, so that a growing hash tag stays in one slot. */
 export function demandAtHorizon(
   perSlot: Float64Array,
   { primaries, nodes, months, growth, gains }: Projection,
@@ -133,7 +136,7 @@ function owners(nodes: readonly NodeCapacity[]): NodeCapacity[] {
 
 /**
  * Makes a function that counts the bins of one size that hold these items whole, by first fit
- * decreasing. The count can always be reached, and is the least when most items are small.
+ * decreasing. That many bins always suffice, and when most items are small no fewer would.
  * It gives undefined if some item is larger than a bin.
  */
 export function createPacker(sizes: Float64Array): (room: number) => number | undefined {

@@ -16,6 +16,7 @@ import {
 import type { Capacity, NodeCapacity } from './result.ts';
 
 const RECOMMENDED_NODES = 1000;
+/** The warning comes at this part of the recommended most. */
 const NEAR = 0.8;
 const WEEK_DAYS = 7;
 /** Buffers alone explain a smaller gap between a server's own figure and the prediction. */

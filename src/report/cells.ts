@@ -1,4 +1,4 @@
-// The pieces that every document is written with.
+// The cells, names and short phrases that every command's document is written with.
 import { isUtf8 } from 'node:buffer';
 import type { SlotFiller } from '../analysis/result.ts';
 import type { NameFields } from '../model/name.ts';
@@ -13,16 +13,16 @@ const UNKNOWN: NumberCell = { value: -1, text: '-', tone: 'muted' };
 // A backslash that would read as an escape, a space at either end, and blanks that pass for a space.
 const MISLEADING = /\\(?=x[\da-f]{2})|^ | $|[\xa0\u1680\u2000-\u200a\u202f\u205f\u2800\u3000]/gi;
 
-function spell(text: string): string {
+function escapeName(text: string): string {
   return printableLine(text.replace(MISLEADING, hexEscape));
 }
 
-function spellBytes(bytes: Buffer): string {
+function escapeNameBytes(bytes: Buffer): string {
   const sequences =
     /[\0-\x7f]+|[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}|[\xf0-\xf4][\x80-\xbf]{3}|[^]/g; // oxlint-disable-line no-control-regex
   return bytes.toString('latin1').replace(sequences, (sequence) => {
     const part = Buffer.from(sequence, 'latin1');
-    return isUtf8(part) ? spell(part.toString()) : hexEscape(part);
+    return isUtf8(part) ? escapeName(part.toString()) : hexEscape(part);
   });
 }
 
@@ -30,7 +30,7 @@ function spellBytes(bytes: Buffer): string {
 export function nameText<Field extends string>(field: Field, fields: NameFields<NoInfer<Field>>): string {
   const named = fields as Record<string, string | undefined>;
   const hex = named[`${field}Hex`];
-  const text = hex === undefined ? spell(fields[field]) : spellBytes(Buffer.from(hex, 'hex'));
+  const text = hex === undefined ? escapeName(fields[field]) : escapeNameBytes(Buffer.from(hex, 'hex'));
   return named[`${field}Length`] === undefined ? text : `${text}…`;
 }
 
@@ -87,6 +87,7 @@ export function abridgeName(text: string, length: number): string {
   return `${start}…${end}`;
 }
 
+/** Right-aligned columns, for numbers. */
 export function figures(...titles: string[]): Column[] {
   return titles.map((title) => ({ title, align: 'right' }));
 }

@@ -86,7 +86,7 @@ export interface Sheet {
 
 export type Run = Exclude<Span, string>;
 
-/** A text as styled runs, with hidden characters already spelled out. */
+/** A text as styled runs, with hidden characters already escaped. */
 export function runsOf(text: Text): Run[] {
   return (Array.isArray(text) ? text : [text]).map((span) =>
     typeof span === 'string' ? { text: printableLine(span) } : { ...span, text: printableLine(span.text) },

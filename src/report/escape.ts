@@ -1,6 +1,6 @@
 // Characters that act on a terminal, reorder text or cannot be seen never reach a reader raw.
 
-// Compiling the Unicode classes takes a millisecond, which ASCII and the reports' own punctuation are spared.
+// Compiling HIDDEN takes a millisecond, so it waits for a text with more than ASCII and our own punctuation.
 const UNUSUAL = /[^\n -~±×…’→]/;
 const HIDDEN = '(?!\\n)[\\p{Cc}\\p{Cf}\\p{Cs}\\p{Zl}\\p{Zp}\\p{Default_Ignorable_Code_Point}]';
 

@@ -19,19 +19,19 @@ function dictBuckets(keys: number): number {
 }
 
 /** The classic dict: a pointer for each bucket, and an entry for each key. */
-export function chainedTable(entryBytes: number): TableCost {
+function chainedTable(entryBytes: number): TableCost {
   return (keys) => POINTER * dictBuckets(keys) + entryBytes * keys;
 }
 
 /** A dict whose chains end in the key itself, so that only keys that collide need an entry. */
-export function taggedTable(keys: number): number {
+function taggedTable(keys: number): number {
   const buckets = dictBuckets(keys);
   const occupied = buckets * (1 - (1 - 1 / buckets) ** keys);
   return POINTER * buckets + 2 * POINTER * (keys - occupied);
 }
 
 /** Valkey's table: cache lines of seven keys, where a full line gives up one place to link the next. */
-export function bucketedTable(keys: number): number {
+function bucketedTable(keys: number): number {
   const buckets = powerOfTwo(keys / BUCKET_PLACES);
   return CACHE_LINE * buckets * (1 + (buckets > 1 ? overflowLines(keys, 1 / buckets) : 0));
 }

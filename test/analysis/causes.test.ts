@@ -110,8 +110,8 @@ describe('uniform keys', () => {
   ])('are uneven only by chance: %i keys on %i primaries', async (count, nodes) => {
     for (const seed of [1, 2, 3]) {
       const { balance } = await analyzed(uniformRows(count, seed), nodes);
-      expect(balance.status).not.toBe('partial-dump');
-      expect(['chance', undefined]).toContain(balance.heavyNodes[0]?.causes[0].kind);
+      expect(balance.status).toBe('skewed');
+      expect(new Set(balance.heavyNodes.map(({ causes }) => causes[0].kind))).toEqual(new Set(['chance']));
     }
   });
 });

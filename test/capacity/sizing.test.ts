@@ -42,15 +42,15 @@ describe('sizing', () => {
 
   it('never splits a slot', () => {
     // Eight slots of 2 GiB would go into 6 nodes of 3 GiB if they could be cut.
-    const lumpy = profileOf((slot) => (slot % 2048 === 0 ? 2 * GIB : 0));
-    const { sizing } = capacity(lumpy, evenTopology(3), { nodeSizes: [4 * GIB, 2 * GIB, 8 * GIB] });
+    const uneven = profileOf((slot) => (slot % 2048 === 0 ? 2 * GIB : 0));
+    const { sizing } = capacity(uneven, evenTopology(3), { nodeSizes: [4 * GIB, 2 * GIB, 8 * GIB] });
     expect(sizing.rows.map(({ now }) => now?.primaries)).toEqual([undefined, 8, 4]);
     expect(sizing.largestSlot.now.leastMaxmemory / GIB).toBeCloseTo(2 / 0.75, 1);
   });
 
   it('says so when no number of nodes helps', async () => {
-    const lumpy = profileOf((slot) => (slot === 77 ? 5 * GIB : 1000));
-    const text = await render(capacity(lumpy, evenTopology(3), { maxmemory: '4gb' }), { width: 200 });
+    const uneven = profileOf((slot) => (slot === 77 ? 5 * GIB : 1000));
+    const text = await render(capacity(uneven, evenTopology(3), { maxmemory: '4gb' }), { width: 200 });
     expect(text).toContain('More nodes of 4.00 GiB cannot fix this. Slot 77 alone takes 5.00 GiB');
   });
 

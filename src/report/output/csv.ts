@@ -2,7 +2,7 @@ import { stringify } from 'csv-stringify/sync';
 import type { Sheet } from '../document.ts';
 import { printableLine } from '../escape.ts';
 
-/** A negative number is no formula. Options for a cell are slow, so the others go without. */
+/** Keeps a negative number from being escaped as a formula. Per-cell options are slow, so only those get one. */
 function number(value: number): string | { value: string; escape_formulas: false } {
   return value < 0 ? { value: String(value), escape_formulas: false } : String(value);
 }

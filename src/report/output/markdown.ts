@@ -60,7 +60,7 @@ function paragraph(text: Text): string {
     .replace(/^(\d+)([.)](?: |$))/, '$1\\$2');
 }
 
-/** Markup that closes and opens again at once would be read as something else, so like runs share theirs. */
+/** Marks up neighbouring runs of one style together, since `**a****b**` would not render as bold `ab`. */
 function markUp(
   runs: Run[],
   style: 'strong' | 'code',

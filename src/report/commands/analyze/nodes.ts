@@ -136,7 +136,7 @@ export function causeSection(view: View): Section | undefined {
   return { id: 'causes', title: 'Why', blocks: [{ kind: 'table', columns, rows: rows.flat(), brief }] };
 }
 
-/** The chain from a node through its slots to the tags and keys that fill them. */
+/** A row for the node's causes, then one for each of its heavy slots, with the tag or key that fills it. */
 function causeRows(view: View, { id, excess, causes, slots }: HeavyNode): Cell[][] {
   const parts = causes
     .filter(({ part }) => part >= NOTABLE_PART)
@@ -149,11 +149,11 @@ function causeRows(view: View, { id, excess, causes, slots }: HeavyNode): Cell[]
   );
   return [
     [strong(view.label(id)), `${view.formatLoad(excess)} over its share: ${parts.join(', ')}`],
-    ...notable.map((slot) => [`  slot ${slot.slot}`, slotChain(view, slot, view.node(id))]),
+    ...notable.map((slot) => [`  slot ${slot.slot}`, describeSlot(view, slot, view.node(id))]),
   ];
 }
 
-function slotChain(view: View, slot: HeavySlot, node: NodeLoad): Text {
+function describeSlot(view: View, slot: HeavySlot, node: NodeLoad): Text {
   const { filler } = slot;
   const figure = `${view.formatLoad(view.load(slot))}, ${formatPercent(view.load(slot) / view.load(node))} of the node`;
   if (!filler) return figure;

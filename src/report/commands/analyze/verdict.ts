@@ -18,13 +18,13 @@ export function verdictOf(view: View): Verdict {
     };
   }
   if (nodes.length === 0) return heaviestSlot(view);
-  const verdict = balance ? JUDGEMENTS[balance.status](view, balance) : undefined;
+  const verdict = balance ? VERDICTS[balance.status](view, balance) : undefined;
   if (verdict && totals.uncovered.keys === 0) return verdict;
   const stranded = `${counted(totals.uncovered.keys, 'key is', 'keys are')} in slots that no primary owns.`;
   return { tone: 'bad', text: verdict ? [`${stranded} `, verdict.text].flat() : stranded };
 }
 
-const JUDGEMENTS = { 'partial-dump': partialDump, balanced, skewed };
+const VERDICTS = { 'partial-dump': partialDump, balanced, skewed };
 
 function subject({ measure, filter }: View): string {
   return `the ${filter ? 'filtered ' : ''}${measure}`;
@@ -87,11 +87,11 @@ function reason(view: View, node: HeavyNode): Span[] {
   return [`${because} the ${adjective} `, ...fillerName(culprit)];
 }
 
-/** Redis advises against more primaries than this, so a ceiling above it is no news. */
+/** Redis advises against more primaries than this, so a ceiling above it is not worth mentioning. */
 const MOST_PRIMARIES = 1000;
 /** A reshard that takes less than this off the heaviest primary is not worth proposing. */
 const WORTHWHILE_GAIN = 1.05;
-/** Among more hot tags or big keys than this, mending the first is no cure. */
+/** With more hot tags or big keys than this, the advice names none, since fixing one would not help. */
 const FEW_CULPRITS = 3;
 const PLAN = code('slotscope plan');
 
@@ -170,7 +170,7 @@ function remedies(view: View, balance: Balance): Text[] {
   const [{ kind, slots = 0 }] = node.causes;
   const leader = slots <= FEW_CULPRITS ? culpritOf(node) : undefined;
   const culprit = kind === 'chance' ? undefined : (oversizedSlot?.filler ?? leader);
-  const cure = culprit ? [lastingCure(culprit, view)] : [];
+  const cure = culprit ? [lastingFix(culprit, view)] : [];
   if (!oversizedSlot && floorRatio <= heavyAbove) {
     const caveat =
       kind === 'slot-count' ? [] : ['; ', code('redis-cli --cluster rebalance'), ' only counts slots'];
@@ -188,7 +188,7 @@ function remedies(view: View, balance: Balance): Text[] {
   ];
 }
 
-function lastingCure(filler: SlotFiller, { withoutTags }: View): Text {
+function lastingFix(filler: SlotFiller, { withoutTags }: View): Text {
   if (filler.kind === 'key')
     return ['For a lasting cure, trim the ', ...fillerName(filler), ' or split it over several slots.'];
   const cure = ['For a lasting cure, split or drop the ', ...fillerName(filler)];

@@ -21,7 +21,7 @@ import {
   percentCell,
 } from '../../cells.ts';
 
-/** From this multiple of its share, a heavy primary is shown as a fault rather than a blemish. */
+/** From this multiple of its share, a heavy primary is shown in red rather than yellow. */
 export const SEVERE_RATIO = 1.25;
 
 export interface View extends Analysis {

@@ -26,7 +26,7 @@ export function share(fraction: number): string {
   return formatPercent(fraction).replace('.0%', '%');
 }
 
-/** `month 7`, with the calendar month in which it begins where the input has a date: the event is no earlier. */
+/** `month 7`, or `month 7 (from Jul 2027)` if the input has a date. That is when the seventh month begins. */
 export function monthText({ takenOn }: Capacity, month: number): string {
   if (takenOn === null) return `month ${month}`;
   const date = new Date(takenOn);

@@ -9,33 +9,33 @@ import { hasGrowth, monthText, mostPressedFirst, primaries, share, slotName } fr
 const INCOMPLETE = new Set(['partial-dump', 'filtered', 'uncovered-slots']);
 
 export function verdictOf(capacity: Capacity): Pick<Document, 'verdict' | 'advice'> {
-  const { tone, text } = judge(capacity);
-  const doubts = doubtsAbout(capacity);
+  const { tone, text } = headline(capacity);
+  const caveats = caveatsOf(capacity);
   return {
     verdict: {
-      tone: doubts.length > 0 && tone !== 'bad' ? 'warning' : tone,
-      text: [text, ...doubts].join(' '),
+      tone: caveats.length > 0 && tone !== 'bad' ? 'warning' : tone,
+      text: [text, ...caveats].join(' '),
     },
     advice: adviceOf(capacity),
   };
 }
 
-function doubtsAbout({ nodes, warnings }: Capacity): string[] {
-  const doubts: string[] = [];
+function caveatsOf({ nodes, warnings }: Capacity): string[] {
+  const caveats: string[] = [];
   if (warnings.some(({ code }) => code === 'unexplained-memory')) {
     const excess = (node: NodeCapacity): number => (node.reportedMemory ?? 0) - node.usedMemory;
     const [worst] = nodes.toSorted((a, b) => excess(b) - excess(a));
     const limit = worst.maxmemory === null ? '' : ` of ${formatBytes(worst.maxmemory)}`;
-    doubts.push(
+    caveats.push(
       `But ${nodeLabel(worst)} itself reported ${formatBytes(worst.reportedMemory ?? 0)}${limit}, more than its keys explain.`,
     );
   }
   if (warnings.some(({ code }) => INCOMPLETE.has(code)))
-    doubts.push('These figures may cover only part of the data.');
-  return doubts;
+    caveats.push('These figures may cover only part of the data.');
+  return caveats;
 }
 
-function judge(capacity: Capacity): Document['verdict'] & { text: string } {
+function headline(capacity: Capacity): Document['verdict'] & { text: string } {
   const { nodes, headroom, growth, months, totals } = capacity;
   const ranked = mostPressedFirst(nodes);
   const [worst] = ranked;

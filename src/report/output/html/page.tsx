@@ -65,7 +65,7 @@ function withoutBars(block: Block): Block {
   return { ...block, columns: block.columns.filter(keep), rows: block.rows.map((row) => row.filter(keep)) };
 }
 
-function Masthead({ title }: Document): VNode {
+function Header({ title }: Document): VNode {
   return (
     <header>
       <svg viewBox="0 0 11 11" aria-hidden="true">
@@ -151,7 +151,7 @@ function Report({ document, lengths }: PageProps): VNode {
   );
   return (
     <>
-      <Masthead {...document} />
+      <Header {...document} />
       <main>
         <Verdict {...document} />
         {document.stats && <Stats stats={document.stats} />}

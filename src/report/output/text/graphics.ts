@@ -9,7 +9,7 @@ const HISTOGRAM_ROWS = 4;
 const WIDEST_COLUMN = 4;
 
 /** `graphic` is the fill of a chart; `inverse` lets a mark cross a bar without breaking it. */
-export type Stroke = Run & { graphic?: boolean; inverse?: boolean };
+export type TerminalRun = Run & { graphic?: boolean; inverse?: boolean };
 
 /** Anything above zero shows, however small. */
 function eighths(fraction: number, cells: number): number {
@@ -20,10 +20,10 @@ function glyph(glyphs: string, filled: number, cell: number): string {
   return glyphs[Math.max(0, Math.min(8, filled - cell * 8))];
 }
 
-export function drawBar({ bar, mark, tone }: BarCell, width: number): Stroke[] {
+export function drawBar({ bar, mark, tone }: BarCell, width: number): TerminalRun[] {
   const filled = eighths(bar, width);
   const cells = Array.from({ length: width }, (_, cell) => glyph(LEFT_EIGHTHS, filled, cell)).join('');
-  const fill = (text: string): Stroke => ({ text, tone, graphic: true });
+  const fill = (text: string): TerminalRun => ({ text, tone, graphic: true });
   if (mark === undefined) return [fill(cells)];
   const at = Math.min(width - 1, Math.floor(clampFraction(mark) * width));
   const line = cells[at] === '█' ? { ...fill('│'), inverse: true } : { text: '│' };
@@ -41,7 +41,10 @@ function fitColumns(values: number[], width: number): number[] {
   return columns;
 }
 
-export function drawHistogram(histogram: Extract<Block, { kind: 'histogram' }>, width: number): Stroke[][] {
+export function drawHistogram(
+  histogram: Extract<Block, { kind: 'histogram' }>,
+  width: number,
+): TerminalRun[][] {
   const highest = histogram.values.reduce((most, value) => Math.max(most, value), 0);
   const [top, first, last] = [histogram.format(highest), histogram.firstLabel, histogram.lastLabel].map(
     printableLine,
@@ -49,7 +52,7 @@ export function drawHistogram(histogram: Extract<Block, { kind: 'histogram' }>, 
   const columns = fitColumns(histogram.values, Math.max(1, width - top.length - 2));
   const heights = columns.map((value) => eighths(value / highest, HISTOGRAM_ROWS));
   const margin = ' '.repeat(top.length);
-  const rows = Array.from({ length: HISTOGRAM_ROWS }, (_, row): Stroke[] => {
+  const rows = Array.from({ length: HISTOGRAM_ROWS }, (_, row): TerminalRun[] => {
     const cells = heights.map((height) => glyph(LOWER_EIGHTHS, height, HISTOGRAM_ROWS - 1 - row));
     return [
       { text: row === 0 ? `${top} ┤` : `${margin} │`, tone: 'muted' },

@@ -1,9 +1,9 @@
 // A Document for the terminal. Its warnings are left to the caller, since they belong on stderr.
 import type { Block, Document, Section, Text, Tone } from '../../document.ts';
 import { runsOf, splitTitle } from '../../document.ts';
-import type { Stroke } from './graphics.ts';
+import type { TerminalRun } from './graphics.ts';
 import { drawHistogram } from './graphics.ts';
-import type { Line, Measure } from './lines.ts';
+import type { Line, MeasureWidth } from './lines.ts';
 import { measureFor, spaces, trimEnd, widthOf, wrap } from './lines.ts';
 import { drawTable } from './table.ts';
 
@@ -21,10 +21,10 @@ export interface TextOptions {
   verbose?: boolean;
 }
 
-interface Page {
+interface Settings {
   width: number;
   verbose: boolean;
-  measure: Measure;
+  measure: MeasureWidth;
 }
 
 export function toText(document: Document, options: TextOptions): string {
@@ -33,60 +33,62 @@ export function toText(document: Document, options: TextOptions): string {
     ({ detail, blocks }) => (verbose || !detail) && blocks.length > 0,
   );
   const measure = measureFor(JSON.stringify({ ...document, sections }));
-  const page = { width: Math.max(NARROWEST, width || WIDEST_PROSE), verbose, measure };
+  const settings = { width: Math.max(NARROWEST, width || WIDEST_PROSE), verbose, measure };
   const lines = separate([
-    ...drawOpening(document, page),
-    ...sections.map((each) => drawSection(each, page)),
+    ...drawOpening(document, settings),
+    ...sections.map((each) => drawSection(each, settings)),
   ]);
   return lines.map((line) => `${paint(line, color)}\n`).join('');
 }
 
-function drawOpening({ verdict, advice }: Document, page: Page): Line[][] {
+function drawOpening({ verdict, advice }: Document, settings: Settings): Line[][] {
   const tone = verdict.tone === 'muted' ? undefined : verdict.tone;
   const headline = runsOf(verdict.text).map((run) => ({ ...run, tone: run.tone ?? tone, strong: true }));
   return [
-    prose(headline, page),
-    advice.flatMap((text) => prose(text, page, [{ text: '→ ', graphic: true }])),
+    prose(headline, settings),
+    advice.flatMap((text) => prose(text, settings, [{ text: '→ ', graphic: true }])),
   ];
 }
 
-function drawSection({ title, blocks }: Section, page: Page): Line[] {
-  if (title === '') return separate(blocks.map((block) => drawBlock(block, page)));
+function drawSection({ title, blocks }: Section, settings: Settings): Line[] {
+  if (title === '') return separate(blocks.map((block) => drawBlock(block, settings)));
   const [heading, remark] = splitTitle(title);
-  const body = separate(blocks.map((block) => drawBlock(block, { ...page, width: page.width - INDENT })));
+  const body = separate(
+    blocks.map((block) => drawBlock(block, { ...settings, width: settings.width - INDENT })),
+  );
   return [
     ...prose(
       [
         { text: heading, strong: true },
         { text: remark, tone: 'muted' },
       ],
-      page,
+      settings,
     ),
     ...body.map((line) => [spaces(INDENT), ...line]),
   ];
 }
 
-function drawBlock(block: Block, page: Page): Line[] {
+function drawBlock(block: Block, settings: Settings): Line[] {
   switch (block.kind) {
     case 'paragraph':
-      return prose(block.text, page);
+      return prose(block.text, settings);
     case 'list':
       return block.items.flatMap((item, index) => {
         const number = `${index + 1}.`.padStart(`${block.items.length}.`.length);
-        return prose(item, page, [{ text: `${block.ordered ? number : '•'} `, tone: 'muted' }]);
+        return prose(item, settings, [{ text: `${block.ordered ? number : '•'} `, tone: 'muted' }]);
       });
     case 'table':
-      return drawTable(block, page);
+      return drawTable(block, settings);
     case 'histogram':
-      return drawHistogram(block, page.width);
+      return drawHistogram(block, settings.width);
     case 'commands':
       // Never wrapped or cut: they are for pasting.
       return block.lines.map((text) => runsOf({ text, code: true }));
   }
 }
 
-/** Wrapped text that hangs from its lead. */
-function prose(text: Text, { width, measure }: Page, lead: Line = []): Line[] {
+/** Wrapped text after a lead such as a bullet, with the later lines indented to match. */
+function prose(text: Text, { width, measure }: Settings, lead: Line = []): Line[] {
   const hang = widthOf(lead, measure);
   const lines = wrap(runsOf(text), Math.min(width, WIDEST_PROSE) - hang, measure);
   return lines.map((line, index) => [...(index === 0 ? lead : [spaces(hang)]), ...line]);
@@ -103,7 +105,7 @@ function separate(groups: Line[][]): Line[] {
 const TONES: Record<Tone, number> = { good: 32, warning: 33, bad: 31, muted: 2 };
 const [BOLD, INVERSE, CYAN] = [1, 7, 36];
 
-function styleOf({ tone, strong, code, graphic, inverse }: Stroke): string {
+function styleOf({ tone, strong, code, graphic, inverse }: TerminalRun): string {
   const colour = tone ? TONES[tone] : (code || graphic) && CYAN;
   return [strong && BOLD, inverse && INVERSE, colour].filter(Boolean).join(';');
 }

@@ -1,10 +1,10 @@
 // Measuring, cutting and wrapping styled text by terminal columns.
 import { requireDependency } from '../../../package.ts';
 import type { Run } from '../../document.ts';
-import type { Stroke } from './graphics.ts';
+import type { TerminalRun } from './graphics.ts';
 
-export type Line = Stroke[];
-export type Measure = (text: string) => number;
+export type Line = TerminalRun[];
+export type MeasureWidth = (text: string) => number;
 
 // Latin letters, and the punctuation, arrows, signs and blocks that reports use: one column each.
 const NOT_NARROW = /[^ -\u02ff\u2010-\u2027\u2190-\u2193\u2212\u2248\u2264\u2265\u2500-\u259f]/;
@@ -12,13 +12,13 @@ const NOT_NARROW = /[^ -\u02ff\u2010-\u2027\u2190-\u2193\u2212\u2248\u2264\u2265
 const WORDS = / +|(?:\d (?=(?:[KMGTP]i)?B\b)|[^ ])+/g;
 
 /** Loads the tables of wide characters only if the sample needs them. */
-export function measureFor(sample: string): Measure {
+export function measureFor(sample: string): MeasureWidth {
   if (!NOT_NARROW.test(sample)) return (text) => text.length;
   const { default: stringWidth } = requireDependency('string-width') as typeof import('string-width');
   return (text) => (NOT_NARROW.test(text) ? stringWidth(text) : text.length);
 }
 
-export function widthOf(line: Line, measure: Measure): number {
+export function widthOf(line: Line, measure: MeasureWidth): number {
   return line.reduce((width, run) => width + measure(run.text), 0);
 }
 
@@ -31,14 +31,14 @@ function characters(line: Line): Line {
   return line.flatMap((run) => (run.text.match(/\\x[\da-f]{2}|./gu) ?? []).map((text) => ({ ...run, text })));
 }
 
-function take(line: Line, width: number, measure: Measure): Line {
+function take(line: Line, width: number, measure: MeasureWidth): Line {
   let used = 0;
   const over = line.findIndex((run) => (used += measure(run.text)) > width);
   return over < 0 ? line : line.slice(0, over);
 }
 
-/** Cuts a line so that the part `tailShare` of what remains is from its end. */
-export function shorten(line: Line, width: number, tailShare: number, measure: Measure): Line {
+/** Replaces part of a line with `…`. `tailShare` is how much of what is kept comes from the line's end. */
+export function shorten(line: Line, width: number, tailShare: number, measure: MeasureWidth): Line {
   if (widthOf(line, measure) <= width) return line;
   const all = characters(line);
   const tail = take(all.toReversed(), Math.floor((width - 1) * tailShare), measure).reverse();
@@ -62,7 +62,7 @@ export function wordsOf(line: Line): Line[] {
 }
 
 /** A word wider than the line stays whole, so that a path or a command can be copied. */
-export function wrap(line: Line, width: number, measure: Measure): Line[] {
+export function wrap(line: Line, width: number, measure: MeasureWidth): Line[] {
   const lines: Line[] = [[]];
   let used = 0;
   for (const word of wordsOf(line)) {

@@ -9,7 +9,7 @@ import { printableLine } from '../../../escape.ts';
 import type { SlotMapData } from '../script/slot-map.ts';
 import { Legend, OWNER_COLOURS, percent } from './plot.tsx';
 
-/** Classes start at these multiples of the median, so an even spread looks even and only real outliers glow. */
+/** Classes start at these multiples of the median, so an even spread looks even and only outliers stand out. */
 const HEAT_STEPS = [0.5, 1, 2, 5, 20, 100];
 /** A circled slot is this many times the median, and within this factor of the heaviest. */
 const RINGED_FROM = 20;
