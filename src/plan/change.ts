@@ -1,3 +1,4 @@
+// Replays a list of steps to find what each node holds before, during and after them.
 import type { Warning } from '../model/errors.ts';
 import { sumOver, toRanges } from '../model/slots.ts';
 import type { Topology } from '../topology/topology.ts';
@@ -60,7 +61,7 @@ export function describeChange(
     version: PLAN_VERSION,
     by: context.by,
     totals: { keys: sumOver(profile.slots.keys), bytes: context.sized ? sumOver(profile.slots.bytes) : null },
-    moved: amountOf(stateOf(context, moving)),
+    moved: movedBy(context, steps),
     imbalance: {
       before: imbalanceOf(
         nodes,
@@ -117,7 +118,7 @@ export function topologyAfter({ nodes }: Pick<Change, 'nodes'>): Topology {
   return { primaries, migrating: [] };
 }
 
-export interface NodeTimeline {
+interface NodeTimeline {
   before: NodeState;
   peak: NodeState;
   after: NodeState;
@@ -142,11 +143,21 @@ function measure({ profile, load, memory }: PlanContext, slots: readonly number[
 }
 
 /** What some slots hold. */
-export function stateOf(context: PlanContext, slots: readonly number[]): NodeState {
+function stateOf(context: PlanContext, slots: readonly number[]): NodeState {
   return toState(context, measure(context, slots), 0);
 }
 
-export function amountOf({ slots, keys, bytes }: Amount): Amount {
+/** The slots, keys and bytes that some steps move. */
+export function movedBy(context: PlanContext, steps: readonly Step[]): Amount {
+  return amountOf(
+    stateOf(
+      context,
+      steps.flatMap(({ slots }) => slots),
+    ),
+  );
+}
+
+function amountOf({ slots, keys, bytes }: Amount): Amount {
   return { slots, keys, bytes };
 }
 
@@ -158,7 +169,7 @@ function toState({ sized, hasMemoryModel }: PlanContext, figures: SlotTotals, ba
   };
 }
 
-export function slotsByNode(owners: Owners, nodeCount: number): number[][] {
+function slotsByNode(owners: Owners, nodeCount: number): number[][] {
   const slots = Array.from({ length: nodeCount }, (): number[] => []);
   owners.forEach((node, slot) => node >= 0 && slots[node].push(slot));
   return slots;

@@ -1,3 +1,4 @@
+// The cluster and its data as `plan` and `impact` both need them, and the checks on that input.
 import { measureOf } from '../analysis/loads.ts';
 import {
   missingPrimaries,

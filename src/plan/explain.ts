@@ -1,3 +1,4 @@
+// How close a plan is to the best possible or, when no plan fits, why not and what would help.
 import { slotFillers } from '../analysis/loads.ts';
 import { CheckError } from '../model/errors.ts';
 import { counted, formatBytes, formatCount } from '../model/quantities.ts';

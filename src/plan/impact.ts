@@ -1,3 +1,4 @@
+// `impact` describes moves that come from a second topology, a list, or a redis-cli command.
 import { listAddresses } from '../analysis/warnings.ts';
 import type { Warning } from '../model/errors.ts';
 import { InputError } from '../model/errors.ts';
@@ -20,7 +21,10 @@ export interface ImpactOptions extends ChangeOptions {
   to?: Topology;
   /** Such as `0-600,700=NODE`, in the order to carry them out. `new-1` is a node that has yet to join. */
   moves?: readonly string[];
-  /** A `--cluster rebalance` or `reshard` of redis-cli or valkey-cli, as words or one line. It is never run. */
+  /**
+   * A `--cluster rebalance` or `reshard` of redis-cli or valkey-cli, as words or one line. It is never
+   * run.
+   */
   command?: string | readonly string[];
 }
 
@@ -30,7 +34,7 @@ interface ChangeSource {
   propose(context: PlanContext): Proposal;
 }
 
-/** Prices a given change of ownership. */
+/** Describes what a given change of slot ownership would move, and what it would do to each node. */
 export function impact(profile: Profile, topology: Topology, options: ImpactOptions): Impact {
   const given = readChangeSource(topology, options);
   const context = createContext(profile, topology, given.added, options);
@@ -93,7 +97,10 @@ function fromTopology({ primaries }: Topology, target: Topology): ChangeSource {
   };
 }
 
-/** By id, else by address, else as a replica that has taken over, which moves no data. */
+/**
+ * For each wanted primary, its index among the present ones. It is matched by id, else by address, else as
+ * a replica that has taken over, which moves no data.
+ */
 function matchPrimaries(present: Primary[], wanted: Primary[]): (number | undefined)[] {
   const indexes = wanted.map((): number | undefined => undefined);
   const taken = new Set<number>();

@@ -1,13 +1,22 @@
+// `plan` finds moves that balance a cluster, and `impact` (impact.ts) describes moves that the user gives.
+//
+// Both start from a PlanContext (context.ts), which holds the nodes and each slot's load and memory. Both
+// arrive at a list of steps (steps.ts), which change.ts replays to describe the result (result.ts);
+// migration.ts adds how long the moves take and what clients notice. redis-cli/ predicts the moves that
+// redis-cli would make, and parse-plan.ts reads a saved result back for `apply`.
+//
+// This file turns the options into a Problem for planner/. explain.ts then says how close the answer is to
+// the best possible, or why there is none.
 import { InputError } from '../model/errors.ts';
 import { formatCount, parsePercent, parseSize } from '../model/quantities.ts';
 import { parseRanges, SLOT_COUNT, sumOver, toRanges } from '../model/slots.ts';
 import type { Profile } from '../profile/profile.ts';
 import type { Primary, Topology } from '../topology/topology.ts';
 import { findPrimary } from '../topology/topology.ts';
-import { amountOf, imbalanceOf, describeChange, replay, stateOf } from './change.ts';
+import { describeChange, imbalanceOf, movedBy, replay } from './change.ts';
 import type { ChangeOptions, PlanContext } from './context.ts';
-import { findWarnings, findBlockers, NEW_NODE, newPrimary, NO_SIZES, createContext } from './context.ts';
-import { explainNoFit, compareWithBounds } from './explain.ts';
+import { createContext, findBlockers, findWarnings, NEW_NODE, newPrimary, NO_SIZES } from './context.ts';
+import { compareWithBounds, explainNoFit } from './explain.ts';
 import { solve } from './planner/planner.ts';
 import type { Problem } from './planner/problem.ts';
 import { MAX_PRIMARIES, sum } from './planner/problem.ts';
@@ -58,12 +67,7 @@ function compareWithRedisCli(
   const steps = forecastRebalance(cliNodes, { threshold: DEFAULT_THRESHOLD, overshoots: false });
   const timelines = replay(context, steps);
   return {
-    moved: amountOf(
-      stateOf(
-        context,
-        steps.flatMap(({ slots }) => slots),
-      ),
-    ),
+    moved: movedBy(context, steps),
     ranges: sum(steps.map(({ slots }) => toRanges(slots).length)),
     imbalance: imbalanceOf(
       nodes,

@@ -97,7 +97,7 @@ export interface ClientEffects {
   ask: { slots: number; busiestSlot: number; keys: number; seconds: SecondsRange } | null;
 }
 
-/** The price of a change of ownership. */
+/** What a change of slot ownership moves, and what it does to each node. */
 export interface Change extends StoredPlan {
   by: Metric;
   totals: { keys: number; bytes: number | null };
@@ -109,7 +109,7 @@ export interface Change extends StoredPlan {
   overLimit: string[];
   /** Worst first. */
   blockingKeys: BlockingKey[];
-  /** The `proto-max-bulk-len` that keys were held against. */
+  /** The `proto-max-bulk-len` that keys were compared with. */
   maxBulkBytes: number;
   duration: { legacy: SecondsRange; atomic: SecondsRange; rates: MigrationRates };
   clients: ClientEffects;

@@ -1,5 +1,4 @@
 // From two assignments of slots to the moves between them, in an order that spares memory.
-import { SLOT_COUNT } from '../model/slots.ts';
 import type { Owners } from './planner/problem.ts';
 import { sum, sumByNode } from './planner/problem.ts';
 
@@ -12,20 +11,19 @@ export interface Step {
 
 /** One step for each pair of nodes, by first slot. */
 export function stepsBetween(before: Owners, after: Owners): Step[] {
-  const steps = new Map<number, Step>();
+  const steps = new Map<string, Step>();
   before.forEach((from, slot) => {
     const to = after[slot];
     if (from === to || from < 0 || to < 0) return;
-    const pair = from * SLOT_COUNT * 2 + to;
-    if (!steps.has(pair)) steps.set(pair, { from, to, slots: [] });
-    steps.get(pair)!.slots.push(slot);
+    steps.getOrInsertComputed(`${from}>${to}`, () => ({ from, to, slots: [] })).slots.push(slot);
   });
   return [...steps.values()];
 }
 
 /**
- * A node sends before it receives, so that it peaks at the start or at the end. Where nodes trade
- * slots, one goes first with as much as fits. Gives undefined if no node has the room for that.
+ * Orders the steps so that a node sends before it receives, and its memory peaks at the start or the end.
+ * Where nodes trade slots in a cycle, one step goes first with as many slots as fit. Gives undefined if no
+ * node has room for that.
  */
 export function orderSteps(
   before: Owners,

@@ -14,14 +14,14 @@ export interface ListedNode extends ClusterNode {
   ranges: string[];
 }
 
-/** Either end may be missing, or a replica, which stands for its primary. */
+/** A slot in migration. Either end may be missing, or may name a replica instead of its primary. */
 export type OpenSlot = Pick<Migration, 'slot'> & Partial<Migration>;
 
 export interface Listing {
   nodes: ListedNode[];
   open?: OpenSlot[];
   myself?: string;
-  /** A sign that lines were lost. It counts only if slots are missing too. */
+  /** A sign that the text was cut short. It is an error only if some slots have no owner too. */
   truncation?: { location: Location; cause: string };
 }
 

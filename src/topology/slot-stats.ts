@@ -29,7 +29,9 @@ export function isSlotStatsReply([slot, metric]: LocatedText[]): boolean {
   return isInteger(slot) && ['key-count', ...METRICS].includes(metric?.text);
 }
 
-/** Joins the saved outputs of several primaries. With a topology, every slot that it assigns must be there. */
+/**
+ * Joins the saved outputs of several primaries. With a topology, every slot that it assigns must be there.
+ */
 export function joinSlotStats(files: { text: string; name: string }[], topology?: Topology): Traffic {
   const traffic = {
     cpuMicroseconds: new Float64Array(SLOT_COUNT),

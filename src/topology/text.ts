@@ -1,3 +1,5 @@
+// Splits saved or pasted output into lines and values, without the prompts and colours that the terminal
+// added. Each keeps its file and line, for error messages.
 import { stripVTControlCharacters } from 'node:util';
 import { InputError } from '../model/errors.ts';
 import { MAX_JSON_DEPTH } from '../model/limits.ts';
@@ -85,6 +87,10 @@ export function isInteger(value: LocatedText | undefined): boolean {
   return value !== undefined && /^\d{1,20}$/.test(value.text);
 }
 
+/**
+ * A reply as a flat list of values, whichever way redis-cli printed it. Piped output shows no nesting, and
+ * its empty values look like stray blank lines, so both are dropped from every form.
+ */
 export function replyValues(lines: LocatedText[]): LocatedText[] {
   const values: LocatedText[] = [];
   if (lines[0].text.startsWith('[')) {

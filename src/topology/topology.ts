@@ -1,10 +1,17 @@
+// A Topology says which primary owns each slot, and which replicas follow it.
+//
+// parse.ts reads one from saved text. text.ts strips what the terminal added, the reader in forms/ that
+// recognises the text lists its nodes, and assemble.ts checks that list and builds the Topology.
+// slot-stats.ts reads CLUSTER SLOT-STATS, which is saved in the same ways.
 import { InputError } from '../model/errors.ts';
 import type { SlotRange } from '../model/slots.ts';
 import { SLOT_COUNT, toRanges } from '../model/slots.ts';
 
 export interface ClusterNode {
   id: string;
-  /** `ip:port` as the server prints it: IPv6 has no brackets. A node that does not exist has its name here. */
+  /**
+   * `ip:port` as the server prints it: IPv6 has no brackets. A node that does not exist has its name here.
+   */
   address: string;
   hostname?: string;
   failed: boolean;

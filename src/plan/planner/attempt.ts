@@ -1,3 +1,4 @@
+// Ways to bring every node under its cap: a heuristic attempt, and an exact search for a few items.
 import type { AttemptSettings } from './goals.ts';
 import { chooseToShed, fillingGoal } from './goals.ts';
 import { excessOver } from './levels.ts';
@@ -11,7 +12,15 @@ import { Packing, POOL } from './search-space.ts';
 /** The picker's steps for one round of shedding. */
 const SHEDDING_WORK = 150_000;
 
-/** The first attempt uses settings that usually do best; later ones draw theirs by lot. */
+/** Moving this part of a node's excess needlessly is as bad as one more range. */
+const EXCESS_PER_RANGE = 0.01;
+const MAX_TRIALS = 200;
+const MAX_SCATTERED_ITEMS = 24;
+const EMPTY_SLOT_PRICE = 8;
+/** An item above this part of the largest room has room set aside for it while nodes shed. */
+const LARGE_ITEM = 0.25;
+
+/** The first attempt uses the settings that usually do best. Later ones vary them at random. */
 export function chooseSettings(
   space: SearchSpace,
   caps: Float64Array,
@@ -20,24 +29,25 @@ export function chooseSettings(
   first: boolean,
 ): AttemptSettings {
   const { nodes, items, problem, unit } = space;
-  const spread = (factor: number): number => (first ? 1 : factor ** (2 * random() - 1));
+  /** A random multiplier from 1 / factor to factor. */
+  const vary = (factor: number): number => (first ? 1 : factor ** (2 * random() - 1));
   const sources = Math.max(1, nodes.load.filter((load, node) => load > caps[node]).length);
   const excess = excessOver(caps, nodes.load) / sources || unit.load;
-  const loadPerRange = Math.min(excess, unit.load) * 0.01 * spread(8);
+  const loadPerRange = Math.min(excess, unit.load) * EXCESS_PER_RANGE * vary(8);
   const costPerLoad = Math.max(1, sum(problem.cost)) / Math.max(1, sum(problem.load));
   return {
     picker,
     random,
     trials: Math.min(
-      first ? 200 : Math.ceil(200 ** random()),
+      first ? MAX_TRIALS : Math.ceil(MAX_TRIALS ** random()),
       Math.ceil(SHEDDING_WORK / (items.slot.length + TRIAL_WORK * sources)),
     ),
     loadPerRange,
     costPerRange: loadPerRange * costPerLoad,
     expectedRoom: 0,
     roomFactor: first ? 1 : 2 ** (1 - 3 * random()),
-    scatteredItems: first ? 24 : Math.floor(24 ** random()),
-    emptySlotPrice: 8 * spread(4),
+    scatteredItems: first ? MAX_SCATTERED_ITEMS : Math.floor(MAX_SCATTERED_ITEMS ** random()),
+    emptySlotPrice: EMPTY_SLOT_PRICE * vary(4),
   };
 }
 
@@ -55,8 +65,8 @@ export function attempt(
 }
 
 /**
- * Pools what each node has too much of. The fullest choose first, since they have the least choice,
- * and the rooms that their large items will need are not counted on by the others.
+ * Moves each node's excess to the pool. The fullest nodes choose first, since they have the least
+ * choice. The room that their large items will need is set aside, so that later nodes do not count on it.
  */
 function shed(packing: Packing, settings: AttemptSettings): boolean {
   const { items, problem } = packing.space;
@@ -75,7 +85,7 @@ function shed(packing: Packing, settings: AttemptSettings): boolean {
     if (!leaving) return false;
     for (const item of leaving) {
       packing.move(item, POOL);
-      if (items.load[item] > largestRoom / 4) reserve(rooms, items.load[item]);
+      if (items.load[item] > largestRoom * LARGE_ITEM) reserve(rooms, items.load[item]);
     }
   }
   return true;
@@ -100,7 +110,10 @@ function undoNeedlessMoves(packing: Packing, { costPerRange }: AttemptSettings):
   }
 }
 
-/** Fills nodes from the heaviest ones. In a large cluster the caps alone may send them next to nothing. */
+/**
+ * Fills nearly empty new nodes from the heaviest ones. In a large cluster every old node may be within
+ * the tolerance already, so that the caps alone would send a new node almost nothing.
+ */
 export function fillNewNodes(
   packing: Packing,
   underfilled: number[],
@@ -131,9 +144,10 @@ export function fillNewNodes(
   }
 }
 
+/** How many nodes are tried as the other end of a swap: a few, or many while none offers a gain. */
 const PARTNERS_TRIED = 4;
-/** While none of them offers any gain. */
 const MOST_PARTNERS = 64;
+/** About how many items of each node are considered. */
 const SWAP_SAMPLE = 40;
 const NOTHING = -1;
 
@@ -145,7 +159,10 @@ interface Swap {
   value: number;
 }
 
-/** Brings every node under its limits by single moves and swaps, worst node first, if it can. */
+/**
+ * Brings every node under its limits by single moves and swaps, worst node first, if it can. Where no
+ * slot fits in the room that is left, the difference between two slots still may.
+ */
 export function swapUntilFits(packing: Packing, settings: AttemptSettings): boolean {
   const { rooms } = packing;
   const roomiestFirst = [...rooms.keys()].sort((a, b) => rooms[b] - rooms[a]);
@@ -264,6 +281,7 @@ export function searchExactly(
   let steps = 0;
 
   const place = (depth: number, moved: number): void => {
+    // Each node's excess still has to move, which bounds the cost to come.
     const toCome = problem.costIsLoad ? excessOver(loadRoom, undecided) : 0;
     if (moved + toCome >= (best?.moved ?? Infinity)) return;
     if (depth === owners.length) {

@@ -1,4 +1,4 @@
-// Empty slots cost nothing to move, and decide where future keys land.
+// Spreads the empty slots over the nodes by weight. They cost nothing to move, and decide where future keys land.
 import { SLOT_COUNT } from '../../model/slots.ts';
 import type { Owners } from './problem.ts';
 import { countRanges, highest, sumByNode } from './problem.ts';
@@ -28,7 +28,10 @@ export function assignEmptySlots(space: SearchSpace, itemOwners: Int32Array): Ow
   return after;
 }
 
-/** The least part of its fair number of empty slots that any node has. */
+/**
+ * The lowest ratio of a node's empty slots to its fair number. Adding 4 to both keeps tiny counts from
+ * mattering.
+ */
 export function lowestEmptySlotShare({ problem, nodes, shares }: SearchSpace, after: Owners): number {
   return sumByNode(problem.empty, after, problem.weights.length).reduce(
     (least, count, node) =>
@@ -79,7 +82,7 @@ class EmptySlotBalancer {
     }
   }
 
-  /** Spends the ranges that are left on the longest gaps. */
+  /** Gives the longest gaps to the nodes with far too few empty slots, while the limit on ranges allows. */
   fillShortNodes(): void {
     const { owners, rangeLimit } = this.#space;
     const [after, fair, held] = [this.#after, this.#fair, this.#held];

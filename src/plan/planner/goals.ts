@@ -1,4 +1,4 @@
-// What a node wants from the picker when it gives items up, and when it takes them in.
+// The picker's goals: one for a node that sheds items, and one for a node that takes them in.
 import type { Choice, Goal, Picker } from './picker.ts';
 import type { Packing } from './search-space.ts';
 
@@ -14,14 +14,17 @@ export interface AttemptSettings {
   expectedRoom: number;
   /** `expectedRoom` as a part of the largest room that is left. */
   roomFactor: number;
-  /** How many scattered items a node may give up for being cheap. */
+  /** How many items that are not neighbours a node may shed, where they hold much load at little cost. */
   scatteredItems: number;
-  /** The price of missing a node's fair part of the empty slots entirely. */
+  /** The price of a choice that leaves a node none of its fair number of empty slots. */
   emptySlotPrice: number;
 }
 
 /** Below this many empty slots for each node, their spread hardly matters. */
 const FEW_EMPTY_SLOTS = 16;
+
+/** The price of shedding an item that fills `expectedRoom`, and so may be hard to place. */
+const HARD_TO_PLACE = 2;
 
 function emptySlotPriceFor({ space }: Packing, node: number, settings: AttemptSettings): number {
   return settings.emptySlotPrice / Math.max(FEW_EMPTY_SLOTS, space.nodes.fairEmptySlots[node]);
@@ -41,12 +44,12 @@ export function chooseToShed(
   let best: Choice | undefined;
   let offered = 0;
   const heaviest = held.reduce((most, item) => (goal.required(item) ? most : Math.max(most, load[item])), 0);
-  const staying = heaviest > settings.expectedRoom ? heaviest - 1 : Infinity;
-  // A window cannot step over a large item, so the list is offered again without such items.
+  const belowHeaviest = heaviest > settings.expectedRoom ? heaviest - 1 : Infinity;
+  // The picker takes neighbouring items and cannot skip a large one, so it also gets the list without those.
   for (const largest of [
     Infinity,
-    staying,
-    Math.min(staying, goal.aimLoad),
+    belowHeaviest,
+    Math.min(belowHeaviest, goal.aimLoad),
     Math.min(goal.aimLoad, settings.expectedRoom) / 3,
   ]) {
     const list = held.filter((item) => load[item] <= largest || goal.required(item));
@@ -99,15 +102,18 @@ function sheddingGoal(packing: Packing, node: number, settings: AttemptSettings,
     endPrice: 0.5,
     itemPrice: (item) =>
       (items.home[item] === node ? items.cost[item] / costPerRange : 0) +
-      (2 * Math.max(0, items.load[item] - expectedRoom)) / loadPerRange +
-      2 * Math.min(1, items.load[item] / (expectedRoom + 1)) ** 2,
+      (HARD_TO_PLACE * Math.max(0, items.load[item] - expectedRoom)) / loadPerRange +
+      HARD_TO_PLACE * Math.min(1, items.load[item] / (expectedRoom + 1)) ** 2,
     required: (item) => !packing.couldHold(item, node),
     goodEnough: leastPrice + 2,
     trials: settings.trials,
   };
 }
 
-/** To take in about `wanted` more load, `anchor` included, and stay within the node's limits. */
+/**
+ * The goal of taking in about `wanted` more load, the `anchor` item included, while belowHeaviest within
+ * the node's limits.
+ */
 export function fillingGoal(
   packing: Packing,
   node: number,

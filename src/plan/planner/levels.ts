@@ -1,12 +1,17 @@
+// How light the nodes can be, and lower bounds that no plan can beat.
+// A *level* is a load for each unit of a node's weight.
 import type { Owners, Problem } from './problem.ts';
 import { highest, sum, sumByNode } from './problem.ts';
 
 export interface Shares {
   /** For each node, the load that it has to carry: its pinned slots and the oversized slots that it holds. */
   fixedLoads: Float64Array;
-  /** 1 for a node whose floor is above the level of the others. */
+  /**
+   * 1 for a node that takes no part in the even share: its weight is 0, or its fixed load is above that
+   * share.
+   */
   excluded: Uint8Array;
-  /** The slots that are too heavy for any share that is left, heaviest first, with the nodes to hold them. */
+  /** Each slot that is heavier than a node's share, heaviest first, with the node that is to own it. */
   oversizedOwners: Map<number, number>;
   /** The level at which the other nodes would be exactly even. */
   even: number;
@@ -14,7 +19,7 @@ export interface Shares {
   target: number;
 }
 
-/** How many large slots are placed on trial, in search of one for which no room is left. */
+/** How many of the heaviest slots `findOversized` places. */
 const TRIAL_PLACINGS = 32;
 
 /** Sets apart each node that is bound to exceed its share, then shares the rest among the others. */
@@ -81,8 +86,9 @@ function heaviestSlots({ load, pinned }: Problem, count: number): number[] {
 }
 
 /**
- * Puts each large slot where it weighs least, until one is alone too much for its node. That one
- * stays at home unless it would weigh less elsewhere; then the lightest such node takes it.
+ * Places the heaviest slots one by one, each on the node where it gives the lowest level, until a slot
+ * exceeds its node's share by itself. That slot stays with its owner, unless another node would carry it
+ * at a clearly lower level; then the lightest such node takes it.
  */
 function findOversized(
   { load, memory, weights, memoryRoom, tolerance }: Problem,
@@ -107,7 +113,7 @@ function findOversized(
     const canOwn = (node: number): boolean =>
       load[slot] > level * weights[node] && placed[node] === fixedLoads[node] && levelOn(node) <= acceptable;
     if (canOwn(best)) {
-      // A node of great weight may bear a second such slot better than any other would bear one.
+      // A node with a large weight may carry two such slots at a lower level than any other node carries one.
       const stacked = (node: number): number => (fixedLoads[node] + load[slot]) / weights[node];
       const sharedOwner = highest(weights.length, (node) =>
         excluded[node] && 2 * memory[slot] <= memoryRoom[node] ? -stacked(node) : -Infinity,
@@ -132,7 +138,7 @@ export function capsAt({ weights }: Problem, { fixedLoads }: Shares, level: numb
   return weights.map((weight, node) => Math.max(Math.floor(level * weight + 1e-6), fixedLoads[node]));
 }
 
-/** The level of the heaviest node, leaving out those that are as light as they can be. */
+/** The level of the heaviest node, leaving out nodes that carry little more than their fixed load. */
 export function levelOf(
   { weights, tolerance }: Problem,
   { fixedLoads }: Shares,
@@ -227,13 +233,19 @@ export function movedBound(
   return sum(sent) + Math.max(0, Math.min(...pushed));
 }
 
-/** Some slot at least this heavy has to leave, since these and the heavier ones exceed the cap. */
+/**
+ * A slot at least this heavy has to leave the node, since this slot and the heavier ones exceed its cap
+ * together.
+ */
 function largestForced(ascending: Float64Array, cap: number): number {
   let kept = 0;
   return ascending.findLast((load) => (kept += load) > cap) ?? 0;
 }
 
-/** As if slots could be split: the most load for its cost goes first. */
+/**
+ * The least cost of shedding `excess` if slots could be split: those with the most load for their cost go
+ * first.
+ */
 function cheapestFraction({ load, cost }: Problem, slots: number[], excess: number): number {
   const cheapestFirst = slots
     .filter((slot) => load[slot] > 0)

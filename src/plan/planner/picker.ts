@@ -1,7 +1,11 @@
-// Chooses some of a list of items, in few runs, so that their sum comes close to an aim.
+// Chooses items from a list so that their load comes close to an aim, in as few slot ranges as it can.
+// A choice is a few *windows*: stretches of neighbouring items in the list.
 import type { Items } from './search-space.ts';
 
-/** Prices are in ranges: a choice with one more range has to save 1 elsewhere. */
+/**
+ * The limits of a choice, and its prices. The picker seeks the lowest total; one more slot range costs
+ * about 1.
+ */
 export interface Goal {
   minLoad: number;
   aimLoad: number;
@@ -12,9 +16,9 @@ export interface Goal {
   maxMemory: number;
   aimEmptySlots: number;
   emptySlotPrice: number;
-  /** For parting two items that are joined. */
+  /** For taking only one of two items that could move as one range. */
   cutPrice: number;
-  /** For each end of a run that is chosen and needs no cut. */
+  /** For each end of a range that needs no such cut, because the next item could not join it anyway. */
   endPrice: number;
   itemPrice: (item: number) => number;
   required: (item: number) => boolean;
@@ -36,7 +40,7 @@ const MAX_WINDOWS = 6;
 export const TRIAL_WORK = 24;
 
 /**
- * Each trial holds a few windows fixed and slides one more along the whole list, which weighs as
+ * Each trial holds a few windows fixed and slides one more along the whole list, which prices as
  * many choices as the list is long in a single pass.
  */
 export class Picker {
@@ -44,7 +48,7 @@ export class Picker {
   work = 0;
   readonly #items: Items;
   readonly #random: () => number;
-  // By place in the list. `#joined` is about the edge before the place.
+  // Indexed by place in the list. `#joined` says whether an item can share a range with the one before it.
   readonly #joined: Uint8Array;
   readonly #runStart: Int32Array;
   readonly #runEnd: Int32Array;
@@ -73,7 +77,7 @@ export class Picker {
 
   /** `list` is in slot order. Gives undefined if no choice was found within the goal's limits. */
   pick(list: readonly number[], goal: Goal): Choice | undefined {
-    this.#describe(list, goal);
+    this.#prepare(list, goal);
     const best = this.#best;
     best.price = Infinity;
     let windows: Window[] = [];
@@ -92,7 +96,7 @@ export class Picker {
     return { items: list.filter((_, at) => this.#taken[at]), price: best.price };
   }
 
-  #describe(list: readonly number[], goal: Goal): void {
+  #prepare(list: readonly number[], goal: Goal): void {
     const joined = this.#joined;
     const count = list.length;
     for (let at = 0; at < count; at++) {
@@ -133,6 +137,7 @@ export class Picker {
       for (let at = start; at < end && at < count; at++) this.#taken[at] = 1;
   }
 
+  /** Takes the fixed windows, and sums what is left so that any further window is priced by subtraction. */
   #fix(list: readonly number[], windows: Window[], goal: Goal): void {
     this.#take(windows, list.length);
     const { load, memory, emptySlots } = this.#items;
@@ -157,27 +162,31 @@ export class Picker {
     fixed.price += goal.cutPrice * this.#cuts[list.length];
   }
 
+  /**
+   * For each start, prices the window that just reaches the aim, and those that end a little before or
+   * after.
+   */
   #slide(count: number, goal: Goal): void {
     const load = this.#load;
     const memory = this.#memory;
     const aim = goal.aimLoad - this.#fixed.load;
     const least = goal.minMemory - this.#fixed.memory;
     const most = goal.maxMemory - this.#fixed.memory;
-    this.#weigh(0, 0, goal);
+    this.#consider(0, 0, goal);
     for (let start = 0, end = 0; start < count; start++) {
       for (end = Math.max(end, start + 1); end < count; end++) {
         const used = memory[end] - memory[start];
         if ((load[end] - load[start] >= aim && used >= least) || used > most) break;
       }
-      this.#weigh(start, end, goal);
+      this.#consider(start, end, goal);
       if (goal.minLoad === goal.aimLoad) continue;
-      if (end - 1 > start) this.#weigh(start, end - 1, goal);
-      if (this.#runStart[end] > start) this.#weigh(start, this.#runStart[end], goal);
-      this.#weigh(start, this.#runEnd[end], goal);
+      if (end - 1 > start) this.#consider(start, end - 1, goal);
+      if (this.#runStart[end] > start) this.#consider(start, this.#runStart[end], goal);
+      this.#consider(start, this.#runEnd[end], goal);
     }
   }
 
-  #weigh(start: number, end: number, goal: Goal): void {
+  #consider(start: number, end: number, goal: Goal): void {
     const fixed = this.#fixed;
     const load = fixed.load + this.#load[end] - this.#load[start];
     const memory = fixed.memory + this.#memory[end] - this.#memory[start];

@@ -8,25 +8,36 @@ import { POOL } from './search-space.ts';
 
 /** How many pooled items on each side of the largest a node looks at, at the least. */
 const MIN_NEIGHBORS = 24;
-/** When quotas are used up, a node is filled to this part of its room: exactly full costs ranges. */
+/**
+ * A node that has had its quota is filled to this part of its room, since filling it exactly takes more
+ * ranges.
+ */
 const LAST_FILL = 0.9;
-/** In the picker's steps, plus more for many nodes: placing that takes longer is going in circles. */
+/** Placing gives up after this many of the picker's steps, or more in a large cluster. */
 const MAX_WORK = 600_000;
 const TARGETS_TRIED = 6;
+/** How often an item that fits nowhere overfills its present owner, rather than the node with most room. */
+const OVERFILL_HOME = 0.9;
 /** An item below this part of what a node takes in is easy to place later. */
 const SMALL_PART = 0.05;
 
-/** Deals the pooled items out, largest first, so that the nodes that take them rise to one level. */
+/**
+ * Places the pooled items, largest first, so that the nodes that take them end at one level. An item goes
+ * to a node with room, together with its neighbours. Failing that it displaces smaller items, or overfills
+ * a node.
+ */
 export class Placer {
   readonly #packing: Packing;
   readonly #settings: AttemptSettings;
   /** In slot order. */
   #pool: number[] = [];
-  /** 1 for a node that has had its turn. */
+  /** 1 for a node that has been filled once, or takes nothing. */
   readonly #filled: Uint8Array;
-  /** The size of what each node took in that it could pass on for free. */
+  /**
+   * The size of the items that each node has received. They move anyway, so displacing them costs nothing.
+   */
   readonly #receivedSize: Float64Array;
-  /** The load that each node is to end with, of which the part it lacks is its quota; 0 once filled. */
+  /** The load that each node is to end with; 0 once it is filled. What it lacks of this is its *quota*. */
   readonly #shares: Float64Array;
   #turnsUntilReshare = 0;
 
@@ -56,8 +67,8 @@ export class Placer {
   }
 
   /**
-   * Raises the nodes that have yet to be filled, like water, until they would hold the whole pool.
-   * Gives false if all the room that is left could not.
+   * Finds the level at which the nodes that are not yet filled would hold the whole pool, and sets their
+   * shares to it. Gives false if the pool exceeds all the room that is left.
    */
   #setShares(): boolean {
     const packing = this.#packing;
@@ -87,7 +98,10 @@ export class Placer {
     return true;
   }
 
-  /** The tightest quota that holds the item, which saves large ones for large items; else the most room. */
+  /**
+   * The node with the smallest quota that holds the item, which saves large quotas for large items; else
+   * the one with most room.
+   */
   #targetFor(item: number): number {
     const { rooms, caps, load, space } = this.#packing;
     const shares = this.#shares;
@@ -174,7 +188,7 @@ export class Placer {
     return true;
   }
 
-  /** The few nodes with the most room, counting what they could pass on for free. */
+  /** The few nodes with the most room, counting received items as room. */
   #likelyTargets(item: number): number[] {
     const { rooms } = this.#packing;
     const receivedSize = this.#receivedSize;
@@ -194,12 +208,12 @@ export class Placer {
     return candidates;
   }
 
-  /** Overfills a node, for swaps to mend. At home the item at least costs nothing. */
+  /** Puts the item on a node that has no room for it. Swaps remove the overflow afterwards. */
   #overfill(item: number): boolean {
     const packing = this.#packing;
     const home = packing.space.items.home[item];
     const node =
-      packing.couldHold(item, home) && this.#settings.random() < 0.9
+      packing.couldHold(item, home) && this.#settings.random() < OVERFILL_HOME
         ? home
         : highest(packing.caps.length, (each) =>
             packing.couldHold(item, each) ? packing.rooms[each] : -Infinity,

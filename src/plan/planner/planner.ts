@@ -1,3 +1,20 @@
+// The planner chooses a new owner for every slot. In order of importance, it keeps each node within
+// its memory, evens out the load, moves as little as it can, and moves that in few slot ranges.
+//
+// This is bin packing, so it searches. A *level* is a load for each unit of a node's weight, and it
+// gives each node a *cap*: the most load that the node may end with.
+//
+// 1. levels.ts works out the target level, which is an even share plus the tolerance. A node that must
+//    exceed it, because of pinned slots or one huge slot, is left out of that share.
+// 2. attempt.ts makes one attempt to bring every node under its cap. Nodes above their caps put slots
+//    in a pool, placer.ts hands the pool to nodes with room, and swaps remove any overflow that is left.
+//    Both ends choose slots with picker.ts, which prefers neighbouring ones; goals.ts tells it what for.
+// 3. empty-slots.ts spreads the slots that hold nothing, so that future keys spread too.
+// 4. `Search`, below, repeats steps 2 and 3 with varied settings and keeps the result that scores best.
+//    If no attempt reaches the target, it bisects for the lowest level that one does reach.
+//
+// The same input always gives the same plan: random numbers are seeded, and the search is limited by
+// a count of its steps (`Picker.work`), never by the clock.
 import { seededRandom } from '../../model/random.ts';
 import { orderSteps } from '../steps.ts';
 import { attempt, chooseSettings, searchExactly, EXACT_SEARCH_ITEMS, fillNewNodes } from './attempt.ts';
@@ -19,8 +36,8 @@ export interface Solution {
 }
 
 /**
- * Plans again from each result until that finds nothing more, which is why a plan that follows a
- * plan is empty even where the target is out of reach.
+ * Searches again from each result until nothing improves. So planning on the result of a plan finds
+ * nothing to move, even where the target is out of reach.
  */
 export function solve(problem: Problem, before: Owners): Solution {
   let found = improve(problem, before);
@@ -67,7 +84,7 @@ function improve(problem: Problem, owners: Owners): Solution & { mustMove: boole
   return { after, overBudget: search.overBudget, mustMove: search.mustMove };
 }
 
-/** Limits on the attempts at one question, in number and in the picker's steps. */
+/** When to stop making attempts at one set of levels. `work` is in the picker's steps. */
 interface SearchLimits {
   attempts: number;
   work: number;
@@ -75,24 +92,46 @@ interface SearchLimits {
 const THOROUGH: SearchLimits = { attempts: 60, work: 1_200_000 };
 const QUICK: SearchLimits = { attempts: 16, work: 150_000 };
 
-/** How far a plan may exceed the least load that has to move. */
+/** What scoring a result, and bounding the cost of a level, add to the picker's steps. */
+const WORK = { scoring: 20_000, bounding: 50_000 };
+
+/** A result is wasteful if it moves more than this multiple of the least load that has to move. */
 const MOVED_SLACK = 1.018;
 /** Nodes that receive should end within this many tolerances of their share. */
 const SHORTFALL = 5;
-/** Moving more than divisible slots would need is worse than any level above the aim, but not than a underfilled node. */
-const ROUNDING_FAULT = 0.6;
+/** A new node is underfilled below this part of the lightest level that it should reach. */
+const FILLED = 0.95;
+/** Every node should own at least this part of its fair number of empty slots. */
+const FAIR_EMPTY_SLOTS = 0.75;
 
-export interface Outcome {
+/** The result with the lowest penalty wins, so these rank what can be wrong with one. */
+const PENALTY = {
+  wasteful: 8,
+  /** Wasteful only because slots cannot be split. */
+  unavoidableWaste: 0.6,
+  tooManyRanges: 4,
+  /** Times the part by which a node falls short of `FAIR_EMPTY_SLOTS`. */
+  unevenEmptySlots: 4,
+  /** Times the part by which a new node falls short of `FILLED`, up to `maxUnderfilled`. */
+  underfilled: 8,
+  maxUnderfilled: 2,
+  /** For a level that is a whole tolerance above the preferred one. */
+  aboveAim: 0.5,
+};
+/** Among equal penalties the lowest cost wins, after raising it by these fractions. */
+const SURCHARGE = { wasteful: 0.25, unevenEmptySlots: 0.1, ranges: 0.02 };
+
+interface Outcome {
   after: Owners;
   level: number;
-  /** Promises missed, weighted by their order of importance. */
   penalty: number;
-  /** The cost moved over the least for this level, plus a little for ranges and for an unfair spread of empty slots. */
+  /** The cost moved, as a multiple of the least for this level, with surcharges. */
   price: number;
+  /** Nothing is wrong with it, so the search can stop. */
   ideal: boolean;
 }
 
-export class Search {
+class Search {
   /** Whether the budget turned down a better result. */
   overBudget = false;
   readonly #space: SearchSpace;
@@ -153,9 +192,13 @@ export class Search {
     return this.#picker.work > 3 * THOROUGH.work ? found : better(found, this.#best([found.level], THOROUGH));
   }
 
-  /** From the level that leaves no receiving node far short, up to the target, which moves least. */
+  /**
+   * Levels to try, the preferred one first. That one frees enough load to fill every receiving node.
+   * The second is the target, which moves least, and the others lie between the two.
+   */
   #balancedLevels(): number[] {
     const { problem, shares, nodes } = this.#space;
+    // What the nodes lack, in total, to reach the lightest level that is acceptable.
     const shortfall = excessOver(nodes.load, capsAt(problem, shares, this.#lightestLevel));
     const kept = (level: number): number => -excessOver(capsAt(problem, shares, level), nodes.load);
     const aim = Math.max(shares.even, solveLevel(kept, -shortfall, shares.target));
@@ -166,7 +209,7 @@ export class Search {
     return this.#space.shares.even * Math.max(0.5, 1 - SHORTFALL * this.#space.problem.tolerance);
   }
 
-  /** Tries the levels in turn, the preferred one first, until a result has no fault. */
+  /** Tries the levels in turn, the preferred one first, until a result is ideal or the limits are reached. */
   #best(levels: number[], limits: SearchLimits, firstFound = false): Outcome | undefined {
     const space = this.#space;
     const workLimit = this.#picker.work + limits.work;
@@ -206,19 +249,26 @@ export class Search {
   #underfillPenalty({ load }: Packing): number {
     const { weights } = this.#space.problem;
     const lacks = this.#newNodes.map(
-      (node) => 0.95 - load[node] / (this.#lightestLevel * weights[node]) || 0,
+      (node) => FILLED - load[node] / (this.#lightestLevel * weights[node]) || 0,
     );
-    return Math.min(2, 8 * Math.max(0, ...lacks));
+    return Math.min(PENALTY.maxUnderfilled, PENALTY.underfilled * Math.max(0, ...lacks));
   }
 
-  /** Whether whole slots leave no cheaper way to this level, as when each of many nodes gives up one or two. */
+  /**
+   * Whether whole slots leave no cheaper way to this level, as when each of many nodes gives up one or
+   * two.
+   */
   #cannotMoveLess({ moved }: Packing, level: number): boolean {
     const { problem, shares, owners } = this.#space;
-    this.#picker.work += 50_000;
+    this.#picker.work += WORK.bounding;
     return moved <= MOVED_SLACK * movedBound(problem, owners, capsAt(problem, shares, level), new Set());
   }
 
-  /** `filling`: the level was set below the target for the sake of new nodes. */
+  /**
+   * Completes a packing and scores it, or gives undefined if it breaks the budget or a memory limit.
+   * `aboveAim` is how many tolerances its level lies above the preferred one. `filling` says that the
+   * level was set below the target in order to fill new nodes.
+   */
   #score(
     packing: Packing,
     settings: AttemptSettings,
@@ -236,26 +286,30 @@ export class Search {
     );
     if (underfilled.length > 0) fillNewNodes(packing, underfilled, this.#lightestLevel, settings);
     const after = assignEmptySlots(space, packing.owner);
-    this.#picker.work += 20_000;
+    this.#picker.work += WORK.scoring;
     if (problem.memoryRoom.some(Number.isFinite) && !orderSteps(owners, after, problem)) return undefined;
 
     const level = levelOf(problem, shares, packing.load);
     const least = Math.max(1, this.#leastToMove(level));
     const wasteful = movedTotal(problem.load, owners, after) > least * MOVED_SLACK;
     const ranges = countRanges(owners, after) / space.rangeLimit;
-    const unfairness = Math.max(0, 0.75 - lowestEmptySlotShare(space, after));
-    const rangeFault = ranges > 1 ? 4 : 0;
-    const lesserFaults = unfairness * 4 + Math.min(1, aboveAim) / 2 + this.#underfillPenalty(packing);
-    // Where the load is not the cost, moving too much of it may well be the cheap way.
-    const costly = wasteful && problem.costIsLoad;
-    const unavoidable = costly && filling && this.#cannotMoveLess(packing, level);
-    return {
-      after,
-      level,
-      penalty: rangeFault + (unavoidable ? ROUNDING_FAULT + lesserFaults : costly ? 8 : lesserFaults),
-      price: (packing.moved / least) * (1 + 0.1 * unfairness + 0.02 * ranges) * (wasteful ? 1.25 : 1),
-      ideal: !wasteful && rangeFault + lesserFaults === 0,
-    };
+    const unevenness = Math.max(0, FAIR_EMPTY_SLOTS - lowestEmptySlotShare(space, after));
+    const rangePenalty = ranges > 1 ? PENALTY.tooManyRanges : 0;
+    let balancePenalty =
+      unevenness * PENALTY.unevenEmptySlots +
+      Math.min(1, aboveAim) * PENALTY.aboveAim +
+      this.#underfillPenalty(packing);
+    // Where the load is not the cost, moving more load than needed may well be the cheap way.
+    if (wasteful && problem.costIsLoad) {
+      const unavoidable = filling && this.#cannotMoveLess(packing, level);
+      balancePenalty = unavoidable ? PENALTY.unavoidableWaste + balancePenalty : PENALTY.wasteful;
+    }
+    const penalty = rangePenalty + balancePenalty;
+    const price =
+      (packing.moved / least) *
+      (1 + SURCHARGE.unevenEmptySlots * unevenness + SURCHARGE.ranges * ranges) *
+      (wasteful ? 1 + SURCHARGE.wasteful : 1);
+    return { after, level, penalty, price, ideal: !wasteful && penalty === 0 };
   }
 }
 

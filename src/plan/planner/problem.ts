@@ -6,13 +6,16 @@ export interface Problem {
   load: Float64Array;
   /** For each slot, what moving it costs. */
   cost: Float64Array;
-  /** True when bytes are balanced and bytes are the cost, or keys for both. Then the least load moved is the least cost. */
+  /**
+   * True when bytes are balanced and bytes are the cost, or keys for both. Then the least load moved is
+   * the least cost.
+   */
   costIsLoad: boolean;
   memory: Float64Array;
   /** 1 for a slot that holds nothing. */
   empty: Uint8Array;
   pinned: Uint8Array;
-  /** For each node. One of weight 0 keeps only its pinned slots. */
+  /** For each node, its relative share of the load. A node of weight 0 keeps only its pinned slots. */
   weights: Float64Array;
   /** For each node, the memory that its slots may take. */
   memoryRoom: Float64Array;

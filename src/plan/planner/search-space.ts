@@ -1,3 +1,6 @@
+// What the search works on. An *item* is a slot that holds something and is free to move; items are
+// numbered in slot order. A SearchSpace describes the items and never changes. A Packing holds their
+// owners during one attempt.
 import { SLOT_COUNT } from '../../model/slots.ts';
 import type { Shares } from './levels.ts';
 import { findShares } from './levels.ts';
@@ -14,8 +17,9 @@ export interface Items {
   largestFirst: Int32Array;
   /** The place in `largestFirst`. */
   rank: Int32Array;
+  /** The node that owns the item before the plan. */
   home: Int32Array;
-  /** The empty slots that go where the item goes. */
+  /** How many neighbouring empty slots move with the item. */
   emptySlots: Float64Array;
   /** 1 where the item and the one before it can move as one range. */
   joined: Uint8Array;
@@ -26,11 +30,12 @@ export interface SearchSpace {
   owners: Owners;
   shares: Shares;
   items: Items;
-  /** For each slot, the item that it goes with, or -1. */
+  /** For each slot, the item that it moves with, or -1. */
   itemOfSlot: Int32Array;
   nodes: Record<'load' | 'memory' | 'slots' | 'emptySlots' | 'fairEmptySlots', Float64Array>;
   /** The load and the memory of a typical node: one unit of `size`. */
   unit: { load: number; memory: number };
+  /** How many slot ranges a plan should move at most. */
   rangeLimit: number;
 }
 
@@ -118,7 +123,10 @@ export class Packing {
   moved = 0;
   /** In units of size; negative for a node that is over its cap or its memory. */
   readonly rooms: Float64Array;
-  /** For each node, its items when last asked for and those that have come since. */
+  /**
+   * For each node, its items. While `#stale` is set, the list is unsorted and may hold items that have
+   * left.
+   */
   readonly #held: number[][];
   readonly #stale: Uint8Array;
 

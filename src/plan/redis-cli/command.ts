@@ -1,8 +1,11 @@
+// Reads a pasted redis-cli command, and finds the moves that it would make on a topology.
+// Any word of the command may be a password, so messages never quote one.
 import type { Warning } from '../../model/errors.ts';
 import { InputError } from '../../model/errors.ts';
 import { formatCount } from '../../model/quantities.ts';
 import { slotsIn } from '../../model/slots.ts';
 import type { ServerVersion } from '../../servers/version.ts';
+import { hasFeature } from '../../servers/version.ts';
 import type { ClusterNode, Topology } from '../../topology/topology.ts';
 import { findPrimary } from '../../topology/topology.ts';
 import type { Proposal } from '../change.ts';
@@ -24,7 +27,7 @@ const TAKES_VALUE =
 const SWITCH =
   /^(?:-[2346ce]|--(?:tls|insecure|askpass|no-auth-warning|verbose|raw|no-raw|cluster-(?:yes|simulate|replace|use-empty-masters|use-empty-primaries|use-atomic-slot-migration)))$/;
 
-export function badCommand(cause: string): InputError {
+function badCommand(cause: string): InputError {
   return new InputError('bad-command', `The command after -- cannot be forecast: ${cause}.`);
 }
 
@@ -89,7 +92,7 @@ export function nodesInCliOrder(
 }
 
 export function proposeCommand(topology: Topology, command: PastedCommand, server?: ServerVersion): Proposal {
-  const older = server?.family === 'valkey' && Number.parseFloat(server.version) < 9.1;
+  const older = server?.family === 'valkey' && !hasFeature(server, 'cliOvershoots');
   const behavior = { overshoots: command.program === 'valkey-cli' && !older };
   const entry = findEntry(topology, command.entry);
   const cliNodes = nodesInCliOrder(topology, entry?.id ?? topology.myself);

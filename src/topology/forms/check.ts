@@ -25,12 +25,12 @@ export function readCheck(allLines: LocatedText[]): Listing {
     }
     return [];
   });
-  const isWhole = lines.some(({ text }) => text.startsWith('[ERR] Not all'));
+  const reportsUncovered = lines.some(({ text }) => text.startsWith('[ERR] Not all'));
   return {
     nodes,
     open: openSlots(lines, nodes),
     myself: heading < 0 ? undefined : nodes[0]?.id,
-    truncation: isWhole
+    truncation: reportsUncovered
       ? undefined
       : { location: lines[lines.length - 1], cause: 'slots are missing, though the report does not say so' },
   };

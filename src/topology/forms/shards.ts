@@ -28,7 +28,7 @@ export function readShards(values: LocatedText[]): Listing {
   return { nodes: splitShards(values).flatMap(listNodes) };
 }
 
-/** With no nesting to go by, a name that comes again starts the next shard or node. */
+/** The values show no nesting, so a field name that repeats starts the next shard or node. */
 function splitShards(values: LocatedText[]): Shard[] {
   const shards: Shard[] = [];
   let entry: NodeFields | undefined;

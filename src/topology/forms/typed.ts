@@ -10,7 +10,7 @@ function fields({ text }: LocatedText): string[] {
   return tidy.match(/[^ ,;="]+/g) ?? [];
 }
 
-/** It takes a range to tell this form from a list of keys and sizes. */
+/** Requires a range such as `0-5460`, since a name and a single number could be a key and its size. */
 export function isTypedLine(line: LocatedText): boolean {
   if (!/\d\s*[-–]\s*\d/.test(line.text)) return false;
   const ranges = fields(line).slice(1);
