@@ -5,7 +5,7 @@ import type { NameFields } from '../model/name.ts';
 import { formatBytes, formatCount, formatPercent } from '../model/quantities.ts';
 import type { SlotRange } from '../model/slots.ts';
 import { formatRanges } from '../model/slots.ts';
-import type { Column, NumberCell, Span, Tone } from './document.ts';
+import type { Block, Cell, Column, NumberCell, Span, Text, Tone } from './document.ts';
 import { hexEscape, printableLine } from './escape.ts';
 
 const NAME_IN_PROSE = 70;
@@ -92,6 +92,19 @@ export function figures(...titles: string[]): Column[] {
   return titles.map((title) => ({ title, align: 'right' }));
 }
 
+/** Columns of names, which a narrow terminal may shorten. */
+export function names(...titles: string[]): Column[] {
+  return titles.map((title) => ({ title, shrink: true }));
+}
+
+export function table(columns: Column[], rows: Cell[][], brief?: number): Block {
+  return { kind: 'table', columns, rows, brief };
+}
+
+export function paragraph(text: Text): Block {
+  return { kind: 'paragraph', text };
+}
+
 export function formatRatio(ratio: number): string {
   return `${ratio < 99.95 ? ratio.toFixed(ratio < 1.995 ? 2 : 1) : formatCount(ratio)}x`;
 }
@@ -109,4 +122,9 @@ export function fillerName(filler: SlotFiller): Span[] {
   const name = fillerSpan(filler);
   const short = typeof name === 'string' ? name : { ...name, text: abridgeName(name.text, NAME_IN_PROSE) };
   return [filler.kind === 'tag' ? 'hash tag ' : 'key ', short];
+}
+
+/** A share as a CSV gives it. */
+export function roundShare(share: number | null): number | null {
+  return share === null ? null : Number(share.toFixed(4));
 }

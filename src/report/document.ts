@@ -115,3 +115,15 @@ export function splitTitle(title: string): [heading: string, remark: string] {
   const at = title.endsWith(')') ? title.indexOf(' (') : -1;
   return at < 0 ? [title, ''] : [title.slice(0, at), title.slice(at)];
 }
+
+/** A sheet with a row for each item. `columns` maps each heading to what an item has under it. */
+export function sheetOf<Item>(
+  items: readonly Item[],
+  columns: Record<string, (item: Item, index: number) => Sheet['rows'][number][number]>,
+): Sheet {
+  const values = Object.values(columns);
+  return {
+    header: Object.keys(columns),
+    rows: items.map((item, index) => values.map((value) => value(item, index))),
+  };
+}

@@ -8,7 +8,9 @@ import { documentOf } from './samples.ts';
 
 it("draws a section's charts in the page, and never builds them for text or Markdown", () => {
   const flows = [{ from: 'a', to: 'b', value: 7 }];
-  const charts = vi.fn(() => [{ kind: 'flows', caption: 'Keys that move', flows, unit: COUNT }]);
+  const charts = vi.fn<() => object[]>(() => [
+    { kind: 'flows', caption: 'Keys that move', flows, unit: COUNT },
+  ]);
   const document = documentOf([], { sections: [{ id: 'flows', title: 'Only a chart', blocks: [], charts }] });
   expect(toText(document, {}) + toMarkdown(document)).not.toContain('Only a chart');
   expect(charts).not.toHaveBeenCalled();

@@ -2,8 +2,8 @@
 import type { Amount, Analysis, AnalyzedInput, ExpiryClass } from '../../../analysis/result.ts';
 import { counted, formatBytes, formatPercent } from '../../../model/quantities.ts';
 import { serverName } from '../../../servers/version.ts';
-import type { Section, Span, Text } from '../../document.ts';
-import { bytesCell, code, countCell, figures } from '../../cells.ts';
+import { bytesCell, code, countCell, figures, names, paragraph, table } from '../../cells.ts';
+import type { Block, Section, Span } from '../../document.ts';
 import type { View } from './view.ts';
 import { formatAmount } from './view.ts';
 
@@ -34,7 +34,7 @@ export function summarySection({ totals, inputs, filter }: View): Section {
   }
   if (filter)
     text.push(' Filter: ', code(filterFlags(filter)), `, which left out ${formatAmount(filter.leftOut)}.`);
-  return { id: 'summary', title: '', blocks: [{ kind: 'paragraph', text }] };
+  return { id: 'summary', title: '', blocks: [paragraph(text)] };
 }
 
 function missingSizes(inputs: readonly AnalyzedInput[]): Span[] {
@@ -60,12 +60,7 @@ function filterFlags({ match, databases, types, expired }: NonNullable<Analysis[
 }
 
 export function inputSection({ inputs }: View): Section {
-  const columns = [
-    { title: 'Input', shrink: true },
-    { title: 'Format', shrink: true },
-    { title: 'Taken (UTC)' },
-    ...figures('Keys', 'Bytes'),
-  ];
+  const columns = [...names('Input', 'Format'), { title: 'Taken (UTC)' }, ...figures('Keys', 'Bytes')];
   const rows = inputs.map((input) => [
     code(input.name),
     describeFormat(input),
@@ -73,35 +68,23 @@ export function inputSection({ inputs }: View): Section {
     countCell(input.keys),
     bytesCell(input.bytes),
   ]);
-  return { id: 'inputs', title: 'Inputs', detail: true, blocks: [{ kind: 'table', columns, rows }] };
+  return { id: 'inputs', title: 'Inputs', detail: true, blocks: [table(columns, rows)] };
 }
 
-export function breakdownSections(view: View): (Section | undefined)[] {
+export function breakdownSections(view: View): Section[] {
   const { byType, bySize, byExpiry } = view;
-  const expiry: [Text, Amount][] | undefined = byExpiry
-    ? [
-        ...byExpiry.remaining.map((row): [Text, Amount] => [EXPIRY_NAMES[row.within], row]),
-        ...byExpiry.byDate.map((row): [Text, Amount] => [row.date, row]),
-        ['never', byExpiry.never],
-      ]
-    : undefined;
-  return [
-    breakdown(
-      view,
-      'types',
-      'By type',
-      'Type',
-      byType?.map((row) => [row.type, row]),
-    ),
-    breakdown(
-      view,
-      'sizes',
-      'By size of key',
-      'Size',
-      bySize?.map((row) => [sizeClass(row), row]),
-    ),
-    breakdown(view, 'expiry', 'By expiry', 'Expires', expiry),
+  const types = byType?.map((row) => ({ ...row, name: row.type }));
+  const sizes = bySize?.map((row) => ({ ...row, name: sizeClass(row) }));
+  const expiry = byExpiry && [
+    ...byExpiry.remaining.map((row) => ({ ...row, name: EXPIRY_NAMES[row.within] })),
+    ...byExpiry.byDate.map((row) => ({ ...row, name: row.date })),
+    { ...byExpiry.never, name: 'never' },
   ];
+  return [
+    types && { id: 'types', title: 'By type', blocks: [breakdown(view, 'Type', types)] },
+    sizes && { id: 'sizes', title: 'By size of key', blocks: [breakdown(view, 'Size', sizes)] },
+    expiry && { id: 'expiry', title: 'By expiry', blocks: [breakdown(view, 'Expires', expiry)] },
+  ].flatMap((section) => (section ? { ...section, detail: true } : []));
 }
 
 function sizeClass({ from, to }: { from: number; to: number }): string {
@@ -110,21 +93,14 @@ function sizeClass({ from, to }: { from: number; to: number }): string {
     : `${formatBytes(from)} to under ${formatBytes(to + 1)}`.replaceAll(/\.0+ /g, ' ');
 }
 
-function breakdown(
-  view: View,
-  id: string,
-  title: string,
-  heading: string,
-  classes?: [Text, Amount][],
-): Section | undefined {
-  if (!classes) return undefined;
-  const scale = Math.max(...classes.map(([, amount]) => view.load(amount)));
+function breakdown(view: View, heading: string, classes: (Amount & { name: string })[]): Block {
+  const scale = Math.max(...classes.map(view.load));
   const columns = [{ title: heading }, { title: '' }, ...view.amountColumns, ...figures('Of all')];
-  const rows = classes.map(([name, amount]) => [
-    name,
-    { bar: view.load(amount) / scale },
-    ...view.amountCells(amount),
-    view.shareCell(amount),
+  const rows = classes.map((row) => [
+    row.name,
+    { bar: view.load(row) / scale },
+    ...view.amountCells(row),
+    view.shareCell(row),
   ]);
-  return { id, title, detail: true, blocks: [{ kind: 'table', columns, rows }] };
+  return table(columns, rows);
 }

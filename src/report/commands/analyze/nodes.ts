@@ -8,20 +8,23 @@ import type {
 } from '../../../analysis/result.ts';
 import { counted, formatCount, formatPercent } from '../../../model/quantities.ts';
 import { countSlots } from '../../../model/slots.ts';
-import type { BarChart } from '../../charts.ts';
-import { FAIR_SHARE, MAXMEMORY } from '../../charts.ts';
-import type { Block, Cell, Section, Text, Tone } from '../../document.ts';
 import {
   countCell,
   figures,
   fillerName,
   formatRatio,
   muted,
+  names,
   nodeLabel,
+  paragraph,
   ratioCell,
   slotCell,
   strong,
+  table,
 } from '../../cells.ts';
+import type { BarChart } from '../../charts.ts';
+import { FAIR_SHARE, MAXMEMORY } from '../../charts.ts';
+import type { Block, Cell, Section, Text, Tone } from '../../document.ts';
 import type { View } from './view.ts';
 import { formatAmount, hasLoad, SEVERE_RATIO, tagNames, UNITS } from './view.ts';
 
@@ -70,23 +73,18 @@ export function nodeSection(view: View): Section | undefined {
     ]);
   }
   const columns = [
-    { title: 'Primary', shrink: true },
+    ...names('Primary'),
     { title: '' },
     ...figures('Share', 'Slots'),
     ...view.amountColumns,
     ...figures('Replicas'),
   ];
-  const table: Block = {
-    kind: 'table',
-    columns,
-    rows,
-    brief: many ? Math.max(BRIEF_NODES, view.top ?? 0) : undefined,
-  };
+  const primaries = table(columns, rows, many ? Math.max(BRIEF_NODES, view.top ?? 0) : undefined);
   const fair = balance ? ` (1.00x is ${view.formatLoad(balance.fairShare)})` : '';
   return {
     id: 'nodes',
     title: `Primaries${fair}`,
-    blocks: many ? [table, ...lightest(view, ordered)] : [table],
+    blocks: many ? [primaries, ...lightest(view, ordered)] : [primaries],
     charts: () => (hasLoad(view) ? [nodeBars(view)] : []),
     keepAllRows: true,
   };
@@ -122,9 +120,7 @@ function toneOf({ balance }: View, { ratio }: NodeLoad): Tone | undefined {
 function lightest(view: View, heaviestFirst: NodeLoad[]): Block[] {
   const node = heaviestFirst.findLast(({ ratio }) => ratio !== null);
   if (!node) return [];
-  return [
-    { kind: 'paragraph', text: `The lightest is ${view.label(node.id)}, at ${formatRatio(node.ratio!)}.` },
-  ];
+  return [paragraph(`The lightest is ${view.label(node.id)}, at ${formatRatio(node.ratio!)}.`)];
 }
 
 export function causeSection(view: View): Section | undefined {
@@ -133,7 +129,7 @@ export function causeSection(view: View): Section | undefined {
   const rows = heavyNodes.map((node) => causeRows(view, node));
   const columns = [{ title: '' }, { title: '', shrink: true }];
   const brief = rows.slice(0, view.brief(BRIEF_CAUSES)).flat().length;
-  return { id: 'causes', title: 'Why', blocks: [{ kind: 'table', columns, rows: rows.flat(), brief }] };
+  return { id: 'causes', title: 'Why', blocks: [table(columns, rows.flat(), brief)] };
 }
 
 /** A row for the node's causes, then one for each of its heavy slots, with the tag or key that fills it. */
@@ -164,15 +160,15 @@ function describeSlot(view: View, slot: HeavySlot, node: NodeLoad): Text {
 export function withoutTagsSection(view: View): Section | undefined {
   const { withoutTags: after, nodes, load } = view;
   if (!after) return undefined;
-  const names = tagNames(after.tags);
+  const tags = tagNames(after.tags);
   const unchanged = after.slots.keys.every((keys, slot) => keys === view.slots.keys[slot]);
   const text: Text = unchanged
     ? [
         'Dropping ',
-        ...names,
+        ...tags,
         " changes no slot's count of keys. Check the spelling, and give a tag without its braces.",
       ]
-    : ['Without ', ...names, slotChange(view, after.distribution)];
+    : ['Without ', ...tags, slotChange(view, after.distribution)];
   const scale = after.nodes.reduce((most, node) => Math.max(most, load(node)), 1);
   const rows = nodes
     .map((node, index) => ({ node, later: after.nodes[index] }))
@@ -188,22 +184,12 @@ export function withoutTagsSection(view: View): Section | undefined {
       ratioCell(later.ratio),
       ...view.amountCells(later),
     ]);
-  const columns = [
-    { title: 'Primary', shrink: true },
-    { title: '' },
-    ...figures('Now', 'Without'),
-    ...view.amountColumns,
-  ];
-  const table: Block = {
-    kind: 'table',
-    columns,
-    rows,
-    brief: nodes.length > FEW_NODES ? BRIEF_NODES : undefined,
-  };
+  const columns = [...names('Primary'), { title: '' }, ...figures('Now', 'Without'), ...view.amountColumns];
+  const brief = nodes.length > FEW_NODES ? BRIEF_NODES : undefined;
   return {
     id: 'without-tags',
     title: 'If hash tags were dropped',
-    blocks: [{ kind: 'paragraph', text }, ...(unchanged || rows.length === 0 ? [] : [table])],
+    blocks: [paragraph(text), ...(unchanged || rows.length === 0 ? [] : [table(columns, rows, brief)])],
   };
 }
 
@@ -222,15 +208,6 @@ export function migrationSection(view: View): Section | undefined {
     view.label(to),
     ...view.amountCells({ keys: view.slots.keys[slot], bytes: view.slots.bytes?.[slot] ?? null }),
   ]);
-  const columns = [
-    ...figures('Slot'),
-    { title: 'From', shrink: true },
-    { title: 'To', shrink: true },
-    ...view.amountColumns,
-  ];
-  return {
-    id: 'migrating',
-    title: 'Open migrations',
-    blocks: [{ kind: 'table', columns, rows, brief: BRIEF_CAUSES }],
-  };
+  const columns = [...figures('Slot'), ...names('From', 'To'), ...view.amountColumns];
+  return { id: 'migrating', title: 'Open migrations', blocks: [table(columns, rows, BRIEF_CAUSES)] };
 }

@@ -1,7 +1,5 @@
 // The sections that rank slots, keys, hash tags and prefixes.
 import type { Amount, TopKey } from '../../../analysis/result.ts';
-import type { NameLengths, TreemapChart } from '../../charts.ts';
-import type { Block, Cell, Column, Section } from '../../document.ts';
 import {
   abridgeName,
   bytesCell,
@@ -9,10 +7,15 @@ import {
   figures,
   fillerSpan,
   muted,
+  names,
   nameSpan,
   nameText,
+  paragraph,
   slotCell,
+  table,
 } from '../../cells.ts';
+import type { NameLengths, TreemapChart } from '../../charts.ts';
+import type { Block, Cell, Column, Section } from '../../document.ts';
 import type { View } from './view.ts';
 import { formatAmount, hasLoad, UNITS } from './view.ts';
 
@@ -37,8 +40,8 @@ function ranking(
   note = '',
 ): Section | undefined {
   if (rows.length === 0) return undefined;
-  const blocks: Block[] = [{ kind: 'table', columns, rows, brief: view.brief(BRIEF_ROWS) }];
-  return { ...heading, blocks: note === '' ? blocks : [...blocks, { kind: 'paragraph', text: muted(note) }] };
+  const blocks: Block[] = [table(columns, rows, view.brief(BRIEF_ROWS))];
+  return { ...heading, blocks: note === '' ? blocks : [...blocks, paragraph(muted(note))] };
 }
 
 function topSlotSection(view: View): Section | undefined {
@@ -48,7 +51,7 @@ function topSlotSection(view: View): Section | undefined {
     ...view.amountColumns,
     ...figures('Of all'),
     ...view.ownerColumns,
-    ...(filled ? [{ title: 'Mostly', shrink: true }] : []),
+    ...(filled ? names('Mostly') : []),
   ];
   const rows = view.topSlots.map((slot) => [
     slotCell(slot.slot),
@@ -81,7 +84,7 @@ function keySection(view: View, id: string, title: string, keys: TopKey[]): Sect
   ];
   const shown = facts.filter(([, , wanted]) => wanted);
   const columns = [
-    { title: 'Key', shrink: true },
+    ...names('Key'),
     ...shown.map(([column]) => column),
     ...figures('Slot'),
     ...view.ownerColumns,
@@ -97,7 +100,7 @@ function keySection(view: View, id: string, title: string, keys: TopKey[]): Sect
 
 function tagSection(view: View): Section | undefined {
   const columns = [
-    { title: 'Hash tag', shrink: true },
+    ...names('Hash tag'),
     ...view.amountColumns,
     ...figures('Of all', 'Slot'),
     ...view.ownerColumns,
@@ -117,7 +120,7 @@ function prefixSection(view: View): Section | undefined {
   const { topPrefixes, measure, load } = view;
   const sampled = topPrefixes.some(({ margin }) => margin.keys > 0);
   const columns = [
-    { title: 'Prefix', shrink: true },
+    ...names('Prefix'),
     ...view.amountColumns,
     ...figures('Of all', ...(sampled ? ['Margin'] : [])),
   ];

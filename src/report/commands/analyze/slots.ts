@@ -2,10 +2,10 @@
 import type { Analysis, NameColumn } from '../../../analysis/result.ts';
 import { formatBytes, formatCount } from '../../../model/quantities.ts';
 import { SLOT_COUNT, sumOver } from '../../../model/slots.ts';
+import { abridgeName, nodeLabel, paragraph } from '../../cells.ts';
 import type { NameLengths, SlotFact, SlotMapChart } from '../../charts.ts';
 import { BYTES, COUNT, labelsBySlot, largest } from '../../charts.ts';
 import type { Section } from '../../document.ts';
-import { abridgeName, nodeLabel } from '../../cells.ts';
 import type { View } from './view.ts';
 import { hasLoad, nameAt, UNITS } from './view.ts';
 
@@ -32,7 +32,7 @@ export function slotSection(view: View): Section {
         lastLabel: `${SLOT_COUNT - 1}`,
         format: measure === 'bytes' ? formatBytes : formatCount,
       },
-      { kind: 'paragraph', text },
+      paragraph(text),
     ],
     charts: () =>
       hasLoad(view)

@@ -2,8 +2,8 @@
 import type { Balance, HeavyNode, SlotFiller } from '../../../analysis/result.ts';
 import { counted, formatCount, formatPercent } from '../../../model/quantities.ts';
 import { countSlots, SLOT_COUNT } from '../../../model/slots.ts';
-import type { Document, Span, Text } from '../../document.ts';
 import { code, fillerName, formatRatio } from '../../cells.ts';
+import type { Document, Span, Text } from '../../document.ts';
 import type { View } from './view.ts';
 import { culpritOf, SEVERE_RATIO, tagNames } from './view.ts';
 

@@ -8,18 +8,19 @@ import type {
   SlotFiller,
 } from '../../../analysis/result.ts';
 import { counted, formatBytes } from '../../../model/quantities.ts';
-import { BYTES, COUNT } from '../../charts.ts';
-import type { Cell, Column, Span } from '../../document.ts';
 import {
   bytesCell,
   countCell,
   figures,
   muted,
+  names,
   nameSpan,
   nameText,
   nodeLabel,
   percentCell,
 } from '../../cells.ts';
+import { BYTES, COUNT } from '../../charts.ts';
+import type { Cell, Column, Span } from '../../document.ts';
 
 /** From this multiple of its share, a heavy primary is shown in red rather than yellow. */
 export const SEVERE_RATIO = 1.25;
@@ -57,7 +58,7 @@ export function createView(analysis: Analysis): View {
     amountColumns: figures('Keys', ...(sized ? ['Bytes'] : [])),
     amountCells: ({ keys, bytes }) => [countCell(keys), ...(sized ? [bytesCell(bytes)] : [])],
     shareCell: (amount) => percentCell(load(amount) / load(totals)),
-    ownerColumns: nodes.length > 0 ? [{ title: 'Owner', shrink: true }] : [],
+    ownerColumns: nodes.length > 0 ? names('Owner') : [],
     ownerCells: (id) => (nodes.length > 0 ? [id === null ? muted('no owner') : label(id)] : []),
     brief: (rows) => top ?? rows,
   };

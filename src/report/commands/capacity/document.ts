@@ -1,10 +1,20 @@
 // The report of `capacity`: the order of its sections, its key figures, its CSV, and each primary's memory today.
 import type { Capacity, MemoryParts } from '../../../capacity/result.ts';
 import { counted, formatBytes, formatCount, formatPercent } from '../../../model/quantities.ts';
+import {
+  bytesCell,
+  countCell,
+  figures,
+  names,
+  nodeLabel,
+  percentCell,
+  roundShare,
+  table,
+} from '../../cells.ts';
 import type { BarChart } from '../../charts.ts';
 import { BYTES, FAIR_SHARE, headroomMark, largest, MAXMEMORY } from '../../charts.ts';
 import type { Cell, Document, Section, Sheet, Stat } from '../../document.ts';
-import { bytesCell, countCell, figures, nodeLabel, percentCell } from '../../cells.ts';
+import { sheetOf } from '../../document.ts';
 import { growthSection, prefixSection, sizingSection } from './forecast.ts';
 import { hostSection } from './hosts.ts';
 import { BRIEF_ROWS, listedNodes, share, STATUS_TONES } from './phrases.ts';
@@ -22,48 +32,6 @@ export function capacityDocument(capacity: Capacity): Document {
       { id: 'assumptions', title: 'Assumptions', blocks: [{ kind: 'list', items: capacity.assumptions }] },
     ],
   };
-}
-
-/** A row for each primary. */
-export function capacitySheet({ nodes }: Capacity): Sheet {
-  return {
-    header: [
-      'id',
-      'address',
-      'slots',
-      'keys',
-      'bytes',
-      'used_memory',
-      'reported_memory',
-      'maxmemory',
-      'utilisation',
-      'status',
-      'monthly_growth',
-      'used_memory_at_horizon',
-      'headroom_month',
-      'full_month',
-    ],
-    rows: nodes.map((node) => [
-      node.id,
-      node.address,
-      node.slotCount,
-      node.keys,
-      node.bytes,
-      node.usedMemory,
-      node.reportedMemory,
-      node.maxmemory,
-      fraction(node.utilisation),
-      node.status,
-      fraction(node.growth),
-      node.growth === null ? null : node.forecast[node.forecast.length - 1],
-      node.headroomMonth,
-      node.fullMonth,
-    ]),
-  };
-}
-
-function fraction(value: number | null): number | null {
-  return value === null ? null : Number(value.toFixed(4));
 }
 
 function statsOf({ totals, nodes, growth, months, headroom }: Capacity): Stat[] {
@@ -114,7 +82,7 @@ function nodeSection(capacity: Capacity): Section {
     ];
   });
   const columns = [
-    { title: 'Primary', shrink: true },
+    ...names('Primary'),
     { title: '' },
     ...figures('Predicted', ...(reported ? ['Reported'] : []), ...(limited ? ['Limit', 'Used'] : []), 'Keys'),
   ];
@@ -122,7 +90,7 @@ function nodeSection(capacity: Capacity): Section {
   return {
     id: 'nodes',
     title: `Memory (${formatBytes(totals.usedMemory)} in all${marked})`,
-    blocks: [{ kind: 'table', columns, rows, brief: BRIEF_ROWS }],
+    blocks: [table(columns, rows, BRIEF_ROWS)],
     charts: () => [nodeBars(capacity)],
     keepAllRows: true,
   };
@@ -169,10 +137,25 @@ function memorySection({ totals: { parts, usedMemory, keys } }: Capacity): Secti
     ];
   });
   const columns = [{ title: 'Part' }, { title: '' }, ...figures('Memory', 'Share', 'Per key')];
-  return {
-    id: 'memory',
-    title: 'Where the memory goes',
-    detail: true,
-    blocks: [{ kind: 'table', columns, rows }],
-  };
+  return { id: 'memory', title: 'Where the memory goes', detail: true, blocks: [table(columns, rows)] };
+}
+
+/** A row for each primary. */
+export function capacitySheet({ nodes }: Capacity): Sheet {
+  return sheetOf(nodes, {
+    id: (node) => node.id,
+    address: (node) => node.address,
+    slots: (node) => node.slotCount,
+    keys: (node) => node.keys,
+    bytes: (node) => node.bytes,
+    used_memory: (node) => node.usedMemory,
+    reported_memory: (node) => node.reportedMemory,
+    maxmemory: (node) => node.maxmemory,
+    utilisation: (node) => roundShare(node.utilisation),
+    status: (node) => node.status,
+    monthly_growth: (node) => roundShare(node.growth),
+    used_memory_at_horizon: (node) => (node.growth === null ? null : node.forecast.at(-1)!),
+    headroom_month: (node) => node.headroomMonth,
+    full_month: (node) => node.fullMonth,
+  });
 }

@@ -1,8 +1,19 @@
 // The sections that look ahead: when each primary fills, which prefixes are behind it, and what to buy.
 import type { Capacity, MeasuredGrowth, Need, Sizing, Trend } from '../../../capacity/result.ts';
 import { counted, formatBytes, formatCount } from '../../../model/quantities.ts';
+import {
+  bytesCell,
+  countCell,
+  figures,
+  muted,
+  names,
+  nameSpan,
+  nodeLabel,
+  paragraph,
+  percentCell,
+  table,
+} from '../../cells.ts';
 import type { Block, Cell, NumberCell, Section, Span, Tone } from '../../document.ts';
-import { bytesCell, countCell, figures, muted, nameSpan, nodeLabel, percentCell } from '../../cells.ts';
 import { BRIEF_ROWS, hasGrowth, listedNodes, monthText, share, slotName } from './phrases.ts';
 
 const BRIEF_PREFIXES = 5;
@@ -23,17 +34,17 @@ export function growthSection(capacity: Capacity): Section | undefined {
         : [monthCell(capacity, node.headroomMonth, 'warning'), monthCell(capacity, node.fullMonth, 'bad')]),
   ]);
   const columns = [
-    { title: 'Primary', shrink: true },
+    ...names('Primary'),
     ...figures(...(measuredGrowth ? ['Measured a month'] : []), `In ${counted(months, 'month')}`),
     ...(limited ? [{ title: 'Headroom gone' }, { title: 'Full' }] : []),
   ];
-  const table: Block = { kind: 'table', columns, rows, brief: BRIEF_ROWS };
   return {
     id: 'growth',
     title: `Growth at ${share(growth)} a month`,
-    blocks: measuredGrowth
-      ? [table, { kind: 'paragraph', text: measurement(measuredGrowth, growth) }]
-      : [table],
+    blocks: [
+      table(columns, rows, BRIEF_ROWS),
+      ...(measuredGrowth ? [paragraph(measurement(measuredGrowth, growth))] : []),
+    ],
     charts: () => [
       { kind: 'growth', nodes: nodes.map((node) => ({ ...node, label: nodeLabel(node) })), months, headroom },
     ],
@@ -64,7 +75,7 @@ export function prefixSection({ measuredGrowth }: Capacity): Section | undefined
     const text = prefixes
       ? 'No prefix grew measurably.'
       : 'Prefixes cannot be compared: an input was saved with --redact.';
-    return { ...heading, blocks: [{ kind: 'paragraph', text }] };
+    return { ...heading, blocks: [paragraph(text)] };
   }
   const cell = measure === 'bytes' ? bytesCell : countCell;
   const gain = ({ before, now }: Trend): number => now - before;
@@ -79,7 +90,7 @@ export function prefixSection({ measuredGrowth }: Capacity): Section | undefined
     prefix.monthly === null ? { value: Number.MAX_SAFE_INTEGER, text: 'new' } : percentCell(prefix.monthly),
   ]);
   const columns = [
-    { title: 'Prefix', shrink: true },
+    ...names('Prefix'),
     { title: '' },
     ...figures(
       measure === 'bytes' ? 'Gained' : 'Keys gained',
@@ -89,10 +100,7 @@ export function prefixSection({ measuredGrowth }: Capacity): Section | undefined
       'A month',
     ),
   ];
-  return {
-    ...heading,
-    blocks: [{ kind: 'table', columns, rows, brief: BRIEF_PREFIXES }],
-  };
+  return { ...heading, blocks: [table(columns, rows, BRIEF_PREFIXES)] };
 }
 
 export function sizingSection(capacity: Capacity): Section {
@@ -103,7 +111,7 @@ export function sizingSection(capacity: Capacity): Section {
   } = capacity;
   const growing = hasGrowth(capacity);
   const replicated = replicasPerPrimary > 0;
-  const table: Block = {
+  const sizes: Block = {
     kind: 'table',
     columns: [
       { title: 'Node size' },
@@ -131,7 +139,7 @@ export function sizingSection(capacity: Capacity): Section {
   return {
     id: 'sizing',
     title: `Fewest primaries (${share(headroom)} headroom${replicas})`,
-    blocks: [table, ...notes.map((text): Block => ({ kind: 'paragraph', text }))],
+    blocks: [sizes, ...notes.map(paragraph)],
   };
 }
 

@@ -1,10 +1,10 @@
 // What the loss of a host would cost.
 import type { Capacity, HostLoss } from '../../../capacity/result.ts';
 import { formatBytes, formatPercent } from '../../../model/quantities.ts';
+import { bytesCell, countCell, figures, muted, names, paragraph, table } from '../../cells.ts';
 import type { BarChart } from '../../charts.ts';
 import { COUNT, FAIR_SHARE } from '../../charts.ts';
-import type { Block, Cell, Section, Span, Text } from '../../document.ts';
-import { bytesCell, countCell, figures, muted } from '../../cells.ts';
+import type { Cell, Section, Span, Text } from '../../document.ts';
 import { nameNodes, primaries } from './phrases.ts';
 
 const BRIEF_HOSTS = 6;
@@ -22,7 +22,7 @@ export function hostSection(capacity: Capacity): Section | undefined {
     outcome(loss),
   ]);
   const columns = [
-    { title: 'Host', shrink: true },
+    ...names('Host'),
     ...figures('Primaries', 'Replicas', 'Slots down', 'Keys', 'Bytes'),
     { title: 'Outcome' },
   ];
@@ -48,10 +48,7 @@ export function hostSection(capacity: Capacity): Section | undefined {
   return {
     id: 'hosts',
     title: 'If a host dies',
-    blocks: [
-      { kind: 'table', columns, rows, brief: BRIEF_HOSTS },
-      ...notes.map((text): Block => ({ kind: 'paragraph', text })),
-    ],
+    blocks: [table(columns, rows, BRIEF_HOSTS), ...notes.map(paragraph)],
     charts: () => hostBars(capacity),
   };
 }

@@ -1,8 +1,8 @@
 // What the sections of the capacity report have in common.
 import type { Capacity, LargestSlot, NodeCapacity, NodeStatus } from '../../../capacity/result.ts';
 import { counted, formatPercent } from '../../../model/quantities.ts';
-import type { Span, Tone } from '../../document.ts';
 import { fillerName, nodeLabel } from '../../cells.ts';
+import type { Span, Tone } from '../../document.ts';
 
 /** Up to this many rows are all shown in a terminal. */
 export const BRIEF_ROWS = 12;

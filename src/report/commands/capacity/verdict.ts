@@ -1,8 +1,8 @@
 // The opening of the report: whether the data fits and until when, then what to do about it.
 import type { Capacity, NodeCapacity, SizingRow } from '../../../capacity/result.ts';
 import { counted, formatBytes, formatCount, formatPercent } from '../../../model/quantities.ts';
-import type { Document, Span, Text } from '../../document.ts';
 import { code, nameSpan, nodeLabel } from '../../cells.ts';
+import type { Document, Span, Text } from '../../document.ts';
 import { hasGrowth, monthText, mostPressedFirst, primaries, share, slotName } from './phrases.ts';
 
 /** Warnings that mean that the cluster holds more than the report shows. */
