@@ -1,10 +1,11 @@
+import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { impact, plan, render } from '../../src/index.ts';
 import { parsePlan } from '../../src/plan/parse-plan.ts';
 import { expectRefusal, fixture, scratchFolder, slotscope, slotscopeJson } from '../support/cli.ts';
 import { expectedSlot } from '../support/oracle.ts';
-import { clusterOf, profileOf, workload } from './support.ts';
+import { clusterOf, commandsOf, profileOf, workload } from './support.ts';
 
 const { path, write } = scratchFolder();
 const rows = Array.from({ length: 6000 }, (_, row) => `${row % 3 ? 'user' : '{acme}'}:${row},${2000 + row}`);
@@ -69,29 +70,70 @@ it('forecasts the command after --, and keeps its password out', async () => {
   await expectRefusal(['plan', dump, '--nodes', '3', '--weight', 'node-1=heavy'], /Write it like/);
 });
 
-it("keeps a node's name out of the commands unless it is plainly an address", async () => {
-  const topology = clusterOf(2);
-  Object.assign(topology.primaries[1], { id: 'b\n$(reboot)', address: '`reboot`;x:7001' });
-  const markdown = await render(impact(profileOf(workload('uniform')), topology, { moves: ['0-9=b'] }), {
-    format: 'markdown',
+describe('the commands in a report', () => {
+  const profile = profileOf(workload('uniform'));
+  const replicated = (...counts) => {
+    const topology = clusterOf(counts.length);
+    topology.primaries.forEach((primary, node) => {
+      primary.replicas = Array.from({ length: counts[node] }, (_, copy) => ({
+        id: `r${node}${copy}`,
+        address: `192.0.2.2:7${node}0${copy}`,
+        failed: false,
+      }));
+    });
+    return topology;
+  };
+
+  it('join a new node, apply the plan, and list the bare ranges', async () => {
+    const apply =
+      'slotscope apply plan.json --cluster redis://192.0.2.1:7000 --node new-1=NEW_1_HOST:NEW_1_PORT';
+    expect(await commandsOf(impact(profile, clusterOf(2), { moves: ['0-9,20,9000=new-1'] }))).toEqual([
+      ['redis-cli --cluster add-node NEW_1_HOST:NEW_1_PORT 192.0.2.1:7000'],
+      [apply, `${apply} --execute`],
+      ['0-9,20 n0 new-1', '9000 n1 new-1'],
+    ]);
   });
-  const commands = markdown.slice(markdown.indexOf('## Commands'));
-  expect(commands).toContain('-h "$SERVER_2_HOST" -p "$SERVER_2_PORT" CLUSTER MIGRATION IMPORT 0 9');
-  expect(commands.replace(/# [\w?]*$/gm, '')).not.toContain('reboot');
+
+  it('give each target as many replicas as its sources have', async () => {
+    const result = impact(profile, replicated(2, 1, 0), { moves: ['0,9000=new-1', '9001=n2', '9002=n0'] });
+    const [, replicas] = await commandsOf(result);
+    expect(replicas.map((line) => line.split(' ').slice(3, 6).join(' '))).toEqual([
+      'NEW_1_REPLICA_1_HOST:NEW_1_REPLICA_1_PORT NEW_1_HOST:NEW_1_PORT --cluster-slave',
+      'NEW_1_REPLICA_2_HOST:NEW_1_REPLICA_2_PORT NEW_1_HOST:NEW_1_PORT --cluster-slave',
+      'N2_REPLICA_1_HOST:N2_REPLICA_1_PORT 192.0.2.1:7002 --cluster-slave',
+    ]);
+    expect(await render(result, { format: 'text' })).toMatch(
+      /Add replicas to new-1 and 192.0.2.1:7002 first/,
+    );
+  });
+
+  it("pass a node's name to the shell as text", async () => {
+    const id = "it's $(echo ran) `echo ran`; echo ran";
+    const to = clusterOf(3);
+    Object.assign(to.primaries[2], { id, address: '$(echo ran):7002' });
+    const lines = (await commandsOf(impact(profile, replicated(1, 1), { to }))).flat();
+    const script = `redis_cli() { :; }; ${lines.map((line) => `printf '%s\\n' ${line.replace('$(redis-cli', '$(redis_cli')}`).join('\n')}`;
+    const words = execFileSync('sh', ['-c', script], { encoding: 'utf8' }).split('\n');
+    const named = words.filter((word) => word.includes('ran'));
+    expect(named.map((word) => word.split('=')[0])).toEqual([id, id, id]);
+  });
 });
 
 describe('the stored plan', () => {
   const version1 = readFileSync(fixture('plan/version-1.json'), 'utf8');
 
-  it('opens as version 1 wrote it', async () => {
-    const { nodes, moves } = await parsePlan(version1, 'plan.json');
-    expect(nodes.map(({ id, added }) => [id, added])).toEqual([
-      ['node-1', false],
-      ['node-2', false],
-      ['node-3', false],
-      ['new-1', true],
-    ]);
-    expect(moves).toEqual(JSON.parse(version1).moves);
+  // Both files were written by release 0.1.0.
+  it.each(['version-1.json', 'version-1-impact.json'])('opens whole from %s', async (name) => {
+    const text = readFileSync(fixture(`plan/${name}`), 'utf8');
+    const { format, version, nodes, moves } = JSON.parse(text);
+    const stored = nodes.map(({ id, address, added, slots, maxmemory }) => ({
+      id,
+      address,
+      added,
+      slots,
+      maxmemory,
+    }));
+    expect(await parsePlan(text, name)).toMatchObject({ format, version, nodes: stored, moves });
   });
 
   it('opens as it is written today, from a plan or an impact', async () => {
@@ -106,13 +148,13 @@ describe('the stored plan', () => {
   });
 
   it.each([
-    [(stored) => (stored.version = 2), /Upgrade slotscope/],
-    [(stored) => delete stored.format, /not a plan/],
-    [(stored) => (stored.moves[0].slots = [[9, 16384]]), /moves\.0\.slots\.0\.1/],
-    [(stored) => stored.moves.push(stored.moves[0]), /does not own it/],
-    [(stored) => (stored.moves[0].to = 'nobody'), /does not list/],
-    [(stored) => stored.nodes[1].slots.push([0, 0]), /slot 0 has two owners/],
-  ])('is refused when damaged (%#)', async (damage, message) => {
+    ['a later version', (stored) => (stored.version = 2), /Upgrade slotscope/],
+    ['no format', (stored) => delete stored.format, /not a plan/],
+    ['a slot out of range', (stored) => (stored.moves[0].slots = [[9, 16384]]), /moves\.0\.slots\.0\.1/],
+    ['a repeated move', (stored) => stored.moves.push(stored.moves[0]), /does not own it/],
+    ['an unlisted target', (stored) => (stored.moves[0].to = 'nobody'), /does not list/],
+    ['a slot owned twice', (stored) => stored.nodes[1].slots.push([0, 0]), /slot 0 has two owners/],
+  ])('is refused with %s', async (_, damage, message) => {
     const stored = JSON.parse(version1);
     damage(stored);
     await expect(parsePlan(JSON.stringify(stored), 'plan.json')).rejects.toThrow(message);

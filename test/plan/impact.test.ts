@@ -34,19 +34,30 @@ describe('a redis-cli command', () => {
     'REDISCLI_AUTH=hunter2 /usr/bin/redis-cli --cluster rebalance 192.0.2.1:7000 --pass hunter2',
     'valkey-cli -u redis://ops:hunter2@192.0.2.1:7000 --cluster rebalance 192.0.2.1:7000',
     'redis-cli --cluster rebalance redis://:hunter2@192.0.2.1:7000',
-    'redis-cli --pass=hunter2 --cluster rebalance 192.0.2.1:7000',
     'redis-cli -a two hunter2 --cluster rebalance 192.0.2.1:7000',
-    'redis-cli --cluster rebalance 192.0.2.1:7000 --cluster-weight n0=2 hunter2=1',
-    'redis-cli --cluster hunter2',
-  ])('never shows the password in: %s', (command) => {
-    let output;
-    try {
-      output = JSON.stringify(impact(profile, clusterOf(3), { command }));
-    } catch (error) {
-      output = String(error);
-    }
-    expect(output).toMatch(/"kind":"impact"|^InputError: The command/);
-    expect(output).not.toContain('hunter2');
+  ])('is forecast without its password: %s', (command) => {
+    const result = impact(profile, clusterOf(3), { command });
+    expect(result.source).toMatch(/-cli rebalance$/);
+    expect(JSON.stringify(result)).not.toContain('hunter2');
+  });
+
+  it.each([
+    ['redis-cli --pass=hunter2 --cluster rebalance 192.0.2.1:7000', 'word 2 is not an option'],
+    ['redis-cli -a two more hunter2 --cluster rebalance 192.0.2.1:7000', 'it needs one HOST:PORT'],
+    ['redis-cli --cluster rebalance 192.0.2.1:7000 --cluster-weight n0=2 hunter2=1', 'not one primary'],
+    ['redis-cli --cluster hunter2', 'only --cluster rebalance'],
+  ])('is refused without its password: %s', (command, cause) => {
+    const forecast = () => impact(profile, clusterOf(3), { command });
+    expect(forecast).toThrow(cause);
+    expect(forecast).not.toThrow('hunter2');
+  });
+
+  it('takes a bare Valkey 9 for its newest release, whose valkey-cli can move one slot more', () => {
+    const moved = (server) => {
+      const command = `valkey-cli --cluster reshard 192.0.2.1:7000 --cluster-from n0 --cluster-to n1 --cluster-slots 2735`;
+      return impact(profile, clusterOf(3), { command, server }).moved.slots;
+    };
+    expect(['valkey-9.0', 'valkey-9.1', 'valkey-9'].map(moved)).toEqual([2735, 2736, 2736]);
   });
 
   it.each([
@@ -127,11 +138,11 @@ describe('explicit moves', () => {
   });
 
   it.each([
-    [{ moves: ['5=n1', '0-9=n2'] }, /Slot 5 is sent to two nodes/],
-    [{ moves: ['5-1=n1'] }, /is not a move/],
-    [{}, /Name one change/],
-    [{ moves: ['5=n1'], to: clusterOf(2) }, /Name one change/],
-  ])('refuses a bad change (%#)', (options, message) => {
+    ['a slot with two targets', { moves: ['5=n1', '0-9=n2'] }, /Slot 5 is sent to two nodes/],
+    ['a falling range', { moves: ['5-1=n1'] }, /is not a move/],
+    ['no change', {}, /Name one change/],
+    ['two changes', { moves: ['5=n1'], to: clusterOf(2) }, /Name one change/],
+  ])('refuses %s', (_, options, message) => {
     expect(() => impact(profile, clusterOf(3), options)).toThrow(message);
   });
 

@@ -1,49 +1,63 @@
-// The scripts in a change request, run as written against real servers.
+// The commands in a report, run as written against real servers.
 import { execFile } from 'node:child_process';
 import { delimiter, dirname } from 'node:path';
 import { promisify } from 'node:util';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { parseTopology, plan, render } from '../../src/index.ts';
+import { scratchFolder, slotscope } from '../support/cli.ts';
 import { eventually, lacks, program, startCluster, startServer } from '../support/servers.ts';
-import { profileOf, workload } from './support.ts';
+import { commandsOf, profileOf, workload } from './support.ts';
 
-describe.each([
-  ['redis-8.8', 'MIGRATESLOTS'],
-  ['valkey-9.1', 'MIGRATION IMPORT'],
-] as const)('%s', (build, otherFamily) => {
+const { write } = scratchFolder();
+
+describe.each(['redis-8.8', 'valkey-9.1'] as const)('%s', (build) => {
   it.skipIf(lacks(build) || lacks('redis-8.8'))(
-    'adds a node, moves the slots and removes a node',
+    'adds a node with its replica, moves the slots and removes a shard',
     { timeout: 120_000 },
     async () => {
-      const cluster = await startCluster(build);
+      const cluster = await startCluster(build, { replicas: 1 });
       onTestFinished(cluster.stop);
-      const fresh = await startServer(build, { config: { 'cluster-enabled': 'yes' } });
-      onTestFinished(fresh.stop);
+      const start = async () => {
+        const server = await startServer(build, { config: { 'cluster-enabled': 'yes' } });
+        onTestFinished(server.stop);
+        return server;
+      };
+      const fresh = { NEW_1: await start(), NEW_1_REPLICA_1: await start() };
       const view = async () =>
         parseTopology(String(await cluster.nodes[0].client.call('CLUSTER', 'NODES')), 'nodes');
       const result = plan(profileOf(workload('slope')), await view(), {
         add: 1,
         remove: [cluster.nodes[1].id],
       });
+      const saved = write(`${build}.json`, await render(result, { format: 'json' }));
 
-      const markdown = await render(result, { format: 'markdown' });
-      const scripts = [...markdown.matchAll(/```sh\n([^]*?)```/g)].map(([, script]) => script);
-      const PATH = [dirname(program(build)!), dirname(program('redis-8.8')!), process.env.PATH].join(
-        delimiter,
-      );
-      const env = { PATH, NEW_1_HOST: fresh.host, NEW_1_PORT: String(fresh.port) };
-      for (const script of scripts.filter((each) => !each.includes(otherFamily))) {
-        await promisify(execFile)('sh', ['-c', script], { env, timeout: 60_000 });
+      const env = { PATH: [dirname(program('redis-8.8')!), process.env.PATH].join(delimiter) };
+      for (const template of (await commandsOf(result)).slice(0, -1).flat()) {
+        const line = template.replace(
+          /(\w+)_(HOST|PORT)/g,
+          (_, name, part) => fresh[name][part.toLowerCase()],
+        );
+        const [name, ...words] = line.split(' ');
+        // Both programs refuse to start until the nodes have heard of the step before.
+        await eventually(async () => {
+          if (name === 'redis-cli') return promisify(execFile)('sh', ['-c', line], { env });
+          const { status, stderr } = await slotscope(words.with(1, saved));
+          if (status !== 0) throw new Error(stderr);
+        });
       }
 
       const expected = result.nodes
         .filter(({ removed }) => !removed)
-        .map((node) => [node.added ? fresh.address : node.address, node.slotsAfter]);
+        .map(({ added, address, slotsAfter, replicas }) =>
+          added
+            ? [fresh.NEW_1.address, slotsAfter, fresh.NEW_1_REPLICA_1.address]
+            : [address, slotsAfter, replicas[0].address],
+        );
       await eventually(async () => {
         const found = (await view()).primaries.map(({ address, slots, replicas }) => [
           address,
           slots,
-          ...replicas,
+          ...replicas.map((replica) => replica.address),
         ]);
         expect(new Set(found)).toEqual(new Set(expected));
       });

@@ -1,5 +1,6 @@
 import { expect } from 'vitest';
 import type { Plan, Profile, Topology } from '../../src/index.ts';
+import { render } from '../../src/index.ts';
 import { emptyCounts } from '../../src/profile/counts.ts';
 import { seededRandom } from '../../src/model/random.ts';
 
@@ -103,4 +104,10 @@ export function replay(
     onMove(move, loads);
   }
   return { owners, before, after: loads, moved, movedLoad: total(moved.map((slot) => perSlot[slot])) };
+}
+
+/** The lines of each block of commands in the Markdown report. */
+export async function commandsOf(result) {
+  const markdown = await render(result, { format: 'markdown' });
+  return [...markdown.matchAll(/^(`{3,})sh\n([^]*?)\n\1$/gm)].map(([, , block]) => block.split('\n'));
 }

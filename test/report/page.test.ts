@@ -42,12 +42,12 @@ describe('a page at 1,000 nodes, with a long key in every slot', () => {
   });
 });
 
-it('leaves out scripts whole where they would make a page too large', async () => {
-  const moves = Array.from({ length: 8000 }, (_, slot) => `${slot}=10.0.3.${slot % 200}:6379`);
+it('leaves out commands whole where they would make a page too large', async () => {
+  const moves = Array.from({ length: 16_384 }, (_, slot) => `${slot}=10.0.3.${slot % 200}:6379`);
   const html = await render(impact(profile, clusterOf(1000), { moves }), { format: 'html' });
   expect(Buffer.byteLength(html)).toBeLessThan(2_000_000);
   expect(html).toContain('The Markdown report has them.');
-  expect(html).not.toContain('set -eu');
+  expect(html).not.toContain('--execute');
 });
 
 describe.skipIf(lacksBrowser)('in Chromium', () => {

@@ -2,6 +2,7 @@ import type { CollectedShard, Collection } from '../../live/collect/result.ts';
 import { counted, formatBytes } from '../../model/quantities.ts';
 import type { Cell, Document, Text } from '../document.ts';
 import { bytesCell, code, countCell, muted, nodeLabel } from '../cells.ts';
+import { shellWord } from '../escape.ts';
 
 export function collectDocument(result: Collection): Document {
   const { standalone, totals, shards, warnings } = result;
@@ -41,10 +42,6 @@ function adviceOf({ files, standalone, traffic }: Collection): Text[] {
       '.',
     ]);
   return advice;
-}
-
-function shellWord(word: string): string {
-  return /^[\w./:@%+=-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
 
 function shardRow(shard: CollectedShard): Cell[] {

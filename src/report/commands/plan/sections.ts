@@ -15,15 +15,15 @@ import {
   slotCell,
 } from '../../cells.ts';
 import { loadBars, memoryBars, moveFlows, ownerMap } from './charts.ts';
-import { commandsSection } from './scripts.ts';
+import { commandsSection, missingReplicas } from './commands.ts';
 import type { View } from './view.ts';
 import { BRIEF_ROWS, formatSpan } from './view.ts';
 
-/** The sections of any change, with a plan's `judgement` after the moves. */
-export function changeSections(change: Change, view: View, judgement: Section[] = []): Section[] {
+/** The sections of any change, with those that only a plan has after the moves. */
+export function changeSections(change: Change, view: View, planSections: Section[] = []): Section[] {
   const moving = change.moves.length > 0;
   const [moves, totals] = moving ? movesSections(change, view) : [];
-  const findings = [...judgement, ...blockingKeysSection(change, view)];
+  const findings = [...planSections, ...blockingKeysSection(change, view)];
   const map: Section = { id: 'all-slots', title: 'Slot map', blocks: [], charts: () => [ownerMap(change)] };
   // The map follows the last section that explains the verdict.
   const aboutMoves = findings.length > 0 ? [moves, totals, ...findings, map] : [moves, map, totals];
@@ -31,7 +31,7 @@ export function changeSections(change: Change, view: View, judgement: Section[] 
     nodesSection(change, view),
     ...memorySection(change, view),
     ...(moving ? [...aboutMoves, durationSection(change), clientsSection(change)] : findings),
-    ...commandsSection(change),
+    ...commandsSection(change, view),
   ];
 }
 
@@ -264,14 +264,21 @@ function clientsSection({ clients: { movedShare, ask } }: Change): Section {
   return { id: 'clients', title: 'What clients see', blocks: [{ kind: 'list', items }] };
 }
 
-/** What to see to before starting. */
-export function hazards({ nodes, blockingKeys, overLimit }: Change, view: View): Text[] {
+/** What to deal with before the moves start. */
+export function hazards(change: Change, view: View): Text[] {
+  const { nodes, blockingKeys, overLimit } = change;
   const advice: Text[] = [];
   const tooLarge = blockingKeys.filter(({ problem }) => problem === 'too-large');
   const stalling = blockingKeys.filter(({ problem }) => problem === 'stalls');
   const tight = nodes.filter(
     (node) => node.received.keys > 0 && (peakUse(node) ?? 0) > TIGHT_MEMORY && !overLimit.includes(node.id),
   );
+  const unreplicated = missingReplicas(change, view).map(([{ id }]) => id);
+  if (unreplicated.length > 0) {
+    advice.push(
+      `Add replicas to ${view.labels(unreplicated)} first, or the moved keys will have fewer copies than they have now.`,
+    );
+  }
   if (tooLarge.length > 0) {
     advice.push(
       `Raise proto-max-bulk-len on the targets first: MIGRATE cannot move ${counted(tooLarge.length, 'key')} of this size.`,

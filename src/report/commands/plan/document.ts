@@ -1,6 +1,7 @@
+// The reports of `plan` and `impact`. Their shared sections are in sections.ts and commands.ts, and their
+// charts in charts.ts. This file adds each one's verdict and advice, and the sections that only a plan has.
 import { counted, formatBytes, formatCount } from '../../../model/quantities.ts';
-import type { Amount, Bounds, NodeState, Plan } from '../../../plan/result.ts';
-import type { Cell, Document, Section, Text } from '../../document.ts';
+import type { Amount, Bounds, Impact, NodeState, Plan } from '../../../plan/result.ts';
 import {
   bytesCell,
   countCell,
@@ -12,8 +13,9 @@ import {
   ratioCell,
   slotCell,
 } from '../../cells.ts';
+import type { Cell, Document, Section, Text } from '../../document.ts';
 import { comparisonBars, statsOf } from './charts.ts';
-import { hazards, changeSections } from './sections.ts';
+import { changeSections, hazards } from './sections.ts';
 import type { View } from './view.ts';
 import { createView, describeHeaviest, describeMoved } from './view.ts';
 
@@ -39,7 +41,7 @@ export function planDocument(plan: Plan): Document {
   }
   return {
     title: 'Reshard plan',
-    verdict: verdictOf(plan, view),
+    verdict: planVerdict(plan, view),
     advice,
     warnings: plan.warnings.map(({ message }) => message),
     stats: statsOf(plan),
@@ -51,7 +53,7 @@ export function planDocument(plan: Plan): Document {
   };
 }
 
-function verdictOf(plan: Plan, view: View): Document['verdict'] {
+function planVerdict(plan: Plan, view: View): Document['verdict'] {
   const { moved, totals, imbalance, limitedBy, oversizedSlots } = plan;
   const tone = limitedBy || oversizedSlots.length > 0 ? 'warning' : 'good';
   const share = `${formatRatio(imbalance.after)} its share`;
@@ -165,5 +167,41 @@ function comparisonSection(plan: Plan, view: View): Section {
       ...(plan.nodes.some(({ added }) => added) ? [{ kind: 'paragraph' as const, text: muted(text) }] : []),
     ],
     charts: () => comparisonBars(plan),
+  };
+}
+
+/** Above this multiple of its share, a node is worth a better plan. */
+const UNEVEN = 1.1;
+
+export function impactDocument(impact: Impact): Document {
+  const view = createView(impact);
+  const advice = hazards(impact, view);
+  if (impact.overLimit.length > 0) {
+    advice.unshift(
+      'Do not run this: the migration or later writes would fail. slotscope plan looks for moves that fit.',
+    );
+  } else if (impact.imbalance.after > UNEVEN) {
+    advice.push('The load would be uneven. slotscope plan balances by data, not by slot count.');
+  }
+  return {
+    title: 'Impact of a reshard',
+    verdict: impactVerdict(impact, view),
+    advice,
+    warnings: impact.warnings.map(({ message }) => message),
+    stats: statsOf(impact),
+    sections: changeSections(impact, view),
+  };
+}
+
+function impactVerdict(impact: Impact, view: View): Document['verdict'] {
+  const { source, moved, totals, overLimit, imbalance, blockingKeys } = impact;
+  const subject = source === 'topology' || source === 'moves' ? 'This change' : source;
+  const movement = `${subject} would move ${moved.slots > 0 ? describeMoved(moved, totals) : 'nothing'}`;
+  if (overLimit.length > 0) {
+    return { tone: 'bad', text: `${movement}, and take ${view.labels(overLimit)} past maxmemory.` };
+  }
+  return {
+    tone: imbalance.after > UNEVEN || blockingKeys.length > 0 ? 'warning' : 'good',
+    text: `${movement}. The heaviest node ${describeHeaviest(impact, view)}, ${formatRatio(imbalance.after)} its share.`,
   };
 }
