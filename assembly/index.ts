@@ -1,4 +1,9 @@
-// All that the host sees. src/kernel/kernel.ts and readers.ts give these their types.
+// The kernel: all the work that is done for each key. It allocates nothing, and deals only in bytes and numbers.
+//
+// The readers (text/, json/ and rdb/, which read single values with cells/) find the keys in the input window and
+// fill the columns of a batch (tally/batch.ts). slot/ hashes the batch, and tally/ counts it.
+//
+// This file lists all that the host sees. src/kernel/kernel.ts and readers.ts give these their types.
 export * from './rdb';
 
 export { WINDOW } from './window';

@@ -58,7 +58,7 @@ function isTag(tagStart: usize, tagEnd: usize, keyEnd: usize): bool {
   return tagStart < tagEnd && tagEnd < keyEnd;
 }
 
-/** That is all of most keys. */
+/** Folds the last 32 bytes of each key, which for most keys is all of it. */
 function foldLastBlocks(rows: u32): void {
   const brace = Bytes.splat(OPEN_BRACE);
   for (let row: u32 = 0; row < rows; row++) {

@@ -5,7 +5,6 @@ import { HitterField, HittersHeader, KEPT_NAME_BYTES } from '../../src/kernel/co
 import { SLOT_COUNT } from '../limits';
 import { Bytes } from '../bytes';
 import { Load } from './load';
-import { nthLargest } from './select';
 
 const CAPACITY: u32 = 16384;
 /** How many stay when the table fills, for each of keys and bytes. */
@@ -219,4 +218,27 @@ export function packHeavyHitters(table: HeavyHitters, least: u32, most: u32, to:
     at += length;
   }
   return <u32>(at - to);
+}
+
+/** The value that would be at `rank` if the doubles were sorted from largest to smallest. Reorders them. */
+function nthLargest(values: usize, count: i32, rank: i32): f64 {
+  let low = 0;
+  let high = count - 1;
+  while (low < high) {
+    const pivot = load<f64>(values + (((low + high) >> 1) << 3));
+    let left = low;
+    let right = high;
+    while (left <= right) {
+      while (load<f64>(values + (left << 3)) > pivot) left++;
+      while (load<f64>(values + (right << 3)) < pivot) right--;
+      if (left > right) break;
+      const swapped = load<f64>(values + (left << 3));
+      store<f64>(values + (left++ << 3), load<f64>(values + (right << 3)));
+      store<f64>(values + (right-- << 3), swapped);
+    }
+    if (rank <= right) high = right;
+    else if (rank >= left) low = left;
+    else break;
+  }
+  return load<f64>(values + (rank << 3));
 }

@@ -1,4 +1,6 @@
-// The one tally. Every reader hands it batches of keys, and it goes through each in a few tight passes.
+// The one tally. Every reader hands it batches of keys, and it goes through each in a few tight passes: the filters
+// take rows out, the slots are computed, and then each kind of count has a loop of its own. Short loops without
+// branches are what makes it fast, so a pass that concerns only some rows first makes a list of them (../rows.ts).
 import { BATCH_CAPACITY, Fact } from '../../src/kernel/contract';
 import { LISTED_BYTES, ROW_LIST, Rows } from '../rows';
 import { assignSlots } from '../slot';
@@ -19,17 +21,17 @@ export const OUTSIDE_DATABASE_0 = memory.data(Load.SIZE, 16);
 
 let facts: u32;
 /** Off, only the slot histogram is kept: that is what the benchmark compares with TypeScript. */
-let explaining: bool;
+let countsDetails: bool;
 
 export function beginTally(
   knownFacts: u32,
-  explain: bool,
+  withDetails: bool,
   ranked: u32,
   exactPrefixKeys: f64,
   seed: u32,
 ): void {
   facts = knownFacts;
-  explaining = explain;
+  countsDetails = withDetails;
   resetHistograms();
   memory.fill(OUTSIDE_DATABASE_0, 0, Load.SIZE);
   resetLargest();
@@ -47,7 +49,7 @@ export function tallyBatch(rowCount: u32): void {
   if (facts & Fact.Bytes) findLargest(countLoads(rows));
   else if (facts & Fact.Type) countLoads(rows);
   else countKeys(rows);
-  if (!explaining) return;
+  if (!countsDetails) return;
 
   countTags(tagCount);
   countPrefixes(rows);

@@ -1,6 +1,7 @@
 import { Bytes, KEEP_FIRST } from '../bytes';
 import { Batch } from './batch';
 
+/** Comparing key names, for breaking ties between keys of one size. */
 export class Names {
   /** The first 16 bytes, or all with zeros after them. Keys of one size are common, and this settles most ties. */
   @inline static lead(name: usize, length: u32): v128 {

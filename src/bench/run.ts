@@ -1,3 +1,5 @@
+// `slotscope bench`. It times whole scans on more and more threads, and then compare.ts times the kernel against
+// TypeScript (histogram.ts) and csv-parse (sample.ts) on the same bytes. workload.ts makes up keys if none are given.
 import { mkdtempSync, rmSync, statSync } from 'node:fs';
 import { availableParallelism, tmpdir } from 'node:os';
 import { join } from 'node:path';

@@ -1,4 +1,14 @@
-// The one typed binding to the WASM module. Addresses and sizes are read from it, never written twice.
+// The one binding to the WASM module that is built from assembly/.
+//
+// contract.ts holds the numbers that both sides compile. This file and readers.ts give the module's exports their
+// types, and a test compares them with the module. An instance has one input window and room for one tally, so it
+// serves one run of keys at a time, and each thread has its own. The calls come in this order:
+//
+// 1. `Tally.begin` clears the counts with `beginTally`, and then sets the filters and the other settings.
+// 2. `setClock` gives the time of the dump, if it is known, before any key that expires.
+// 3. Keys arrive in batches. A reader in the kernel takes them from the window and calls `tallyBatch` itself (see
+//    readers.ts). The host uses `takeHostRow` for each key, and then `tallyBatch`.
+// 4. `Tally.pack` calls the `pack` functions, which overwrite the window, and copies the results out.
 import { readFileSync } from 'node:fs';
 import { builtFile } from '../package.ts';
 import { WINDOW_CAPACITY } from './contract.ts';
@@ -6,7 +16,7 @@ import type { JsonExports, SnapshotExports, TextExports } from './readers.ts';
 import type { Address, Flag, Variable } from './wasm.ts';
 
 interface TallyExports {
-  beginTally(facts: number, explain: Flag, ranked: number, exactPrefixKeys: number, seed: number): void;
+  beginTally(facts: number, withDetails: Flag, ranked: number, exactPrefixKeys: number, seed: number): void;
   setClock(milliseconds: number): void;
   setDroppedTags(length: number): void;
   setFilter(globLength: number, databaseCount: number, typeBits: number, expired: number): void;

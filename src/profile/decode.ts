@@ -1,12 +1,12 @@
+// Opens a saved profile.
 import * as v from 'valibot';
-import { noLoad, type HeavyHitters, type RankedKey, type SlotCounts } from './counts.ts';
+import { noLoad, type HeavyHitters, type Load, type RankedKey, type SlotCounts } from './counts.ts';
 import { InputError } from '../model/errors.ts';
 import { KEY_TYPES } from '../model/key-facts.ts';
 import type { ByteString, Name } from '../model/name.ts';
-import type { Profile } from './profile.ts';
+import { knows, type Profile } from './profile.ts';
 import { toSlotNames } from './slot-names.ts';
-import { countSlots, SLOT_COUNT, slotsIn, type SlotRange } from '../model/slots.ts';
-import { findContradiction } from './consistency.ts';
+import { countSlots, SLOT_COUNT, slotsIn, sumOver, type SlotRange } from '../model/slots.ts';
 import type { SavedName } from './format.ts';
 import { FORMAT, LOAD_COLUMNS, SLOT_COLUMNS, TRAFFIC_COLUMNS, VERSION } from './format.ts';
 import { savedProfile, type SavedProfile } from './schema.ts';
@@ -136,4 +136,37 @@ function toHitters(table: SavedProfile['tags'], redacted = false): HeavyHitters 
 function toName(saved: SavedName): Name {
   const [name, nameLength] = typeof saved === 'string' ? [saved, saved.length] : saved;
   return { name: name as ByteString, nameLength };
+}
+
+/** Every scan keeps these figures in step, so a changed or lost number shows. `filled` holds every slot that has any figure. */
+function findContradiction(profile: Profile, filled: SlotRange[]): string | undefined {
+  const { slots, sources, withoutTags } = profile;
+  const total = { keys: sumOver(slots.keys, filled), bytes: sumOver(slots.bytes, filled) };
+  const measures: (keyof Load)[] = knows(profile, 'bytes') ? ['keys', 'bytes'] : ['keys'];
+  for (const measure of measures) {
+    const stated = sources.reduce((sum, source) => sum + source[measure], 0);
+    if (differ(stated, total[measure]))
+      return `its slots hold ${total[measure]} ${measure} but its sources ${stated}`;
+    if (withoutTags && differ(sumOver(withoutTags[measure]), total[measure])) {
+      return `the ${measure} without hash tags do not add up to the total`;
+    }
+  }
+
+  const oddSlot = slotsIn(filled).find(
+    (slot) =>
+      slots.keys[slot] === 0 ||
+      slots.expiringKeys[slot] > slots.keys[slot] ||
+      slots.largestBytes[slot] > slots.bytes[slot],
+  );
+  if (oddSlot !== undefined) return `the figures of slot ${oddSlot} contradict each other`;
+
+  const oddKey = [...profile.topKeys, ...profile.longestKeys].find(
+    ({ slot, bytes }) => slots.keys[slot] === 0 || bytes > slots.largestBytes[slot],
+  );
+  return oddKey && `a listed key does not fit the figures of slot ${oddKey.slot}`;
+}
+
+/** Sums of estimates, and sums past 2^53, depend a little on their order. */
+function differ(a: number, b: number): boolean {
+  return Math.abs(a - b) > Math.max(a, b) * 1e-12;
 }

@@ -1,4 +1,4 @@
-// Tells the same keys from other keys by their histograms, which do not depend on order or format.
+// Recognises a copy of a dump by its slot histogram, which does not depend on the order or format of the keys.
 import { createHash } from 'node:crypto';
 
 /** With fewer occupied slots, different keys could well have equal histograms: those under one hash tag, say. */

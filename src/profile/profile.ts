@@ -1,4 +1,8 @@
-// All that one pass over the keys yields. Every later question is a function of it and a topology.
+// A Profile is all that one pass over the keys yields. Every later question is a function of it and a topology.
+//
+// It consists of `Counts` (counts.ts), which the kernel yields for any run of keys, and a description of where the
+// keys came from. Counts of parts are added up by sum-counts.ts, and whole profiles by merge.ts, which also refuses
+// to count a shard twice. encode.ts and decode.ts save and open a profile, and redact.ts hides its names.
 import type { Counts } from './counts.ts';
 import type { Warning } from '../model/errors.ts';
 import type { Fact, KeyType } from '../model/key-facts.ts';

@@ -1,4 +1,4 @@
-// A name for each slot, all in one run of bytes. A report shows only a few of them, and making 16,384 strings
+// A name for each slot, all in one string. A report shows only a few of them, and making 16,384 strings
 // for each part of an input would take longer than adding up all its figures.
 import type { ByteString, Name } from '../model/name.ts';
 import { SLOT_COUNT } from '../model/slots.ts';
@@ -6,9 +6,10 @@ import { SLOT_COUNT } from '../model/slots.ts';
 export interface SlotNames {
   /** For each slot, the true length of its name, or `NO_NAME`. */
   lengths: Int32Array;
-  /** For each slot, where the kept part of its name starts in `bytes`; then where the last one ends. */
+  /** For each slot, where the kept part of its name starts in `text`; then where the last one ends. */
   bounds: Int32Array;
-  bytes: Uint8Array;
+  /** Bytes, one to a character. */
+  text: string;
 }
 
 export const NO_NAME = -1;
@@ -17,14 +18,13 @@ export function noSlotNames(): SlotNames {
   return {
     lengths: new Int32Array(SLOT_COUNT).fill(NO_NAME),
     bounds: new Int32Array(SLOT_COUNT + 1),
-    bytes: new Uint8Array(),
+    text: '',
   };
 }
 
-export function nameIn({ lengths, bounds, bytes }: SlotNames, slot: number): Name | undefined {
+export function nameIn({ lengths, bounds, text }: SlotNames, slot: number): Name | undefined {
   if (lengths[slot] === NO_NAME) return undefined;
-  const kept = Buffer.from(bytes.buffer, bytes.byteOffset + bounds[slot], bounds[slot + 1] - bounds[slot]);
-  return { name: kept.toString('latin1') as ByteString, nameLength: lengths[slot] };
+  return { name: text.slice(bounds[slot], bounds[slot + 1]) as ByteString, nameLength: lengths[slot] };
 }
 
 export function listSlotNames(names: SlotNames): (Name | undefined)[] {
@@ -38,5 +38,5 @@ export function toSlotNames(perSlot: readonly (Name | undefined)[]): SlotNames {
     lengths[slot] = named?.nameLength ?? NO_NAME;
     bounds[slot + 1] = (text += named?.name ?? '').length;
   });
-  return { lengths, bounds, bytes: new Uint8Array(Buffer.from(text, 'latin1')) };
+  return { lengths, bounds, text };
 }

@@ -8,7 +8,7 @@ import { compareNames } from '../model/name.ts';
 const MOST_HELD = 12288;
 const KEPT_WHEN_FULL = 2048;
 
-/** Flat and of one shape, since a thousand parts each go through all of these. */
+/** It has no nested objects, which keeps the loop over all entries fast when there are a thousand parts. */
 interface Held extends Load {
   first: HeavyHitter;
   slot: number;
@@ -91,7 +91,7 @@ function addMissed(held: Held, { keys, bytes }: Load): void {
   held.missedBytes += bytes;
 }
 
-/** Asked once about each of the values, it says yes to the `count` largest, but never to 0. */
+/** Makes a test that passes the `count` largest values, except 0. It counts ties, so call it once for each value. */
 function topOf(values: number[], count: number): (value: number) => boolean {
   const top = new Float64Array(values).sort().subarray(-count);
   const [bar] = top;

@@ -1,8 +1,9 @@
 // Adds up the figures of each slot, and keeps the largest key that any part had there.
 import type { SlotCounts } from './counts.ts';
 import type { SlotNames } from './slot-names.ts';
-import { NO_NAME } from './slot-names.ts';
+import { nameIn, NO_NAME } from './slot-names.ts';
 import { SLOT_COUNT } from '../model/slots.ts';
+import { compareNames } from '../model/name.ts';
 
 const SUMMED = ['keys', 'bytes', 'serializedBytes', 'expiringKeys'] as const;
 /** What a part does to a slot's largest key. */
@@ -19,7 +20,7 @@ export function addSlots(total: SlotCounts, part: SlotCounts): void {
   const [held, rivals] = [total.largestKeys, part.largestKeys];
   const outcomes = raiseLargest(total.largestBytes, held.lengths, part.largestBytes, rivals.lengths);
   for (let slot = outcomes.indexOf(TIED); slot >= 0; slot = outcomes.indexOf(TIED, slot + 1))
-    outcomes[slot] = compareIn(slot, rivals, held) < 0 ? REPLACED : KEPT;
+    outcomes[slot] = compareNames(nameIn(rivals, slot)!, nameIn(held, slot)!) < 0 ? REPLACED : KEPT;
   total.largestKeys = mixNames(held, rivals, outcomes);
 }
 
@@ -46,30 +47,20 @@ function raiseLargest(
   return outcomes;
 }
 
-/** As `compareNames`. */
-function compareIn(slot: number, a: SlotNames, b: SlotNames): number {
-  let left = a.bounds[slot];
-  let right = b.bounds[slot];
-  for (; left < a.bounds[slot + 1] && right < b.bounds[slot + 1]; left++, right++) {
-    if (a.bytes[left] !== b.bytes[right]) return a.bytes[left] - b.bytes[right];
-  }
-  return a.lengths[slot] - b.lengths[slot];
-}
-
 function mixNames(held: SlotNames, rivals: SlotNames, outcomes: Uint8Array): SlotNames {
   const lengths = new Int32Array(SLOT_COUNT);
   const bounds = new Int32Array(SLOT_COUNT + 1);
-  const bytes = new Uint8Array(held.bytes.length + rivals.bytes.length);
+  const runs: string[] = [];
   // Neighbours from the same side are copied together.
   for (let first = 0, end = 0; first < SLOT_COUNT; first = end) {
     const isKept = outcomes[first] === KEPT;
     const source = isKept ? held : rivals;
     end = outcomes.indexOf(isKept ? REPLACED : KEPT, first);
     if (end < 0) end = SLOT_COUNT;
-    bytes.set(source.bytes.subarray(source.bounds[first], source.bounds[end]), bounds[first]);
+    runs.push(source.text.slice(source.bounds[first], source.bounds[end]));
     copyPlaces(lengths, bounds, source.lengths, source.bounds, first, end);
   }
-  return { lengths, bounds, bytes: bytes.subarray(0, bounds[SLOT_COUNT]) };
+  return { lengths, bounds, text: runs.join('') };
 }
 
 function copyPlaces(

@@ -109,11 +109,11 @@ function readSlotFigures(kernel: Kernel): Omit<SlotCounts, 'largestKeys'> {
 }
 
 function readLargestKeys(kernel: Kernel): SlotNames {
-  const bytes = new Uint8Array(copyOut(kernel, kernel.WINDOW, kernel.packLargestNames(kernel.WINDOW)));
+  const text = kernel.window.toString('latin1', 0, kernel.packLargestNames(kernel.WINDOW));
   return {
     lengths: new Int32Array(copyOut(kernel, kernel.LARGEST_NAME_LENGTHS, SLOT_COUNT * 4)),
     bounds: new Int32Array(copyOut(kernel, kernel.LARGEST_NAME_BOUNDS, (SLOT_COUNT + 1) * 4)),
-    bytes,
+    text,
   };
 }
 
