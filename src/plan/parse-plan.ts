@@ -1,6 +1,6 @@
+import { readSmallText } from '../io/small-text.ts';
 import { InputError } from '../model/errors.ts';
 import { SLOT_COUNT, slotsIn } from '../model/slots.ts';
-import { readSavedOutput } from '../topology/parse.ts';
 import type { StoredPlan } from './result.ts';
 import { PLAN_MARKER, PLAN_VERSION } from './result.ts';
 
@@ -73,13 +73,10 @@ function findContradiction({ nodes, moves }: StoredPlan): string | undefined {
 
 /** Reads the JSON of `plan` or `impact` from a file, or from standard input for `-`. */
 export async function readPlan(path: string): Promise<StoredPlan> {
-  const { text, name } = await readSavedOutput(path).catch((error: unknown) => {
-    // The reader's one complaint about a file's contents is its size, in words that are about topologies.
-    if (!(error instanceof InputError && error.code === 'bad-topology')) throw error;
-    throw new InputError(
-      'bad-plan',
-      `${path}: this is too large for a plan. Give the JSON of plan or impact.`,
-    );
-  });
+  const { text, name } = await readSmallText(
+    path,
+    (file) =>
+      new InputError('bad-plan', `${file}: this is too large for a plan. Give the JSON of plan or impact.`),
+  );
   return parsePlan(text, name);
 }

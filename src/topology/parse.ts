@@ -1,6 +1,4 @@
-import { createReadStream, readFileSync, statSync } from 'node:fs';
-import { fileError } from '../model/errors.ts';
-import { formatBytes } from '../model/quantities.ts';
+import { readSmallText } from '../io/small-text.ts';
 import type { Traffic } from '../profile/profile.ts';
 import type { Listing } from './assemble.ts';
 import { assemble } from './assemble.ts';
@@ -12,7 +10,7 @@ import { isSlotsReply, readSlots } from './forms/slots.ts';
 import { isTypedLine, readTyped } from './forms/typed.ts';
 import { isSlotStatsReply, joinSlotStats } from './slot-stats.ts';
 import type { LocatedText, Location } from './text.ts';
-import { contentLines, topologyError, refuseServerError, replyValues, tooLarge } from './text.ts';
+import { contentLines, refuseServerError, replyValues, tooLarge, topologyError } from './text.ts';
 import type { Topology } from './topology.ts';
 
 const HOW_TO_SAVE = 'Save a topology with: redis-cli -h HOST -p PORT cluster nodes > nodes.txt';
@@ -25,7 +23,7 @@ const LOOKALIKES: [RegExp, string][] = [
   [/\0/, 'binary data or UTF-16 without a byte order mark'],
 ];
 
-/** Reads a topology in any form that docs/topologies.md lists. `name` is for error messages. */
+/** Reads a topology in any of the forms in forms/. `name` is for error messages. */
 export function parseTopology(text: string, name = 'topology'): Topology {
   const [, lookalike] = LOOKALIKES.find(([start]) => start.test(text.slice(0, 1024))) ?? [];
   if (lookalike) throw notTopology({ file: name }, lookalike);
@@ -62,37 +60,9 @@ function empty(file: string): Error {
   return topologyError({ file }, `the topology is empty. ${HOW_TO_SAVE}`);
 }
 
-const MAX_BYTES = 16 << 20;
-const ENCODING_BY_BOM: Record<string, string> = { fffe: 'utf-16le', feff: 'utf-16be' };
-
-/** The text of a file, a pipe or `-`, with the name to call it by. */
-export async function readSavedOutput(path: string): Promise<{ text: string; name: string }> {
-  const name = path === '-' ? 'standard input' : path;
-  const chunks: Buffer[] = [];
-  let size = 0;
-  try {
-    for await (const chunk of chunksOf(path)) {
-      chunks.push(chunk);
-      size += chunk.length;
-      if (size > MAX_BYTES) throw tooLarge(name, formatBytes(MAX_BYTES));
-    }
-  } catch (error) {
-    throw fileError(name, error);
-  }
-  const bytes = Buffer.concat(chunks);
-  return { text: new TextDecoder(ENCODING_BY_BOM[bytes.toString('hex', 0, 2)]).decode(bytes), name };
-}
-
-/** Setting up a stream takes longer than reading a small file whole. */
-function chunksOf(path: string): Iterable<Buffer> | AsyncIterable<Buffer> {
-  if (path === '-') return process.stdin;
-  const stats = statSync(path);
-  return stats.isFile() && stats.size <= MAX_BYTES ? [readFileSync(path)] : createReadStream(path);
-}
-
 /** Reads a topology from a file, a pipe, or standard input for `-`. */
 export async function readTopology(path: string): Promise<Topology> {
-  const { text, name } = await readSavedOutput(path);
+  const { text, name } = await readSmallText(path, tooLarge);
   return parseTopology(text, name);
 }
 
@@ -107,6 +77,6 @@ export function parseSlotStats(text: string, topology?: Topology): Traffic {
 /** As `parseSlotStats`, from files. */
 export async function readSlotStats(paths: string[], topology?: Topology): Promise<Traffic> {
   const files = [];
-  for (const path of paths) files.push(await readSavedOutput(path));
+  for (const path of paths) files.push(await readSmallText(path, tooLarge));
   return joinSlotStats(files, topology);
 }
