@@ -1,5 +1,6 @@
 // Builds dist/. The code is bundled because loading its modules one by one takes longer than a small scan.
 import { spawnSync } from 'node:child_process';
+import { hash } from 'node:crypto';
 import { readFileSync, rmSync } from 'node:fs';
 import type { BuildOptions } from 'esbuild';
 import { buildSync } from 'esbuild';
@@ -22,13 +23,8 @@ const QUICK_BUNDLE: BuildOptions = {
   define: { 'import.meta.dirname': '__dirname', 'import.meta.filename': '__filename' },
 };
 
-/** Runs the main job, and keeps the bytecode of all that it called. */
-const SAVE_BYTECODE = `
-  const { script, cacheFile } = require('./dist/cli.cjs');
-  process.on('exit', () => fs.writeFileSync(cacheFile, script.createCachedData()));`;
-
-function node(args: string[], stdout: 'inherit' | 'ignore' = 'inherit'): void {
-  const { status } = spawnSync(process.execPath, args, { stdio: ['ignore', stdout, 'inherit'] });
+function node(args: string[]): void {
+  const { status } = spawnSync(process.execPath, args, { stdio: 'inherit' });
   if (status !== 0) process.exit(status ?? 1);
 }
 
@@ -37,7 +33,7 @@ node(['node_modules/assemblyscript/bin/asc.js', '--config', 'asconfig.json']);
 node(['node_modules/typescript/bin/tsc']);
 
 buildSync({ ...BUNDLE, entryPoints: ['src/index.ts'], format: 'esm', splitting: true });
-buildSync({ ...QUICK_BUNDLE, entryPoints: { cli: 'src/cli/launcher.ts', worker: 'src/scan/worker.ts' } });
+buildSync({ ...QUICK_BUNDLE, entryPoints: ['src/scan/worker.ts'] });
 buildSync({
   ...QUICK_BUNDLE,
   entryPoints: ['src/cli/main.ts'],
@@ -49,4 +45,11 @@ buildSync({
   // Code that comes from a cache cannot call import().
   supported: { 'dynamic-import': false },
 });
-node(['-e', SAVE_BYTECODE, 'analyze', 'examples/keys.csv', '--topology', 'examples/nodes.txt'], 'ignore');
+buildSync({
+  ...QUICK_BUNDLE,
+  entryPoints: { cli: 'src/cli/launcher.ts' },
+  define: {
+    ...QUICK_BUNDLE.define,
+    BUNDLE_HASH: JSON.stringify(hash('sha1', readFileSync('dist/main.cjs'))),
+  },
+});
