@@ -42,11 +42,7 @@ export function describeChange(
         added,
         removed: removed?.has(node) ?? false,
         failed,
-        replicas: replicas.map((replica) => ({
-          id: replica.id,
-          address: replica.address,
-          failed: replica.failed,
-        })),
+        replicas: replicas.map(({ id, address, failed }) => ({ id, address, failed })),
         maxmemory,
         fairLoad: level * shares[node],
         slots,
@@ -62,16 +58,7 @@ export function describeChange(
     by: context.by,
     totals: { keys: sumOver(profile.slots.keys), bytes: context.sized ? sumOver(profile.slots.bytes) : null },
     moved: movedBy(context, steps),
-    imbalance: {
-      before: imbalanceOf(
-        nodes,
-        nodes.map((node) => node.before),
-      ),
-      after: imbalanceOf(
-        nodes,
-        nodes.map((node) => node.after),
-      ),
-    },
+    imbalance: { before: imbalanceOf(nodes, 'before'), after: imbalanceOf(nodes, 'after') },
     overLimit: nodes.filter((_, node) => timelines[node].overLimit).map(({ id }) => id),
     moves: steps.map((step) => toMove(context, step)),
     nodes,
@@ -89,18 +76,15 @@ export function describeChange(
 
 function toMove(context: PlanContext, { from, to, slots }: Step): Move {
   const { keys, bytes, memory } = stateOf(context, slots);
-  return {
-    from: context.nodes[from].id,
-    to: context.nodes[to].id,
-    slots: toRanges(slots),
-    keys,
-    bytes,
-    memory,
-  };
+  const { nodes } = context;
+  return { from: nodes[from].id, to: nodes[to].id, slots: toRanges(slots), keys, bytes, memory };
 }
 
-export function imbalanceOf(nodes: readonly NodeChange[], states: readonly NodeState[]): number {
-  const ratios = nodes.flatMap(({ fairLoad }, node) => (fairLoad > 0 ? [states[node].load / fairLoad] : []));
+export function imbalanceOf<Stage extends string>(
+  nodes: (Record<Stage, NodeState> & { fairLoad: number })[],
+  stage: Stage,
+): number {
+  const ratios = nodes.filter(({ fairLoad }) => fairLoad > 0).map((node) => node[stage].load / node.fairLoad);
   return ratios.length > 0 ? Math.max(...ratios) : 1;
 }
 
@@ -149,12 +133,8 @@ function stateOf(context: PlanContext, slots: readonly number[]): NodeState {
 
 /** The slots, keys and bytes that some steps move. */
 export function movedBy(context: PlanContext, steps: readonly Step[]): Amount {
-  return amountOf(
-    stateOf(
-      context,
-      steps.flatMap(({ slots }) => slots),
-    ),
-  );
+  const moving = steps.flatMap(({ slots }) => slots);
+  return amountOf(stateOf(context, moving));
 }
 
 function amountOf({ slots, keys, bytes }: Amount): Amount {

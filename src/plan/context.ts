@@ -37,7 +37,7 @@ export interface ChangeOptions extends MemoryOptions {
   maxBulkBytes?: number;
 }
 
-export interface ContextNode extends Primary {
+interface ContextNode extends Primary {
   added: boolean;
   maxmemory: number | null;
 }

@@ -7,7 +7,7 @@ import type { PlanContext } from './context.ts';
 import { findShares, heaviestBound, movedBound } from './planner/levels.ts';
 import { fitsInMemory } from './planner/planner.ts';
 import type { Owners, Problem } from './planner/problem.ts';
-import { highest, MAX_PRIMARIES, movedTotal, sum, sumByNode } from './planner/problem.ts';
+import { highest, MAX_PRIMARIES, movedTotal, sum, sumByNode, sumPinned } from './planner/problem.ts';
 import type { Bounds, OversizedSlot, Plan } from './result.ts';
 
 /** A node with less of its memory free than this counts as full. */
@@ -21,11 +21,7 @@ export function compareWithBounds(
 ): Pick<Plan, 'bounds' | 'limitedBy' | 'oversizedSlots'> {
   const { load, cost, weights, pinned, tolerance } = problem;
   const loads = sumByNode(load, after, weights.length);
-  const pinnedLoads = sumByNode(
-    load.map((value, slot) => value * pinned[slot]),
-    after,
-    weights.length,
-  );
+  const pinnedLoads = sumPinned(problem, load, after);
   const { even, excluded, oversizedOwners } = findShares(problem, after, loads);
   const staying = [...weights.keys()].filter((node) => weights[node] > 0);
   const largestShare = even * Math.max(...weights.filter((_, node) => !excluded[node]));
@@ -45,13 +41,8 @@ export function compareWithBounds(
     const included = new Set(nodes);
     const theirs = load.filter((_, slot) => included.has(after[slot]));
     const level = levelAmong(nodes, loads);
-    const bound = Math.max(
-      heaviestBound(
-        theirs,
-        Float64Array.from(nodes, (node) => weights[node]),
-      ),
-      levelAmong(nodes, pinnedLoads),
-    );
+    const theirWeights = Float64Array.from(nodes, (node) => weights[node]);
+    const bound = Math.max(heaviestBound(theirs, theirWeights), levelAmong(nodes, pinnedLoads));
     return {
       load: level * meanWeight,
       lowerBound: Math.min(level, bound) * meanWeight,
@@ -118,11 +109,7 @@ export function explainNoFit(context: PlanContext, problem: Problem): CheckError
   if (problem.budget < Infinity && fitsInMemory(problem, context.before))
     return noFit(explainBudget(context, problem));
 
-  const pinnedMemory = sumByNode(
-    memory.map((size, slot) => size * pinned[slot]),
-    context.before,
-    weights.length,
-  );
+  const pinnedMemory = sumPinned(problem, memory, context.before);
   const stuck = context.nodes.find((_, node) => pinnedMemory[node] > memoryRoom[node]);
   if (stuck) {
     const what =

@@ -65,16 +65,13 @@ function compareWithRedisCli(
     weight: problem.weights[cliNode.node],
   }));
   const steps = forecastRebalance(cliNodes, { threshold: DEFAULT_THRESHOLD, overshoots: false });
-  const timelines = replay(context, steps);
+  const results = replay(context, steps).map((timeline, node) => ({ ...nodes[node], ...timeline }));
   return {
     moved: movedBy(context, steps),
     ranges: sum(steps.map(({ slots }) => toRanges(slots).length)),
-    imbalance: imbalanceOf(
-      nodes,
-      timelines.map(({ after }) => after),
-    ),
-    overLimit: nodes.filter((_, node) => timelines[node].overLimit).map(({ id }) => id),
-    nodes: timelines.map(({ peak, after }, node) => ({ id: nodes[node].id, peak, after })),
+    imbalance: imbalanceOf(results, 'after'),
+    overLimit: results.filter(({ overLimit }) => overLimit).map(({ id }) => id),
+    nodes: results.map(({ id, peak, after }) => ({ id, peak, after })),
   };
 }
 

@@ -27,7 +27,7 @@ const PROMPT_REACH = 300;
 /** Stripping colours overflows the stack on a huge line, and only JSON has those. */
 const LONGEST_COLOURED = 100_000;
 /** Twice the lines or values of CLUSTER SHARDS for 16,384 primaries with a replica each. */
-export const MAX_VALUES = 1_100_000;
+const MAX_VALUES = 1_100_000;
 
 export function topologyError({ file, line }: Location, message: string): InputError {
   return new InputError('bad-topology', `${file}${line ? `, line ${line}` : ''}: ${message}`);

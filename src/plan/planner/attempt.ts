@@ -163,7 +163,7 @@ interface Swap {
  * Brings every node under its limits by single moves and swaps, worst node first, if it can. Where no
  * slot fits in the room that is left, the difference between two slots still may.
  */
-export function swapUntilFits(packing: Packing, settings: AttemptSettings): boolean {
+function swapUntilFits(packing: Packing, settings: AttemptSettings): boolean {
   const { rooms } = packing;
   const roomiestFirst = [...rooms.keys()].sort((a, b) => rooms[b] - rooms[a]);
   for (let swaps = 0; swaps < 64 + 3 * rooms.length; swaps++) {

@@ -1,7 +1,7 @@
 // How light the nodes can be, and lower bounds that no plan can beat.
 // A *level* is a load for each unit of a node's weight.
 import type { Owners, Problem } from './problem.ts';
-import { highest, sum, sumByNode } from './problem.ts';
+import { highest, sum, sumPinned } from './problem.ts';
 
 export interface Shares {
   /** For each node, the load that it has to carry: its pinned slots and the oversized slots that it holds. */
@@ -25,11 +25,7 @@ const TRIAL_PLACINGS = 32;
 /** Sets apart each node that is bound to exceed its share, then shares the rest among the others. */
 export function findShares(problem: Problem, owners: Owners, nodeLoads: Float64Array): Shares {
   const { load, pinned, weights, tolerance } = problem;
-  const fixedLoads = sumByNode(
-    load.map((value, slot) => value * pinned[slot]),
-    owners,
-    weights.length,
-  );
+  const fixedLoads = sumPinned(problem, load, owners);
   const excluded = Uint8Array.from(weights, (weight) => (weight > 0 ? 0 : 1));
   const oversizedOwners = new Map<number, number>();
   const candidates = heaviestSlots(problem, weights.length + TRIAL_PLACINGS);

@@ -29,7 +29,7 @@ import { createSearchSpace } from './search-space.ts';
 
 const MAX_ROUNDS = 12;
 
-export interface Solution {
+interface Solution {
   /** Undefined if the present owners cannot stay and nothing else was found. */
   after: Owners | undefined;
   overBudget: boolean;
@@ -48,10 +48,8 @@ export function solve(problem: Problem, before: Owners): Solution {
     const further = found.after;
     if (!further || further.every((node, slot) => node === after[slot])) break;
     const space = createSearchSpace(problem, before);
-    const joined = assignEmptySlots(
-      space,
-      space.items.slot.map((slot) => further[slot]),
-    );
+    const itemOwners = space.items.slot.map((slot) => further[slot]);
+    const joined = assignEmptySlots(space, itemOwners);
     if (movedTotal(problem.cost, before, joined) > problem.budget) return { after, overBudget: true };
     if (!orderSteps(before, joined, problem)) break;
     after = joined;
@@ -74,12 +72,8 @@ function improve(problem: Problem, owners: Owners): Solution & { mustMove: boole
     weights: Float64Array.from(nodes, (node) => problem.weights[node]),
     memoryRoom: Float64Array.from(nodes, (node) => problem.memoryRoom[node]),
   };
-  const search = new Search(
-    createSearchSpace(
-      renumbered,
-      owners.map((node) => places[node]),
-    ),
-  );
+  const renumberedOwners = owners.map((node) => places[node]);
+  const search = new Search(createSearchSpace(renumbered, renumberedOwners));
   const after = search.improve()?.after.map((place) => nodes[place]);
   return { after, overBudget: search.overBudget, mustMove: search.mustMove };
 }

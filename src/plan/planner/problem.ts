@@ -43,6 +43,12 @@ export function sumByNode(perSlot: ArrayLike<number>, owners: Owners, nodeCount:
   return totals;
 }
 
+/** For each node, the total of a figure over its pinned slots. */
+export function sumPinned({ pinned, weights }: Problem, perSlot: Float64Array, owners: Owners): Float64Array {
+  const ofPinned = perSlot.map((value, slot) => value * pinned[slot]);
+  return sumByNode(ofPinned, owners, weights.length);
+}
+
 export function movedTotal(perSlot: Float64Array, before: Owners, after: Owners): number {
   let total = 0;
   for (let slot = 0; slot < SLOT_COUNT; slot++) if (before[slot] !== after[slot]) total += perSlot[slot];

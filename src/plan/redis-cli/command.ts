@@ -12,7 +12,7 @@ import type { Proposal } from '../change.ts';
 import type { CliNode, CliBehavior } from './forecast.ts';
 import { DEFAULT_THRESHOLD, forecastRebalance, forecastReshard } from './forecast.ts';
 
-export interface PastedCommand {
+interface PastedCommand {
   program: 'redis-cli' | 'valkey-cli';
   action: 'rebalance' | 'reshard';
   /** `host:port` of the node through which the program would read the cluster. */
