@@ -1,25 +1,25 @@
 // A running cluster, or a standalone server seen as a cluster of one.
+import { setMaxListeners } from 'node:events';
 import { ClusterError, InputError } from '../model/errors.ts';
 import { SLOT_COUNT } from '../model/slots.ts';
 import { parseTopology } from '../topology/parse.ts';
 import type { ClusterNode, Primary, Topology } from '../topology/topology.ts';
-import { Connection, Refusal } from './connection.ts';
-import type { Access } from './endpoint.ts';
-import { splitAddress } from './endpoint.ts';
-import type { ConnectOptions } from './endpoint.ts';
-import { readAccess } from './endpoint.ts';
+import { Connection, ErrorReply } from './connection.ts';
+import type { Access, ConnectOptions } from './endpoint.ts';
+import { readAccess, splitAddress } from './endpoint.ts';
 
 const STANDALONE_ID = 'standalone';
 
-export class Cluster {
+export class Cluster implements Disposable {
   readonly access: Access;
   readonly standalone: boolean;
   /** As the seed saw it on connecting, or at the last refresh. */
   topology: Topology;
-  readonly #connections = new Map<string, Promise<Connection>>();
-  #closed = false;
+  readonly #connections = new Map<string, Connection>();
+  readonly #opening = new Map<string, Promise<Connection>>();
+  readonly #lifetime = new AbortController();
 
-  constructor(access: Access, seed: Connection, topology: Topology | undefined) {
+  private constructor(access: Access, seed: Connection, topology: Topology | undefined) {
     this.access = access;
     this.standalone = topology === undefined;
     this.topology = topology ?? {
@@ -35,21 +35,30 @@ export class Cluster {
       migrating: [],
       myself: STANDALONE_ID,
     };
-    this.#connections.set(this.topology.myself!, Promise.resolve(seed));
+    this.#connections.set(this.topology.myself!, seed);
+    setMaxListeners(0, this.#lifetime.signal);
+  }
+
+  /** Connects to the seed and reads its topology. Hold the result with `using`. */
+  static async open(access: Access): Promise<Cluster> {
+    const seed = await Connection.open(access.seed, access);
+    try {
+      return new Cluster(access, seed, await discover(seed));
+    } catch (error) {
+      seed.close();
+      throw error;
+    }
   }
 
   /** One connection to each node, opened when it is needed: a server may close one that has been idle. */
   async connect(node: ClusterNode): Promise<Connection> {
-    if ((await this.#connections.get(node.id))?.closed) this.#connections.delete(node.id);
-    if (this.#closed) throw new ClusterError('closed', 'The connections to the cluster have been closed.');
-    if (!this.#connections.has(node.id)) {
-      const { host, port } = splitAddress(node.address);
-      // Whoever reaches the seed by its announced name may be unable to reach bare addresses.
-      const byName = nodesOf(this.topology).some(({ hostname }) => hostname === this.access.seed.host);
-      const endpoint = { host: (byName && node.hostname) || host, port };
-      this.#connections.set(node.id, Connection.open(endpoint, this.access, node.hostname));
-    }
-    return this.#connections.get(node.id)!;
+    if (this.#lifetime.signal.aborted)
+      throw new ClusterError('closed', 'The connections to the cluster have been closed.');
+    const current = this.#connections.get(node.id);
+    if (current && !current.closed) return current;
+    return this.#opening.getOrInsertComputed(node.id, () =>
+      this.#open(node).finally(() => this.#opening.delete(node.id)),
+    );
   }
 
   /** The cluster as that node sees it now. */
@@ -67,24 +76,20 @@ export class Cluster {
     this.topology = await this.viewFrom(nodesOf(this.topology).find(({ id }) => id === myself)!);
   }
 
-  async close(): Promise<void> {
-    this.#closed = true;
-    await Promise.allSettled([...this.#connections.values()].map(async (opening) => (await opening).close()));
+  [Symbol.dispose](): void {
+    this.#lifetime.abort();
+    for (const connection of this.#connections.values()) connection.close();
   }
-}
 
-export async function withCluster<Result>(
-  access: Access,
-  work: (cluster: Cluster) => Promise<Result> | Result,
-): Promise<Result> {
-  const seed = await Connection.open(access.seed, access);
-  let cluster: Cluster | undefined;
-  try {
-    cluster = new Cluster(access, seed, await discover(seed));
-    return await work(cluster);
-  } finally {
-    if (cluster) await cluster.close();
-    else seed.close();
+  async #open(node: ClusterNode): Promise<Connection> {
+    const { host, port } = splitAddress(node.address);
+    // Whoever reaches the seed by its announced name may be unable to reach bare addresses.
+    const byName = nodesOf(this.topology).some(({ hostname }) => hostname === this.access.seed.host);
+    const endpoint = { host: (byName && node.hostname) || host, port };
+    const { signal } = this.#lifetime;
+    const connection = await Connection.open(endpoint, this.access, { hostname: node.hostname, signal });
+    this.#connections.set(node.id, connection);
+    return connection;
   }
 }
 
@@ -102,7 +107,7 @@ async function discover(seed: Connection): Promise<Topology | undefined> {
   try {
     return await readView(seed);
   } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
+    if (!(error instanceof ErrorReply)) throw error;
     if (error.reply.includes('cluster support disabled')) return undefined;
     const info = error.unavailable && ((await seed.optional('INFO')) as Buffer | undefined);
     if (info && /^\w+_mode:standalone/m.test(info.toString())) return undefined;
@@ -124,5 +129,6 @@ async function readView(connection: Connection): Promise<Topology> {
 
 /** The topology as the node at `url` sees it. A standalone server is one primary with every slot. */
 export async function fetchTopology(url: string, options: ConnectOptions = {}): Promise<Topology> {
-  return withCluster(readAccess(url, options), ({ topology }) => topology);
+  using cluster = await Cluster.open(readAccess(url, options));
+  return cluster.topology;
 }

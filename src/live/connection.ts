@@ -1,23 +1,33 @@
 // One connection that never reconnects or resends: after a loss, nobody knows what the server carried out.
-import type { ConnectionOptions } from 'node:tls';
-import type { Valkey } from 'iovalkey';
+import { once } from 'node:events';
+import type { Socket } from 'node:net';
+import { connect, isIP } from 'node:net';
+import { addAbortSignal } from 'node:stream';
 import { ClusterError, InputError } from '../model/errors.ts';
 import type { Access, Endpoint } from './endpoint.ts';
 import { pollUntil } from './poll.ts';
+import type { Command, Reply } from './resp.ts';
+import { Decoder, encode } from './resp.ts';
 
-export type Command = [name: string, ...args: (string | number | Buffer)[]];
-export type Reply = Buffer | number | null | Reply[];
+export type { Command, Reply };
+
+/** Commands that have been sent together, and the replies so far. */
+interface Pipeline extends PromiseWithResolvers<(Reply | ErrorReply)[]> {
+  commands: Command[];
+  replies: (Reply | ErrorReply)[];
+}
 
 const CONNECT_TIMEOUT_MS = 10_000;
-const NO_CLIENT_LOG = ',-ioredis:*';
-const HAS_SUBCOMMANDS = new Set(['CLIENT', 'CLUSTER', 'CONFIG', 'MEMORY']);
+const HAS_SUBCOMMANDS = new Set(['ACL', 'CLIENT', 'CLUSTER', 'COMMAND', 'CONFIG', 'FUNCTION', 'MEMORY']);
 
-/** An error reply. The connection is still good. */
-export class Refusal extends ClusterError {
+/** The server answered with an error. The connection is still good. */
+export class ErrorReply extends ClusterError {
   /** In the server's words, without the arguments that it may quote. */
   readonly reply: string;
 
-  constructor(address: string, command: Command, reply: string) {
+  constructor(address: string, command: Command, text: string) {
+    // A server that does not know a command quotes its arguments, which may be a password.
+    const reply = text.replace(/,? with args beginning[^]*/, '');
     super(reply.startsWith('NOPERM') ? 'forbidden' : 'refused', explain(address, command, reply));
     this.reply = reply;
   }
@@ -48,8 +58,8 @@ function explain(address: string, command: Command, reply: string): string {
     : `The ACL on ${address} keeps ${name} from some keys. Grant ~* and every database to this user.`;
 }
 
-export function accepted(reply: Reply | Refusal): Reply {
-  if (reply instanceof Refusal) throw reply;
+export function accepted(reply: Reply | ErrorReply): Reply {
+  if (reply instanceof ErrorReply) throw reply;
   return reply;
 }
 
@@ -63,33 +73,50 @@ export class Connection {
   readonly address: string;
   /** Those that this server asked for: none if it has no password. */
   credentials: string[] = [];
-  readonly #client: Valkey;
+  readonly #socket: Socket;
+  readonly #timeoutMs: number;
+  /** Oldest first. */
+  readonly #waiting: Pipeline[] = [];
   #database = 0;
-  #failure?: Error;
+  #failure?: ClusterError;
 
-  private constructor(address: string, client: Valkey) {
+  private constructor(address: string, socket: Socket, timeoutMs: number) {
     this.address = address;
-    this.#client = client.on('error', (error: Error) => (this.#failure ??= error));
+    this.#timeoutMs = timeoutMs;
+    const decoder = new Decoder<ErrorReply>(
+      (reply) => this.#receive(reply),
+      (text) => this.#errorReply(text),
+    );
+    this.#socket = socket
+      .setNoDelay()
+      .setKeepAlive(true, CONNECT_TIMEOUT_MS)
+      .on('data', (chunk: Buffer) => {
+        try {
+          decoder.push(chunk);
+        } catch (error) {
+          this.#fail(error as Error);
+        }
+      })
+      .on('timeout', () => this.#waiting.length > 0 && this.#fail(new Error('timed out')))
+      .on('error', (error) => this.#fail(error))
+      .on('close', () => this.close());
   }
 
-  /** `hostname` is another name that the node's certificate may carry. */
-  static async open({ host, port }: Endpoint, access: Access, hostname?: string): Promise<Connection> {
-    const { Valkey } = await loadClient();
-    const client = new Valkey({
-      host,
-      port,
-      family: 0,
-      tls: access.tls && (await tlsOptions(access, hostname ?? host, host)),
-      lazyConnect: true,
-      enableReadyCheck: false,
-      retryStrategy: () => null,
-      connectTimeout: Math.min(access.timeoutMs, CONNECT_TIMEOUT_MS),
-      disconnectTimeout: 0,
-      socketTimeout: access.timeoutMs,
-    });
-    const connection = new Connection(`${host}:${port}`, client);
+  /** `hostname` is another name that the node's certificate may carry. `signal` closes the connection. */
+  static async open(
+    endpoint: Endpoint,
+    access: Access,
+    { hostname, signal }: { hostname?: string; signal?: AbortSignal } = {},
+  ): Promise<Connection> {
+    const socket = access.tls ? await connectTls(endpoint, access, hostname) : connect(endpoint);
+    if (signal) addAbortSignal(signal, socket);
+    const connection = new Connection(`${endpoint.host}:${endpoint.port}`, socket, access.timeoutMs);
     try {
-      await client.connect().catch((error: Error) => Promise.reject(connection.#lost(error)));
+      const deadline = AbortSignal.timeout(Math.min(access.timeoutMs, CONNECT_TIMEOUT_MS));
+      await once(socket, access.tls ? 'secureConnect' : 'connect', { signal: deadline }).catch(() => {
+        throw connection.#fail(new Error('timed out'));
+      });
+      socket.setTimeout(access.timeoutMs);
       await connection.#authenticate(access.credentials);
       return connection;
     } catch (error) {
@@ -98,24 +125,17 @@ export class Connection {
     }
   }
 
-  /** Pipelines the commands, and gives each one's reply or refusal. */
-  async attempt(commands: Command[]): Promise<(Reply | Refusal)[]> {
+  /** Pipelines the commands, and gives each one's reply, which may be an error. */
+  async attempt(commands: Command[]): Promise<(Reply | ErrorReply)[]> {
+    if (this.#failure) throw this.#failure;
     if (commands.length === 0) return [];
-    const pipeline = this.#client.pipeline();
-    for (const [name, ...args] of commands) pipeline.callBuffer(name, args);
-    return (await pipeline.exec())!.map(([error, reply], index) => {
-      if (!error) return reply as Reply;
-      if (error.name !== 'ReplyError') throw this.#lost(error);
-      // A server that does not know a command quotes its arguments, which may be a password.
-      return new Refusal(
-        this.address,
-        commands[index],
-        error.message.replace(/,? with args beginning[^]*/, ''),
-      );
-    });
+    const pipeline: Pipeline = { commands, replies: [], ...Promise.withResolvers() };
+    this.#waiting.push(pipeline);
+    this.#socket.write(encode(commands));
+    return pipeline.promise;
   }
 
-  /** Pipelines the commands, and throws the first refusal. */
+  /** Pipelines the commands, and throws the first error. */
   async all(commands: Command[]): Promise<Reply[]> {
     return (await this.attempt(commands)).map(accepted);
   }
@@ -131,7 +151,7 @@ export class Connection {
   /** Undefined if the server refuses. */
   async optional(...command: Command): Promise<Reply | undefined> {
     const reply = await this.#whenLoaded(command);
-    return reply instanceof Refusal ? undefined : reply;
+    return reply instanceof ErrorReply ? undefined : reply;
   }
 
   async select(database: number): Promise<void> {
@@ -140,70 +160,88 @@ export class Connection {
   }
 
   get closed(): boolean {
-    return this.#client.status === 'end';
+    return this.#failure !== undefined;
   }
 
+  /** Whoever still waits for a reply gets an error. */
   close(): void {
-    if (!this.closed) this.#client.disconnect();
+    this.#fail(new Error('connection closed'));
+  }
+
+  #receive(reply: Reply | ErrorReply): void {
+    const [pipeline] = this.#waiting;
+    // A server that is full, or in protected mode, says so unasked and hangs up.
+    if (!pipeline) throw reply instanceof ErrorReply ? reply : new Error('a reply to no command');
+    if (pipeline.replies.push(reply) < pipeline.commands.length) return;
+    this.#waiting.shift();
+    pipeline.resolve(pipeline.replies);
+  }
+
+  #errorReply(text: string): ErrorReply {
+    const [pipeline] = this.#waiting;
+    return new ErrorReply(
+      this.address,
+      pipeline?.commands[pipeline.replies.length] ?? ['the connection'],
+      text,
+    );
   }
 
   /** A drained primary becomes a replica, and turns commands away while it loads its new primary's data. */
-  async #whenLoaded(command: Command): Promise<Reply | Refusal> {
-    let reply: Reply | Refusal = null;
+  async #whenLoaded(command: Command): Promise<Reply | ErrorReply> {
+    let reply: Reply | ErrorReply = null;
     await pollUntil(async () => {
       [reply] = await this.attempt([command]);
-      return !(reply instanceof Refusal && reply.reply.startsWith('LOADING'));
-    }, this.#client.options.socketTimeout!);
+      return !(reply instanceof ErrorReply && reply.reply.startsWith('LOADING'));
+    }, this.#timeoutMs);
     return reply;
   }
 
   async #authenticate(credentials: string[]): Promise<void> {
     if (credentials.length === 0) return;
     const [reply] = await this.attempt([['AUTH', ...credentials]]);
-    if (!(reply instanceof Refusal)) this.credentials = credentials;
+    if (!(reply instanceof ErrorReply)) this.credentials = credentials;
     // A password left in the environment should not shut out a server that has none.
     else if (!/without any password configured|no password is set/.test(reply.reply)) throw reply;
   }
 
-  #lost(error: Error): ClusterError {
-    const { message, code } = (this.#failure ?? error) as NodeJS.ErrnoException;
-    if (/certificate/i.test(message)) {
-      return new ClusterError(
-        'tls-failed',
-        `TLS with ${this.address} failed: ${message.trim()}. Check the host name, --cacert, and --cert with --key.`,
-      );
-    }
-    const cause = message.startsWith('Socket timeout') ? 'timed out' : (code ?? 'connection closed');
-    return new ClusterError(
-      'unreachable',
-      `No answer from ${this.address} (${cause}). Check that it is up, and that the URL has rediss:// if and only if it uses TLS.`,
-    );
+  /** The first cause is the one that is reported. */
+  #fail(cause: Error): ClusterError {
+    this.#failure ??= lost(this.address, cause);
+    this.#socket.destroy();
+    for (const { reject } of this.#waiting.splice(0)) reject(this.#failure);
+    return this.#failure;
   }
 }
 
-async function loadClient(): Promise<{ Valkey: typeof Valkey }> {
-  // Under DEBUG=*, the client would log every command, and AUTH with them.
-  if (process.env.DEBUG && !process.env.DEBUG.includes(NO_CLIENT_LOG)) process.env.DEBUG += NO_CLIENT_LOG;
-  return import('iovalkey');
+function lost(address: string, cause: NodeJS.ErrnoException): ClusterError {
+  if (cause instanceof ErrorReply) return new ClusterError(cause.code, cause.message);
+  if (/certificate/i.test(cause.message)) {
+    return new ClusterError(
+      'tls-failed',
+      `TLS with ${address} failed: ${cause.message.trim()}. Check the host name, --cacert, and --cert with --key.`,
+    );
+  }
+  return new ClusterError(
+    'unreachable',
+    `No answer from ${address} (${cause.code ?? cause.message}). Check that it is up, and that the URL has rediss:// if and only if it uses TLS.`,
+  );
 }
 
 /** Nodes often announce bare addresses while their certificate names the cluster, so the URL's host counts too. */
-async function tlsOptions({ tls, seed }: Access, name: string, host: string): Promise<ConnectionOptions> {
-  const [{ checkServerIdentity, createSecureContext }, { isIP }] = [
-    await import('node:tls'),
-    await import('node:net'),
-  ];
-  const names = [host, name, seed.host];
+async function connectTls(endpoint: Endpoint, access: Access, hostname = endpoint.host): Promise<Socket> {
+  const tls = await import('node:tls');
+  const names = [endpoint.host, hostname, access.seed.host];
   try {
-    return {
-      secureContext: createSecureContext(tls),
+    return tls.connect({
+      ...endpoint,
+      secureContext: tls.createSecureContext(access.tls),
       rejectUnauthorized: true,
-      servername: names.find((candidate) => !isIP(candidate)),
+      servername: names.find((name) => !isIP(name)),
       checkServerIdentity: (_, certificate) => {
-        const faults = names.map((candidate) => checkServerIdentity(candidate, certificate));
+        const faults = names.map((name) => tls.checkServerIdentity(name, certificate));
         return faults.includes(undefined) ? undefined : faults[0];
       },
-    };
+    });
   } catch (error) {
     throw new InputError(
       'bad-tls',

@@ -9,7 +9,7 @@ import { Valkey } from 'iovalkey';
 import { vi } from 'vitest';
 
 /** `system` is the redis-server on the PATH. */
-export type Build = 'system' | 'redis-7.2' | 'redis-7.4' | 'redis-8.8' | 'valkey-9.1';
+export type Build = 'system' | 'redis-6.2' | 'redis-7.2' | 'redis-7.4' | 'redis-8.8' | 'valkey-9.1';
 
 export interface ServerOptions {
   /** Directives as in redis.conf, such as `{ maxmemory: '8mb' }`. */

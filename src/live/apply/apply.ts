@@ -1,8 +1,7 @@
 import { ClusterError, InputError } from '../../model/errors.ts';
 import { parsePlan } from '../../plan/parse-plan.ts';
 import type { StoredPlan } from '../../plan/result.ts';
-import type { Cluster } from '../cluster.ts';
-import { withCluster } from '../cluster.ts';
+import { Cluster } from '../cluster.ts';
 import type { ConnectOptions } from '../endpoint.ts';
 import { readAccess } from '../endpoint.ts';
 import { awaitAgreement } from './agreement.ts';
@@ -25,9 +24,8 @@ export async function apply(given: StoredPlan, url: string, options: ApplyOption
   const plan = await parsePlan(JSON.stringify(given), 'plan');
   const access = readAccess(url, options);
   // A source must have the time to report that its MIGRATE timed out before we give up on it.
-  return withCluster({ ...access, timeoutMs: 2 * access.timeoutMs }, (cluster) =>
-    applyTo(cluster, plan, options, access.timeoutMs),
-  );
+  using cluster = await Cluster.open({ ...access, timeoutMs: 2 * access.timeoutMs });
+  return await applyTo(cluster, plan, options, access.timeoutMs);
 }
 
 async function applyTo(

@@ -2,7 +2,7 @@
 import { ClusterError } from '../../model/errors.ts';
 import { ownEntry } from '../cluster.ts';
 import type { Command, Connection } from '../connection.ts';
-import { accepted, Refusal } from '../connection.ts';
+import { accepted, ErrorReply } from '../connection.ts';
 import { splitAddress } from '../endpoint.ts';
 import { keyspaceOf, parseInfo, readInfo } from '../info.ts';
 import { countKeys } from '../slot-counts.ts';
@@ -68,7 +68,7 @@ async function moveKeys(transfer: Transfer, keys: Buffer[], database: number): P
   );
   for (const batch of groupBySize(keys, (_, index) => sizes[index], BATCH_BYTES, BATCH_KEYS)) {
     const [reply] = await source.connection.attempt([migrate(transfer, batch, database, transfer.replace)]);
-    if (!(reply instanceof Refusal)) continue;
+    if (!(reply instanceof ErrorReply)) continue;
     if (!reply.reply.includes('BUSYKEY')) throw explained(reply);
     for (const key of batch) await moveIfSame(transfer, key, database);
   }
@@ -78,7 +78,7 @@ async function moveKeys(transfer: Transfer, keys: Buffer[], database: number): P
 async function moveIfSame(transfer: Transfer, key: Buffer, database: number): Promise<void> {
   const [source, target] = [transfer.source.connection, transfer.target.connection];
   const [ours] = await source.attempt([['DUMP', key]]);
-  if (ours === null || (ours instanceof Refusal && ours.redirected)) return;
+  if (ours === null || (ours instanceof ErrorReply && ours.redirected)) return;
   await target.select(database);
   const [, theirs] = await target.all([['ASKING'], ['DUMP', key]]);
   if (theirs !== null && !(accepted(ours) as Buffer).equals(theirs as Buffer)) {
@@ -115,7 +115,7 @@ function migrate(
   ];
 }
 
-function explained(refusal: Refusal): ClusterError {
+function explained(refusal: ErrorReply): ClusterError {
   if (!/IOERR|bulk length/.test(refusal.reply)) return refusal;
   return new ClusterError(
     'migrate-failed',
@@ -136,5 +136,5 @@ async function requireEmpty(source: Connection, slot: number): Promise<void> {
 async function release({ cluster, source, target }: Transfer, slot: number): Promise<void> {
   const [reply] = await source.connection.attempt([['CLUSTER', 'SETSLOT', slot, 'NODE', target.node.id]]);
   // A primary that hears of the loss of its last slot turns into a replica, and refuses SETSLOT.
-  if (reply instanceof Refusal && ownEntry(await cluster.viewFrom(source.node))) throw reply;
+  if (reply instanceof ErrorReply && ownEntry(await cluster.viewFrom(source.node))) throw reply;
 }

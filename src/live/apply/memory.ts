@@ -3,7 +3,7 @@ import { ClusterError } from '../../model/errors.ts';
 import { formatBytes } from '../../model/quantities.ts';
 import { countSlots } from '../../model/slots.ts';
 import type { Connection } from '../connection.ts';
-import { accepted, Refusal } from '../connection.ts';
+import { accepted, ErrorReply } from '../connection.ts';
 import { keyspaceOf, readInfo } from '../info.ts';
 import { countKeys } from '../slot-counts.ts';
 import type { Step } from './remaining.ts';
@@ -50,7 +50,7 @@ export function total(loads: SlotLoad[], figure: 'keys' | 'memory'): number {
 export async function sizesOf(source: Connection, keys: Buffer[]): Promise<number[]> {
   const replies = await source.attempt(keys.map((key) => ['MEMORY', 'USAGE', key]));
   return replies.map((reply) =>
-    reply === null || (reply instanceof Refusal && reply.redirected)
+    reply === null || (reply instanceof ErrorReply && reply.redirected)
       ? 0
       : (accepted(reply) as number) + TABLE_BYTES,
   );

@@ -6,7 +6,7 @@ import { toRanges } from '../../model/slots.ts';
 import type { StoredPlan } from '../../plan/result.ts';
 import type { Cluster } from '../cluster.ts';
 import { nodesOf } from '../cluster.ts';
-import { fieldsOf, Refusal } from '../connection.ts';
+import { fieldsOf, ErrorReply } from '../connection.ts';
 import { keyspaceOf, readInfo } from '../info.ts';
 import { matchNewNodes } from './match-nodes.ts';
 import { readRoom, requireRoom, total, weigh } from './memory.ts';
@@ -93,7 +93,7 @@ async function requireDatabases(position: Position): Promise<void> {
     try {
       await position.members.get(to.id)!.connection.select(highest);
     } catch (error) {
-      if (!(error instanceof Refusal && error.code === 'refused')) throw error;
+      if (!(error instanceof ErrorReply && error.code === 'refused')) throw error;
       throw new ClusterError(
         'missing-database',
         `${from.address} has keys in database ${highest}, which ${to.address} lacks. Raise its cluster-databases.`,

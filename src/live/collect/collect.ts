@@ -7,8 +7,7 @@ import { knows } from '../../profile/profile.ts';
 import { counted } from '../../model/quantities.ts';
 import { countSlots, sumOver } from '../../model/slots.ts';
 import type { Primary, Topology } from '../../topology/topology.ts';
-import type { Cluster } from '../cluster.ts';
-import { withCluster } from '../cluster.ts';
+import { Cluster } from '../cluster.ts';
 import type { ConnectOptions } from '../endpoint.ts';
 import { readAccess } from '../endpoint.ts';
 import { keyspaceOf } from '../info.ts';
@@ -54,31 +53,30 @@ export async function collect(url: string, options: CollectOptions = {}): Promis
     useReplicas: !options.primaries,
     scope: scopeOf({ prefixDelimiter, prefixDepth }),
   };
-  return withCluster(readAccess(url, options), async (cluster) => {
-    const { topology, standalone } = cluster;
-    const primaries = topology.primaries.filter(({ failed, slots }) => !failed || slots.length > 0);
-    await requireSteadyOwners(cluster, primaries);
-    const progress = { keysRead: 0, totalKeys: await expectedKeys(cluster, primaries) };
-    const onKeys = (keys: number): void => {
-      progress.keysRead += keys;
-      options.onProgress?.({ ...progress });
-    };
-    const { merged, shards, drift } = await scanShards(cluster, primaries, parallel, { ...settings, onKeys });
-    const owners = primaries.filter(({ slots }) => slots.length > 0 && !standalone);
-    const { traffic, warnings } = await readTraffic(
-      await Promise.all(owners.map((node) => cluster.connect(node))),
-    );
-    await requireSteadyOwners(cluster, primaries);
+  using cluster = await Cluster.open(readAccess(url, options));
+  const { topology, standalone } = cluster;
+  const primaries = topology.primaries.filter(({ failed, slots }) => !failed || slots.length > 0);
+  await requireSteadyOwners(cluster, primaries);
+  const progress = { keysRead: 0, totalKeys: await expectedKeys(cluster, primaries) };
+  const onKeys = (keys: number): void => {
+    progress.keysRead += keys;
+    options.onProgress?.({ ...progress });
+  };
+  const { merged, shards, drift } = await scanShards(cluster, primaries, parallel, { ...settings, onKeys });
+  const owners = primaries.filter(({ slots }) => slots.length > 0 && !standalone);
+  const { traffic, warnings } = await readTraffic(
+    await Promise.all(owners.map((node) => cluster.connect(node))),
+  );
+  await requireSteadyOwners(cluster, primaries);
 
-    const all = [...merged.warnings, ...warnings, ...driftWarnings(drift, merged)];
-    const profile: Profile = {
-      ...merged,
-      ...(traffic && !standalone && { traffic }),
-      wholeCluster: true,
-      warnings: [...new Map(all.map((warning) => [warning.message, warning])).values()],
-    };
-    return { profile, topology, summary: summarize(profile, shards, standalone) };
-  });
+  const all = [...merged.warnings, ...warnings, ...driftWarnings(drift, merged)];
+  const profile: Profile = {
+    ...merged,
+    ...(traffic && !standalone && { traffic }),
+    wholeCluster: true,
+    warnings: [...new Map(all.map((warning) => [warning.message, warning])).values()],
+  };
+  return { profile, topology, summary: summarize(profile, shards, standalone) };
 }
 
 function wholeOption(options: CollectOptions, name: keyof typeof DEFAULTS, least: number): number {

@@ -5,7 +5,7 @@ import type { Fact, KeyType } from '../../model/key-facts.ts';
 import type { ClusterNode, Primary } from '../../topology/topology.ts';
 import type { Cluster } from '../cluster.ts';
 import type { Command, Connection } from '../connection.ts';
-import { commandName, Refusal } from '../connection.ts';
+import { commandName, ErrorReply } from '../connection.ts';
 import type { Info } from '../info.ts';
 import { readInfo } from '../info.ts';
 import { pollUntil } from '../poll.ts';
@@ -89,7 +89,7 @@ async function probe(connection: Connection, isReplica: boolean): Promise<Reader
   for (const [fact, figures, commands] of PROBES) {
     if (fact === 'elements' && !(mayCount && reader.facts.includes('type'))) continue;
     const replies = await connection.attempt(commands);
-    const missing = commands.filter((_, at) => replies[at] instanceof Refusal && replies[at].unavailable);
+    const missing = commands.filter((_, at) => replies[at] instanceof ErrorReply && replies[at].unavailable);
     if (missing.length === 0) reader.facts.push(fact);
     else reader.warnings.push(unavailable(missing.map(commandName), `the profile has no ${figures}`));
   }

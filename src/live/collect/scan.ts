@@ -1,7 +1,7 @@
 // The keys of one database of one node, a pipelined batch at a time.
 import type { KeyFacts, KeySink } from '../../model/key-facts.ts';
 import type { Command, Connection, Reply } from '../connection.ts';
-import { accepted, Refusal } from '../connection.ts';
+import { accepted, ErrorReply } from '../connection.ts';
 import { ownershipChanged } from './ownership.ts';
 import type { Reader } from './reader.ts';
 import { LENGTH_COMMANDS } from './reader.ts';
@@ -81,7 +81,7 @@ async function addLengths(connection: Connection, keys: KeyFacts[]): Promise<voi
 
 async function askEach(connection: Connection, commands: Command[]): Promise<(Reply | undefined)[]> {
   return (await connection.attempt(commands)).map((reply) => {
-    if (!(reply instanceof Refusal)) return reply;
+    if (!(reply instanceof ErrorReply)) return reply;
     if (reply.redirected) throw ownershipChanged(connection.address);
     // The key has been replaced by one of another type.
     return reply.reply.startsWith('WRONGTYPE') ? undefined : accepted(reply);

@@ -11,7 +11,7 @@ import { slotsIn, sumOver } from '../../model/slots.ts';
 import type { Primary } from '../../topology/topology.ts';
 import type { Cluster } from '../cluster.ts';
 import type { Connection } from '../connection.ts';
-import { Refusal } from '../connection.ts';
+import { ErrorReply } from '../connection.ts';
 import type { Info } from '../info.ts';
 import { keyspaceOf, parseInfo, serverOf } from '../info.ts';
 import { countKeys } from '../slot-counts.ts';
@@ -118,7 +118,7 @@ async function databasesOf(connection: Connection, info: Info | undefined): Prom
       databases.push(databases.length);
     }
   } catch (error) {
-    if (error instanceof Refusal && error.code !== 'forbidden') return databases;
+    if (error instanceof ErrorReply && error.code !== 'forbidden') return databases;
     throw error;
   }
 }
@@ -151,7 +151,7 @@ async function exactCounts(
   try {
     return await countKeys(primary, slots, databases);
   } catch (error) {
-    if (!(error instanceof Refusal && error.unavailable)) throw error;
+    if (!(error instanceof ErrorReply && error.unavailable)) throw error;
     warnings.push(unavailable(['CLUSTER COUNTKEYSINSLOT'], 'key counts are those of the scan alone'));
     return undefined;
   }

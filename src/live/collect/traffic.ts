@@ -2,7 +2,7 @@ import type { Traffic } from '../../profile/profile.ts';
 import { SLOT_COUNT } from '../../model/slots.ts';
 import type { Warning } from '../../model/errors.ts';
 import type { Connection, Reply } from '../connection.ts';
-import { fieldsOf, Refusal } from '../connection.ts';
+import { fieldsOf, ErrorReply } from '../connection.ts';
 import { unavailable } from './reader.ts';
 
 /** From every primary or not at all: slots without figures would count as idle. */
@@ -16,10 +16,10 @@ export async function readTraffic(
   const lacking: string[] = [];
   for (const connection of primaries) {
     const [reply] = await connection.attempt([['CLUSTER', 'SLOT-STATS', 'SLOTSRANGE', 0, SLOT_COUNT - 1]]);
-    if (reply instanceof Refusal && reply.code === 'forbidden') {
+    if (reply instanceof ErrorReply && reply.code === 'forbidden') {
       return { warnings: [unavailable(['CLUSTER SLOT-STATS'], 'the profile has no CPU or network figures')] };
     }
-    if (reply instanceof Refusal || !record(reply as [number, Reply][], traffic))
+    if (reply instanceof ErrorReply || !record(reply as [number, Reply][], traffic))
       lacking.push(connection.address);
   }
   if (primaries.length > 0 && lacking.length === 0) return { traffic, warnings: [] };
