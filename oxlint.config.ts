@@ -12,7 +12,7 @@ const IMPORTS: Record<string, string[]> = {
   profile: BASE,
   kernel: BASE,
   formats: READING,
-  scan: READING,
+  scan: [...BASE, 'kernel'],
   bench: READING,
   topology: BASE,
   analysis: [...BASE, 'topology'],
@@ -62,5 +62,7 @@ export default defineConfig({
       rules: { 'no-loss-of-precision': 'off', 'typescript/no-extraneous-class': 'off' },
     },
     ...Object.entries(IMPORTS).map(([folder, allowed]) => importRule(folder, allowed)),
+    // A worker's entry point, like the command's, puts the parts together.
+    { files: ['src/scan/worker.ts'], rules: { 'no-restricted-imports': 'off' } },
   ],
 });

@@ -29,12 +29,12 @@ export { adoptLargestBytes, packSlotFigures, LARGEST_BYTES, SLOT_FIGURES } from 
 export { largestSampledBytes } from './tally/prefixes';
 export { rankedCount, rankedKey, LONGEST_KEYS, TOP_KEYS } from './tally/ranking';
 
-export { readInstantForHost } from './cells/instant';
-export { readSize, setSizeNotation, assumedUnits } from './cells/size';
-export { readType } from './cells/type';
+export * from './cells';
 
 export { setFactColumns } from './text/columns';
+export { unescapeText } from './text/decode';
 export { HEADER } from './text/header';
+export { beginListingKeys, takeListedKeys, LISTED_KEYS } from './text/keys';
 export { beginList, scanList, PREVIOUS_LINE, previousLineLength } from './text/list';
 export { emptySizes, fault, faultEnd, faultStart, repeatedKeys, scannedLines } from './text/outcome';
 export { countLines } from './text/positions';

@@ -3,7 +3,7 @@
 // Reading keys
 export { load, scan, type Loaded, type LoadOptions, type TopologyOptions } from './load.ts';
 export type { FormatOptions } from './formats/options.ts';
-export type { ScanOptions, ScanProgress } from './scan/scan.ts';
+export type { ScanOptions, ScanProgress } from './formats/scan-inputs.ts';
 
 // Profiles
 export { encodeProfile, saveProfile } from './profile/encode.ts';

@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
-import type { ScanOptions } from './scan/scan.ts';
-import { scanInputs } from './scan/scan.ts';
-import { isUrl, listInputs } from './io/list.ts';
+import type { ScanOptions } from './formats/scan-inputs.ts';
+import { scanInputs } from './formats/scan-inputs.ts';
+import { listInputs } from './formats/folder.ts';
+import { isUrl } from './io/paths.ts';
 import { InputError } from './model/errors.ts';
 import type { Profile } from './profile/profile.ts';
 import { redactProfile } from './profile/redact.ts';

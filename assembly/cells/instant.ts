@@ -1,6 +1,7 @@
 // Expiry times: ISO 8601 dates, in UTC unless they name a zone, and epoch seconds or milliseconds.
 import { Bytes, KEEP_FIRST, MINUS, PLUS, ZERO } from '../bytes';
 import { NO_EXPIRY, UNKNOWN_EXPIRY } from '../tally/batch';
+import { now } from '../tally/expiry';
 import { Days, MONTH_WORTH, NO_SUCH_DAY } from './days';
 import { skipBlanks, skipDigits, trimBlanks, valueOfDigits } from './digits';
 import { readCount } from './size';
@@ -9,8 +10,6 @@ import { readCount } from './size';
 // more likely a spreadsheet's day number.
 const LEAST_EPOCH_SECONDS: f64 = 1e8;
 const LEAST_EPOCH_MILLISECONDS: f64 = 1e11;
-/** As `LEAST_INSTANT` on the host. */
-const LONGEST_TIME_LEFT: i64 = 1_000_000_000_000;
 const DATE_LENGTH: usize = 10;
 
 // For `YYYY-MM-DDTHH:MM:SS.fffffffff`. The dashes may be slashes, and the T a space.
@@ -32,7 +31,14 @@ const PAIR_WORTHS = memory.data<i16>([100, 1, MONTH_WORTH, 1, 60, 1, 1000, 10], 
 /** A bit for each length at which the form may stop: after the day, the minutes, the seconds or any decimal. */
 const WHOLE_FORMS: u32 = (1 << 10) | (1 << 16) | (1 << 19) | (0x1ff << 21);
 
-export function readInstant(start: usize, end: usize): i64 {
+/** `timeLeftUnit` is the milliseconds in 1 of a cell that gives the time left, or 0 if it gives an instant. */
+export function readExpiry(start: usize, end: usize, timeLeftUnit: i32): i64 {
+  if (timeLeftUnit === 0) return inline.always(readInstant(start, end));
+  const duration = readDuration(start, end);
+  return duration === NO_EXPIRY || duration === UNKNOWN_EXPIRY ? duration : now + duration * timeLeftUnit;
+}
+
+function readInstant(start: usize, end: usize): i64 {
   const date = end - start >= DATE_LENGTH ? inline.always(readDate(start, end)) : UNKNOWN_EXPIRY;
   return date !== UNKNOWN_EXPIRY ? date : readOtherInstant(start, end);
 }
@@ -48,25 +54,13 @@ function readOtherInstant(start: usize, end: usize): i64 {
 }
 
 /** A positive whole number. Nothing, 0 and the -1 and -2 that TTL answers all mean no expiry. */
-export function readDuration(cellStart: usize, cellEnd: usize): i64 {
+function readDuration(cellStart: usize, cellEnd: usize): i64 {
   const start = skipBlanks(cellStart, cellEnd);
   if (start === cellEnd || load<u8>(start) === MINUS) return NO_EXPIRY;
   const count =
     skipDigits(start, cellEnd) === cellEnd ? valueOfDigits(start, cellEnd) : readCount(start, cellEnd);
   if (count < 0) return UNKNOWN_EXPIRY;
   return count === 0 ? NO_EXPIRY : <i64>min(count, f64.MAX_SAFE_INTEGER);
-}
-
-/** Exporters put instants under names such as `ttl` too. A true time left is of no use, as JSON tells no unit. */
-export function readExpiryField(start: usize, end: usize, mayBeTimeLeft: bool): i64 {
-  const duration = mayBeTimeLeft ? readDuration(start, end) : NO_EXPIRY;
-  return duration > 0 && duration < LONGEST_TIME_LEFT ? UNKNOWN_EXPIRY : readInstant(start, end);
-}
-
-/** For the host: Infinity for no expiry, NaN for what cannot be read. */
-export function readInstantForHost(start: usize, end: usize, mayBeTimeLeft: bool): f64 {
-  const instant = readExpiryField(start, end, mayBeTimeLeft);
-  return instant === NO_EXPIRY ? Infinity : instant === UNKNOWN_EXPIRY ? NaN : <f64>instant;
 }
 
 function readDate(start: usize, end: usize): i64 {

@@ -1,9 +1,11 @@
-// A shortcut for the JSON records that there are most of: known fields, with strings and whole numbers
-// in those that are read. It stops before any other record, and the host would read these to the same effect.
-import { BATCH_CAPACITY, JsonRole, KeyType } from '../../src/kernel/contract';
+// Reads the commonest JSON records without the host: known fields, with strings and whole numbers in those that
+// matter. It stops before any other record, which the host then parses. Both ways give the same result.
+//
+// fields.ts holds the names that the host has met; strings.ts and values.ts pass over the text of values.
+import { BATCH_CAPACITY, JsonRole, KeyType, UNKNOWN_UNIT } from '../../src/kernel/contract';
 import { CLOSE_BRACE, COLON, COMMA, MINUS, OPEN_BRACE, QUOTE } from '../bytes';
 import { valueOfDigits } from '../cells/digits';
-import { readExpiryField } from '../cells/instant';
+import { readExpiry } from '../cells/instant';
 import { TypeMemo } from '../cells/type';
 import { Batch, NO_EXPIRY, setFacts } from '../tally/batch';
 import { sealText } from '../text/positions';
@@ -20,9 +22,18 @@ export let recordsEnd: usize;
 
 /** A bit for each role that the record under way has filled. */
 let filled: u32;
+let timeLeftUnit: i32;
 
 /** Fills the batch from `row` on, and returns its new length. In an array, each record goes with its comma. */
-export function scanRecords(start: usize, end: usize, row: u32, inArray: bool, needsSize: bool): u32 {
+export function scanRecords(
+  start: usize,
+  end: usize,
+  row: u32,
+  inArray: bool,
+  needsSize: bool,
+  unit: i32,
+): u32 {
+  timeLeftUnit = unit;
   sealText(end);
   const needed = (1 << JsonRole.Key) | ((<u32>needsSize) << JsonRole.Bytes);
   for (; row < BATCH_CAPACITY; row++) {
@@ -63,7 +74,7 @@ function readRecord(at: usize, row: u32): usize {
 function readValue(at: usize, role: i32, row: u32): usize {
   filled |= 1 << role;
   if (role === JsonRole.Declined) return DECLINED;
-  const isExpiry = role === JsonRole.Expiry || role === JsonRole.TimeLeft;
+  const isExpiry = role === JsonRole.Expiry;
   if (load<u8>(at) === QUOTE) {
     if (role === JsonRole.Key) return Strings.readKey(at, row);
     const after = Strings.skipPlain(at);
@@ -71,16 +82,12 @@ function readValue(at: usize, role: i32, row: u32): usize {
     const start = at + 1;
     const end = after - 1;
     if (role === JsonRole.Type) Batch.setType(row, TypeMemo.read(start, end));
-    else if (isExpiry) Batch.setExpiresAt(row, readExpiryField(start, end, role === JsonRole.TimeLeft));
-    else return DECLINED;
+    else if (!isExpiry || !setExpiry(row, start, end)) return DECLINED;
     return after;
   }
   const end = Json.skipWhole(at + <usize>(isExpiry && load<u8>(at) === MINUS));
   if (end === DECLINED || end - at > MAX_DIGITS) return DECLINED;
-  if (isExpiry) {
-    Batch.setExpiresAt(row, readExpiryField(at, end, role === JsonRole.TimeLeft));
-    return end;
-  }
+  if (isExpiry) return setExpiry(row, at, end) ? end : DECLINED;
   const number = <i64>inline.always(valueOfDigits(at, end));
   if (role === JsonRole.Bytes) Batch.setBytes(row, number);
   else if (role === JsonRole.SerializedBytes) Batch.setSerializedBytes(row, number);
@@ -88,4 +95,11 @@ function readValue(at: usize, role: i32, row: u32): usize {
   else if (role === JsonRole.Database) Batch.setDatabase(row, <u32>number);
   else return DECLINED;
   return end;
+}
+
+/** Returns false for the first real expiry of a field, from which the host decides its unit. */
+function setExpiry(row: u32, start: usize, end: usize): bool {
+  const expiresAt = readExpiry(start, end, max(timeLeftUnit, 0));
+  Batch.setExpiresAt(row, expiresAt);
+  return timeLeftUnit !== UNKNOWN_UNIT || expiresAt === NO_EXPIRY;
 }

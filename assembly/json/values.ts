@@ -58,7 +58,7 @@ export function skipValue(at: usize): usize {
     : end;
 }
 
-/** Only brackets and strings are checked here, as on the host. A square bracket is a brace in upper case. */
+/** Checks only brackets and strings, as the host does. `[` and `]` differ from `{` and `}` by the LOWER_CASE bit. */
 function skipNested(at: usize): usize {
   let areBraces: u64 = 0;
   let depth: u32 = 0;

@@ -82,26 +82,12 @@ export function gatherColumn(column: u32, isLast: bool, rows: u32, starts: usize
   }
 }
 
-/** Narrows each of the listed cells that is in quotes to what lies between them. */
+/** Narrows each of the listed cells that is in quotes to what lies between them, up to a multiple of four rows. */
 export function stripQuotes(rows: u32, starts: usize, ends: usize): void {
-  const quote = i32x4.shr_u(Bytes.splat(QUOTE), 24);
-  const one = i32x4.shr_u(Bytes.splat(1), 24);
-  for (const last = starts + (rows << 2); starts < last; starts += 16, ends += 16) {
-    const opens = i32x4.eq(inline.always(byteNear(starts, 0)), quote);
-    if (!v128.any_true(opens)) continue;
-    const closes = i32x4.eq(inline.always(byteNear(ends, -1)), quote);
-    const start = v128.load(starts);
-    const end = v128.load(ends);
-    const quoted = v128.and(v128.and(opens, closes), i32x4.gt_s(i32x4.sub(end, start), one));
-    v128.store(starts, i32x4.sub(start, quoted));
-    v128.store(ends, i32x4.add(end, quoted));
+  for (const last = starts + (((rows + 3) & ~3) << 2); starts < last; starts += 4, ends += 4) {
+    const start = load<usize>(starts);
+    if (!Cell.isQuoted(start, load<usize>(ends))) continue;
+    store<usize>(starts, start + 1);
+    store<usize>(ends, load<usize>(ends) - 1);
   }
-}
-
-/** For each of four addresses, the byte at an offset from it. */
-function byteNear(addresses: usize, offset: isize): v128 {
-  let bytes = v128.load8_lane(load<usize>(addresses) + offset, i64x2.splat(0), 0);
-  bytes = v128.load8_lane(load<usize>(addresses, 4) + offset, bytes, 4);
-  bytes = v128.load8_lane(load<usize>(addresses, 8) + offset, bytes, 8);
-  return v128.load8_lane(load<usize>(addresses, 12) + offset, bytes, 12);
 }

@@ -1,22 +1,12 @@
 // Reads a batch's facts from a table, one column at a time.
 import { BATCH_CAPACITY, NO_COLUMN, TextFault } from '../../src/kernel/contract';
-import { readDuration, readInstant } from '../cells/instant';
+import { readExpiry } from '../cells/instant';
 import { AMBIGUOUS_SIZE, EMPTY_SIZE, readCount, sizeScale } from '../cells/size';
 import { SizeMemo } from '../cells/size-memo';
 import { readTypes } from '../cells/type';
 import { readWholeNumbers } from '../cells/whole-numbers';
 import { LISTED_BYTES, ROW_LIST, Rows } from '../rows';
-import {
-  Batch,
-  BYTES,
-  DATABASE,
-  ELEMENTS,
-  EXPIRES_AT,
-  NO_EXPIRY,
-  SERIALIZED_BYTES,
-  UNKNOWN_EXPIRY,
-} from '../tally/batch';
-import { now } from '../tally/expiry';
+import { Batch, BYTES, DATABASE, ELEMENTS, EXPIRES_AT, NO_EXPIRY, SERIALIZED_BYTES } from '../tally/batch';
 import { gatherColumn, stripQuotes } from './cells';
 import { countEmptySize, refuse } from './outcome';
 import { sliceHasQuotes } from './separators';
@@ -108,17 +98,6 @@ function readExpiries(rows: u32): void {
     const row = Rows.at(list);
     const start = load<usize>(row << 2, STARTS);
     const end = load<usize>(row << 2, ENDS);
-    Batch.setExpiresAt(
-      row,
-      millisecondsPerUnit === 0
-        ? inline.always(readInstant(start, end))
-        : afterTimeLeft(readDuration(start, end)),
-    );
+    Batch.setExpiresAt(row, inline.always(readExpiry(start, end, millisecondsPerUnit)));
   }
-}
-
-function afterTimeLeft(duration: i64): i64 {
-  return duration === NO_EXPIRY || duration === UNKNOWN_EXPIRY
-    ? duration
-    : now + duration * millisecondsPerUnit;
 }

@@ -32,14 +32,20 @@ export function undoubleQuotes(row: u32): bool {
   return true;
 }
 
-/** Replaces redis-cli's escapes in the row's key. Any other backslash stays. */
+/** Replaces redis-cli's escapes in the row's key. */
 export function unescapeKey(row: u32): void {
   const end = Batch.keyEnd(row);
-  let at = Batch.keyStart(row);
+  const at = Batch.keyStart(row);
   if (Bytes.find(at, end, BACKSLASH) === end) return;
   // A key that was unquoted is already aside, and can only shrink.
   const start = at - DECODED < next - DECODED ? at : next;
-  let out = start;
+  const out = unescapeText(at, end, start);
+  Batch.setKey(row, start, out);
+  next = max(next, out);
+}
+
+/** Writes the text to `out`, which may be `at` itself, and returns where it ends there. Unknown escapes stay. */
+export function unescapeText(at: usize, end: usize, out: usize): usize {
   while (at < end) {
     let byte = <i32>load<u8>(at++);
     if (byte === BACKSLASH && at < end) {
@@ -53,6 +59,5 @@ export function unescapeKey(row: u32): void {
     }
     store<u8>(out++, byte);
   }
-  Batch.setKey(row, start, out);
-  next = max(next, out);
+  return out;
 }

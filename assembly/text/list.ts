@@ -6,7 +6,7 @@ import { BLOCK, Crc16 } from '../slot/crc16';
 import { Batch, PADDING } from '../tally/batch';
 import { WINDOW } from '../window';
 import { Cell } from './cells';
-import { tallyKeys, setUnescaping } from './keys';
+import { beginKeys, isListing, takeKeys } from './keys';
 import { countRepeatedKey, fault, resetOutcome, setScannedLines } from './outcome';
 import { indexLines, POSITIONS, sealText } from './positions';
 import { mayBeCursor, unquoteLines } from './redis-cli';
@@ -20,7 +20,7 @@ let quoted: bool;
 export function beginList(isQuoted: bool, unescape: bool, previousLength: u32): void {
   quoted = isQuoted;
   previousLineLength = previousLength;
-  setUnescaping(unescape);
+  beginKeys(unescape);
   resetOutcome();
 }
 
@@ -57,10 +57,10 @@ export function scanList(length: u32, stop: u32, isFinal: bool): u32 {
 function scanLines(list: usize, listEnd: usize, textEnd: usize): void {
   const start: usize = load<u32>(list - 4) + 1;
   const rows = quoted ? unquoteLines(list, listEnd, textEnd) : takeBareLines(list, listEnd);
-  tallyKeys(rows, start, load<u32>(listEnd - 4));
+  takeKeys(rows, start, load<u32>(listEnd - 4));
 }
 
-/** Leaves out empty lines, and lines equal to the one before: `justkeys` repeats a key for each element. */
+/** Leaves out empty lines. A tally also leaves out a repeat of the line before, as `rdb -c justkeys` writes. */
 function takeBareLines(list: usize, listEnd: usize): u32 {
   if (!takePlainLines(list, listEnd)) return takeEachLine(list, listEnd);
   const rows = <u32>(listEnd - list) >> 2;
@@ -98,7 +98,7 @@ function takeEachLine(list: usize, listEnd: usize): u32 {
     const start = Cell.start(list - 4);
     const length = <u32>(Cell.end(list - 4) - start);
     if (length === 0) continue;
-    if (length === previousLength && Bytes.equal(start, previous, length)) {
+    if (!isListing && length === previousLength && Bytes.equal(start, previous, length)) {
       countRepeatedKey();
       continue;
     }

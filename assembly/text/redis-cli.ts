@@ -5,7 +5,7 @@ import { skipBlanks, skipDigits, trimBlanks } from '../cells/digits';
 import { Batch } from '../tally/batch';
 import { WINDOW } from '../window';
 import { Cell } from './cells';
-import { tallyKeys } from './keys';
+import { takeKeys } from './keys';
 import { fault, refuse, setScannedLines } from './outcome';
 import { countLines } from './positions';
 
@@ -87,7 +87,7 @@ export function scanRow(length: u32): u32 {
       Batch.setKey(rows, start + 1, close);
       start = close + 1;
     }
-    tallyKeys(rows, batchStart, start);
+    takeKeys(rows, batchStart, start);
   } while (rows === BATCH_CAPACITY);
   setScannedLines(countLines(WINDOW, start));
   return <u32>(start - WINDOW);

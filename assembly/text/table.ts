@@ -8,7 +8,7 @@ import { Cell, gatherColumn, stripQuotes, TableRow } from './cells';
 import { readFactColumns } from './columns';
 import { undoubleQuotes } from './decode';
 import { isHeader, setHeaderLength } from './header';
-import { setUnescaping, tallyKeys } from './keys';
+import { beginKeys, takeKeys } from './keys';
 import { fault, refuse, resetOutcome, setScannedLines } from './outcome';
 import { arePlainRows, opensWithZeros } from './plain-rows';
 import { countLines, MAX_POSITIONS, POSITIONS, sealText } from './positions';
@@ -43,7 +43,7 @@ export function beginTable(
   keyColumn = key;
   quoting = quotes;
   setHeaderLength(headerBytes);
-  setUnescaping(unescape);
+  beginKeys(unescape);
   resetOutcome();
 }
 
@@ -81,7 +81,7 @@ function scanSlice(start: usize, listEnd: usize, limit: usize): void {
     gatherColumn(keyColumn, keyColumn === columnCount - 1, rows, KEY_START, KEY_END);
     if (sliceHasQuotes) unquoteKeys(rows);
     readFactColumns(rows, columnCount - 1, isPlain && opensWithZeros);
-    tallyKeys(rows, start, Cell.start(nextRow));
+    takeKeys(rows, start, Cell.start(nextRow));
   }
 }
 

@@ -1,11 +1,12 @@
 // The kernel against TypeScript, on the same bytes and in the same process.
 import { isDeepStrictEqual } from 'node:util';
+import type { Dialect, DumpFormat } from '../formats/format.ts';
+import type { ListDialect } from '../formats/list/dialect.ts';
+import { LIST_FORMAT } from '../formats/list/index.ts';
+import { TABLE_FORMAT } from '../formats/table/index.ts';
+import { type Chunks, streamSource } from '../io/source.ts';
 import { createKernel } from '../kernel/kernel.ts';
-import { withStreamReader } from '../scan/reader.ts';
 import type { TallySettings } from '../kernel/tally/index.ts';
-import { refuseFault } from '../scan/text/outcome.ts';
-import type { TextLayout } from '../scan/text/scan.ts';
-import { scanText } from '../scan/text/scan.ts';
 import { CheckError } from '../model/errors.ts';
 import { sumOver } from '../model/slots.ts';
 import { slotHistogram } from './histogram.ts';
@@ -56,8 +57,13 @@ export async function compareKernel({ keys }: Sample): Promise<Comparison> {
     ]),
   );
   const list = Buffer.alloc(once.length * Math.ceil(KERNEL_LIST_BYTES / once.length), once);
-  const layout: TextLayout = { kind: 'list', start: { offset: 0, line: 1 }, style: 'bare', unescape: false };
-  const wasm = await timeScan(list, layout, { name: 'sample', histogramOnly: true });
+  const dialect: ListDialect = {
+    kind: 'list',
+    start: { offset: 0, line: 1 },
+    style: 'bare',
+    unescape: false,
+  };
+  const wasm = await timeScan(LIST_FORMAT, list, dialect, { name: 'sample', histogramOnly: true });
   return compare(
     'the kernel and TypeScript',
     list,
@@ -67,7 +73,10 @@ export async function compareKernel({ keys }: Sample): Promise<Comparison> {
 }
 
 export async function compareEndToEnd(sample: Sample): Promise<Comparison> {
-  const wasm = await timeScan(sample.text, sample.layout, { name: 'sample', exactPrefixKeys: 0 });
+  const wasm = await timeScan(TABLE_FORMAT, sample.text, sample.dialect, {
+    name: 'sample',
+    exactPrefixKeys: 0,
+  });
   return compare(
     'the scanner and csv-parse',
     sample.text,
@@ -76,16 +85,24 @@ export async function compareEndToEnd(sample: Sample): Promise<Comparison> {
   );
 }
 
-function timeScan(text: Buffer, layout: TextLayout, settings: TallySettings): Promise<Timed<Histograms>> {
-  const lane = { kernel: createKernel(), advance: () => {} };
-  async function* chunks(): AsyncIterable<Buffer> {
+function timeScan<D extends Dialect>(
+  format: DumpFormat<D>,
+  text: Buffer,
+  dialect: D,
+  settings: TallySettings,
+): Promise<Timed<Histograms>> {
+  const thread = { kernel: createKernel(), afterRead: () => {} };
+  async function* chunks(): Chunks {
     yield text;
   }
   return fastest(async () => {
-    const scanned = await withStreamReader(chunks(), (reader) =>
-      scanText(reader, { layout, settings, length: Infinity }, lane),
-    );
-    return 'fault' in scanned ? refuseFault(settings.name, layout, scanned.fault, 1) : scanned.counts.slots;
+    const input = {
+      ...(await streamSource(settings.name, chunks())),
+      format: 'sample',
+      dialect,
+      warnings: [],
+    };
+    return (await format.read(input, settings, thread)).counts.slots;
   });
 }
 

@@ -3,9 +3,9 @@
 import { mkdtempSync, rmSync, statSync } from 'node:fs';
 import { availableParallelism, tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { scanInputs } from '../scan/scan.ts';
-import { listInputs } from '../io/list.ts';
-import { openInput } from '../formats/open.ts';
+import { scanInputs } from '../formats/scan-inputs.ts';
+import { listInputs } from '../formats/folder.ts';
+import { openInput } from '../formats/index.ts';
 import type { FormatOptions } from '../formats/options.ts';
 import { InputError } from '../model/errors.ts';
 import type { Profile } from '../profile/profile.ts';
@@ -87,10 +87,6 @@ function threadCounts(most: number): number[] {
 }
 
 async function sampleOf(path: string, options: FormatOptions): Promise<Sample | undefined> {
-  const input = await openInput(path, options);
-  try {
-    return await takeSample(input);
-  } finally {
-    await input.close();
-  }
+  await using input = await openInput(path, options);
+  return await takeSample(input);
 }

@@ -1,9 +1,9 @@
 // The start of a text dump, and how csv-parse reads it: the baseline for the end-to-end comparison.
 import type { Options } from 'csv-parse/sync';
 import { parse } from 'csv-parse/sync';
-import { withStreamReader } from '../scan/reader.ts';
-import type { Input } from '../formats/input.ts';
-import type { TableLayout } from '../formats/layout.ts';
+import { sourceReader } from '../io/reader.ts';
+import type { AnyInput } from '../formats/index.ts';
+import type { TableDialect } from '../formats/table/dialect.ts';
 import { keySlot } from '../model/key-slot.ts';
 import { SLOT_COUNT } from '../model/slots.ts';
 
@@ -12,7 +12,7 @@ const SAMPLE_BYTES = 16 << 20;
 
 export interface Sample {
   text: Buffer;
-  layout: TableLayout;
+  dialect: TableDialect;
   keys: Buffer[];
 }
 
@@ -22,17 +22,16 @@ export interface Histograms {
 }
 
 /** Undefined for a format that csv-parse cannot read. A list becomes a table of one column. */
-export async function takeSample(input: Input): Promise<Sample | undefined> {
-  const { layout } = input;
-  if (layout.kind !== 'table' && !(layout.kind === 'list' && layout.style === 'bare')) return undefined;
-  const head = await withStreamReader(input.chunks(), async (reader) => {
-    const buffer = Buffer.alloc(SAMPLE_BYTES);
-    reader.skip(layout.start.offset);
-    return buffer.subarray(0, await reader.read(buffer));
-  });
+export async function takeSample(input: AnyInput): Promise<Sample | undefined> {
+  const { dialect } = input;
+  if (dialect.kind !== 'table' && !(dialect.kind === 'list' && dialect.style === 'bare')) return undefined;
+  await using reader = sourceReader(input);
+  reader.skip(dialect.start.offset);
+  const buffer = Buffer.alloc(SAMPLE_BYTES);
+  const head = buffer.subarray(0, await reader.read(buffer));
 
-  const table: TableLayout = {
-    ...(layout.kind === 'table' ? layout : ONE_COLUMN),
+  const table: TableDialect = {
+    ...(dialect.kind === 'table' ? dialect : ONE_COLUMN),
     start: { offset: 0, line: 1 },
     header: undefined,
     unescape: false,
@@ -41,7 +40,7 @@ export async function takeSample(input: Input): Promise<Sample | undefined> {
   const [rows, keys]: Buffer[][] = [[], []];
   let start = 0;
   parse(head, {
-    ...dialectOf(table),
+    ...parseOptionsOf(table),
     relax_column_count: true,
     skip_records_with_error: true,
     on_record: (record, { bytes: end }) => {
@@ -54,7 +53,7 @@ export async function takeSample(input: Input): Promise<Sample | undefined> {
       return null;
     },
   });
-  return keys.length > 0 ? { text: Buffer.concat(rows), layout: table, keys } : undefined;
+  return keys.length > 0 ? { text: Buffer.concat(rows), dialect: table, keys } : undefined;
 }
 
 const ONE_COLUMN = {
@@ -63,10 +62,10 @@ const ONE_COLUMN = {
   columnCount: 1,
   columns: { key: 0 },
   quoting: 'rdb-tools',
-  expiry: 'instant',
+  timeLeftUnit: 0,
 } as const;
 
-function dialectOf({ delimiter, quoting }: TableLayout): Options {
+function parseOptionsOf({ delimiter, quoting }: TableDialect): Options {
   return {
     delimiter,
     quote: quoting === 'rfc4180' && '"',
@@ -77,17 +76,17 @@ function dialectOf({ delimiter, quoting }: TableLayout): Options {
 }
 
 /** Whether a row needs no rule beyond CSV itself, such as a unit in its size or commas in a bare key. */
-function isPlain(cells: Buffer[], { columnCount, columns, quoting }: TableLayout): boolean {
+function isPlain(cells: Buffer[], { columnCount, columns, quoting }: TableDialect): boolean {
   if (cells.length !== columnCount || cells[columns.key].length === 0) return false;
   if (quoting !== 'rfc4180' && cells[columns.key][0] === 0x22) return false;
   return columns.bytes === undefined || /^\d{1,15}$/.test(Buffer.from(cells[columns.bytes]).toString());
 }
 
-export function histogramsByCsvParse({ text, layout }: Sample): Histograms {
+export function histogramsByCsvParse({ text, dialect }: Sample): Histograms {
   const [keys, bytes] = [new Float64Array(SLOT_COUNT), new Float64Array(SLOT_COUNT)];
-  const { columns } = layout;
+  const { columns } = dialect;
   parse(text, {
-    ...dialectOf(layout),
+    ...parseOptionsOf(dialect),
     on_record: (record) => {
       const cells = record as unknown as Buffer[];
       const slot = keySlot(cells[columns.key]);

@@ -4,7 +4,7 @@ import { Option } from 'commander';
 import type { FormatOptions } from '../formats/options.ts';
 import type { KeyType } from '../model/key-facts.ts';
 import type { Loaded, LoadOptions } from '../load.ts';
-import type { ScanProgress } from '../scan/scan.ts';
+import type { ScanProgress } from '../formats/scan-inputs.ts';
 import type { TlsFiles } from '../live/endpoint.ts';
 import type { Topology } from '../topology/topology.ts';
 import { formatBytes } from '../model/quantities.ts';

@@ -1,6 +1,6 @@
 // Files that are plainly no key dump. Any line can be a key, so each sign here is one that a real list never shows.
-import type { TextStart } from './layout.ts';
-import type { Head } from './head.ts';
+import type { Head, TextStart } from './head.ts';
+import type { InputFormat } from './options.ts';
 
 export const AS_LIST = 'If each line really is a key, pass --input-format list.';
 export const RDB_NAME = /\.rdb(\.gz|\.zst)?$/i;
@@ -98,36 +98,37 @@ export function refuseForeignBytes(head: Head): void {
   refuseSigns(head, head.text, BINARY_SIGNS);
   if (RDB_NAME.test(head.name) && (head.text === '' || head.text.includes('\0'))) {
     const cause = head.text === '' ? 'it is empty' : 'it does not start with REDIS or VALKEY';
-    throw head.refusal(
-      'not-a-dump',
-      `this RDB file is truncated or damaged: ${cause}. Copy or save it again.`,
-    );
+    throw head.error('not-a-dump', `this RDB file is truncated or damaged: ${cause}. Copy or save it again.`);
   }
 }
 
-export function refuseForeignText(head: Head, start: TextStart, isFormatNamed: boolean): void {
+/** The more exactly `inputFormat` says what the text is, the less of this applies. */
+export function refuseForeignText(head: Head, start: TextStart, inputFormat?: InputFormat): void {
+  if (inputFormat === 'list' || inputFormat === 'profile') return;
+  refuseLineEnds(head);
+  if (inputFormat === 'redis-cli' || inputFormat?.startsWith('json')) return;
   const text = head.text.slice(start.offset);
   if (text.includes('\0')) refuseWideText(head, text);
-  if (!isFormatNamed && isBinary(text))
-    throw head.refusal('not-a-dump', `this is binary data, not a key dump. ${USE_DUMP} ${AS_LIST}`);
+  if (!inputFormat && isBinary(text))
+    throw head.error('not-a-dump', `this is binary data, not a key dump. ${USE_DUMP} ${AS_LIST}`);
   const opening = text.slice(0, 8192);
   refuseSigns(head, opening, TEXT_SIGNS);
   if (SAVED_RESULT.some((sign) => sign.test(opening))) {
-    throw head.refusal(
+    throw head.error(
       'not-a-dump',
       'this is a saved plan or report, not a key dump. Give the dump that it was made from, or a profile saved with slotscope profile.',
     );
   }
   if (TOPOLOGY_SIGNS.some((sign) => sign.test(opening)) || isTypedTopology(head, start)) {
-    throw head.refusal('not-a-dump', `this is a cluster topology, not a key dump. ${AS_TOPOLOGY}`);
+    throw head.error('not-a-dump', `this is a cluster topology, not a key dump. ${AS_TOPOLOGY}`);
   }
 }
 
-export function refuseLineEnds(head: Head): void {
+function refuseLineEnds(head: Head): void {
   const isBare = /^[^\r\n\0]*\r[^\n\0]+\n?$/.test(head.text);
   if (!isBare && !/^([^\r\n]*\r\r\n){2}/.test(head.text)) return;
   const ends = isBare ? 'CR alone' : 'CR CR LF';
-  throw head.refusal(
+  throw head.error(
     'bad-line-ends',
     `its lines end in ${ends}. Save it with LF or CRLF line ends. ${AS_LIST}`,
   );
@@ -135,7 +136,7 @@ export function refuseLineEnds(head: Head): void {
 
 function refuseSigns(head: Head, text: string, signs: Sign[]): void {
   const sign = signs.find(([pattern]) => pattern.test(text));
-  if (sign) throw head.refusal('not-a-dump', `this is ${sign[1]}, not a key dump. ${sign[2]}`);
+  if (sign) throw head.error('not-a-dump', `this is ${sign[1]}, not a key dump. ${sign[2]}`);
 }
 
 /** In UTF-16 every other byte of Latin text is zero, and hardly any of the rest. */
@@ -145,7 +146,7 @@ function refuseWideText(head: Head, text: string): void {
   const [few, many] = zeros.toSorted((a, b) => a - b);
   if (many < text.length / 4 || few > many / 8) return;
   const encoding = zeros[1] > zeros[0] ? 'utf-16le' : 'utf-16be';
-  throw head.refusal(
+  throw head.error(
     'bad-encoding',
     `this looks like UTF-16 with no byte order mark. Pass --encoding ${encoding}. ${AS_LIST}`,
   );

@@ -1,9 +1,12 @@
-import { InputError, type Warning } from '../model/errors.ts';
 import { type ByteSource, HEAD_BYTES } from '../io/source.ts';
-import type { Input } from './input.ts';
-import type { TextStart } from './layout.ts';
+import { InputError, type Warning } from '../model/errors.ts';
 
-export type Decision = Pick<Input, 'format' | 'columns' | 'layout' | 'warnings'>;
+/** Where the first record lies in the decompressed, decoded bytes: past any BOM, title and header. */
+export interface TextStart {
+  offset: number;
+  /** Counted from 1. */
+  line: number;
+}
 
 export interface Line extends TextStart {
   /** Without its line end. */
@@ -50,7 +53,7 @@ export class Head {
     return { offset: this.text.indexOf('\n', offset) + 1 || this.text.length, line: line + 1 };
   }
 
-  refusal(code: string, message: string, at?: TextStart): InputError {
+  error(code: string, message: string, at?: TextStart): InputError {
     return new InputError(code, `${this.name}${at ? `, line ${at.line}` : ''}: ${message}`);
   }
 

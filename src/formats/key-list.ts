@@ -1,112 +1,111 @@
-// Dumps with no header, where each line is a key.
-import type { Warning } from '../model/errors.ts';
-import type { TextStart } from './layout.ts';
+// Keys one by one, for the `slot` command: from a list, from arguments, or typed at its prompt.
+import { sourceReader } from '../io/reader.ts';
+import { createKernel, type Kernel } from '../kernel/kernel.ts';
+import { InputError, type Warning } from '../model/errors.ts';
+import { MAX_RECORD_BYTES } from '../model/limits.ts';
+import { type ByteString, toByteString } from '../model/name.ts';
+import { unescapeKey } from './cells.ts';
+import type { Input } from './format.ts';
+import { openInput } from './index.ts';
+import { faultError, LineScan } from './lines/scan.ts';
+import type { ListDialect } from './list/dialect.ts';
+import { LIST_LINES } from './list/index.ts';
 import type { FormatOptions } from './options.ts';
-import { DELIMITERS, splitRows } from './cells.ts';
-import { AS_LIST } from './foreign.ts';
-import type { Decision, Head, Line } from './head.ts';
-import { keyWarnings } from './key-warnings.ts';
-import { decideQuotedList, isQuotedList, isRows, QUOTED, refuseBrokenReply } from './quoted-list.ts';
-import { bareCursorWarnings, isNoise, refuseServerError } from './redis-cli.ts';
 
-const SAMPLE_LINES = 40;
-const NUMBER = /^ *\d[\d.,]*( ?[kmgt]i?b| ?b)? *$/i;
+export type KeyListOptions = Pick<FormatOptions, 'inputFormat' | 'escape' | 'encoding'>;
 
-/** What most lines of a list look like when its owner may have meant something else. */
-const DOUBTS: [RegExp, string][] = [
-  [
-    QUOTED,
-    'most lines are in quotes but not all, so the quotes were hashed as part of the keys. If this is from redis-cli, remove the other lines.',
-  ],
-  [
-    /^[ \t]|[ \t]$/,
-    'most lines start or end with blanks, which were hashed as part of the keys. If they are padding, remove them.',
-  ],
-  [
-    /\t|[,;| ]\d+([,;|]|$)|[,;|](string|hash|list|z?set)([,;|]|$)/,
-    'each whole line was read as a key, though the lines look like rows. If they are, pass --key-column and --delimiter.',
-  ],
-];
-
-export async function decideList(head: Head, start: TextStart, options: FormatOptions): Promise<Decision> {
-  const lines = head.lines(start);
-  refuseServerError(head, lines);
-  if (isQuotedList(head, lines)) {
-    if (lines.length > 1 && isRows(head, lines)) await refuseEvenRows(head, start);
-    return decideQuotedList(head, start, options);
-  }
-  refuseBrokenReply(head, start, lines);
-  await refuseTable(head, start, lines);
-  const prompt = start.line > 1 && lines.find(({ text }) => isNoise(text));
-  if (prompt)
-    throw head.refusal(
-      'broken-reply',
-      `there is a prompt or a warning from redis-cli among the keys. Remove it. ${AS_LIST}`,
-      prompt,
-    );
-  const list = bareList(head, start, options);
-  return { ...list, warnings: [...list.warnings, ...doubts(head, lines)] };
+export interface KeyList {
+  /** At least one batch, which is empty if there are no keys. */
+  batches: AsyncIterable<Uint8Array[]>;
+  warnings: Warning[];
 }
 
-export function bareList(head: Head, start: TextStart, options: FormatOptions): Decision {
-  const isEmpty = head.isWhole && head.lines(start, 1).length === 0;
-  return {
-    format: 'key list',
-    layout: {
-      kind: 'list',
-      start,
-      style: 'bare',
-      unescape: options.escape === 'redis',
-      mayHoldErrors: options.inputFormat !== 'list',
+const BATCH_KEYS = 10_000;
+
+/** Opens a file, a pipe or `-` that holds a key on each line, bare or as redis-cli quotes it. */
+export async function openKeyList(
+  name: string,
+  { inputFormat, escape, encoding }: KeyListOptions = {},
+): Promise<KeyList> {
+  const notList = new InputError(
+    'not-a-list',
+    'This input is not a plain list of keys. Give one key to a line, as from: cut -d, -f1. If each line is a key already, add --input-format list.',
+  );
+  const input = await openInput(name, { inputFormat, escape, encoding, header: false }).catch(
+    (error: unknown) => {
+      throw error instanceof InputError && error.code === 'ambiguous-table' ? notList : error;
     },
-    warnings: isEmpty
-      ? [head.warning('empty-input', 'it holds no keys. Check that the command that wrote it succeeded.')]
-      : keyWarnings(head, head.body(start), options),
-  };
+  );
+  const { dialect, warnings } = input;
+  if (dialect.kind === 'list') return { batches: batchesOf({ ...input, dialect }), warnings };
+  await input[Symbol.asyncDispose]();
+  throw notList;
 }
 
-function doubts(head: Head, lines: Line[]): Warning[] {
-  const sample = lines.slice(0, SAMPLE_LINES).map(({ text }) => text);
-  const isCommon = (pattern: RegExp): boolean =>
-    sample.length >= 4 && sample.filter((text) => pattern.test(text)).length >= 0.75 * sample.length;
-  const doubt = DOUBTS.find(([pattern]) => isCommon(pattern))?.[1];
-  if (doubt) return [head.warning('doubtful-list', doubt)];
-  return head.isWhole
-    ? bareCursorWarnings(
-        head,
-        lines.map(({ text }) => text),
-      )
-    : [];
-}
-
-async function refuseTable(head: Head, start: TextStart, lines: Line[]): Promise<void> {
-  for (const delimiter of DELIMITERS) {
-    if (!lines[0]?.text.includes(delimiter)) continue;
-    const rows = await evenRows(head, start, delimiter);
-    // The first row may be a header of unknown names.
-    const data = rows.length > 2 ? rows.slice(1) : rows;
-    if (rows[0]?.some((_, column) => data.every((row) => NUMBER.test(row[column])))) {
-      throw headerless(head, rows, AS_LIST);
+/** The kernel reads the list just as it does for a scan, but hands the keys over instead of tallying them. */
+async function* batchesOf(input: Input<ListDialect>): AsyncGenerator<Uint8Array[]> {
+  const { dialect } = input;
+  const kernel = createKernel();
+  await using reader = sourceReader(input);
+  reader.skip(dialect.start.offset);
+  const scan = new LineScan(reader, { kernel, afterRead() {} }, LIST_LINES.begin(kernel, dialect, ''));
+  kernel.beginListingKeys();
+  let batch: Uint8Array[] = [];
+  let batchBytes = 0;
+  while (!scan.isDone) {
+    await scan.next();
+    if (scan.fault) throw faultError(LIST_LINES, input, scan.fault, dialect.start.line);
+    const listed = Buffer.from(kernel.heap.subarray(kernel.LISTED_KEYS, kernel.takeListedKeys()));
+    for (let at = 0; at < listed.length;) {
+      if (batch.length === BATCH_KEYS || batchBytes > MAX_RECORD_BYTES) {
+        yield batch;
+        [batch, batchBytes] = [[], 0];
+      }
+      const length = listed.readUInt32LE(at);
+      batch.push(listed.subarray(at + 4, (at += 4 + length)));
+      batchBytes += length;
     }
   }
+  yield batch;
 }
 
-/** Replies of several nodes seldom hold the same number of keys; the rows of a table do. */
-async function refuseEvenRows(head: Head, start: TextStart): Promise<void> {
-  const rows = await evenRows(head, start, ',');
-  if (rows.length > 1) throw headerless(head, rows, 'If each cell is a key, pass --input-format redis-cli.');
+type Escape = 'redis' | 'none';
+
+const WORD = /"((?:[^"\\]|\\.)*)"(?=[ \t]|$)|'([^']*)'(?=[ \t]|$)|[^ \t]+/gs;
+
+/** The bytes of a key given as an argument. */
+export function keyFromArgument(text: string, escape?: Escape): Uint8Array {
+  return keyBytes(typedBytes(text), escape === 'redis');
 }
 
-/** The rows, if all have the same number of cells and that is more than one. */
-async function evenRows(head: Head, start: TextStart, delimiter: string): Promise<string[][]> {
-  const rows = await splitRows(head.body(start), delimiter);
-  return rows.every((row) => row.length > 1 && row.length === rows[0].length) ? rows : [];
+/** Keys typed with spaces between them. Quotes keep one together, and escapes work inside double quotes. */
+export function keysFromLine(line: string, escape?: Escape): Uint8Array[] {
+  return [...typedBytes(line).matchAll(WORD)].map(([word, double, single]) => {
+    if (double !== undefined) return keyBytes(double, escape !== 'none');
+    if (single !== undefined) return keyBytes(single, false);
+    if (/^["']/.test(word)) {
+      throw new InputError(
+        'bad-key',
+        'A quote is not closed. End the key with the same quote, then a space.',
+      );
+    }
+    return keyBytes(word, escape === 'redis');
+  });
 }
 
-function headerless(head: Head, rows: string[][], otherwise: string): Error {
-  return head.refusal(
-    'ambiguous-table',
-    `this looks like a table of ${rows[0].length} columns with no known header. ` +
-      `Say where the keys are with --key-column NAME or NUMBER (and --size-column). ${otherwise}`,
+/** Node has by now replaced any byte that is not UTF-8, which would change the slot. */
+function typedBytes(text: string): ByteString {
+  if (!text.includes('\ufffd')) return toByteString(text);
+  throw new InputError(
+    'bad-key',
+    'A key has bytes that are not UTF-8, and they do not survive being typed. Write them as \\xhh with --escape redis, or pipe the key in.',
   );
+}
+
+let escapeKernel: Kernel | undefined;
+
+/** `text` has one byte to a character. */
+function keyBytes(text: string, isEscaped: boolean): Buffer {
+  const bytes = Buffer.from(text, 'latin1');
+  return isEscaped && text.includes('\\') ? unescapeKey((escapeKernel ??= createKernel()), bytes) : bytes;
 }

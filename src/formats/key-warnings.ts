@@ -1,8 +1,10 @@
+// Signs that keys were changed on their way from the server.
+import { isUtf8 } from 'node:buffer';
 import type { Warning } from '../model/errors.ts';
-import type { FormatOptions } from './options.ts';
 import type { Head } from './head.ts';
+import type { FormatOptions } from './options.ts';
 
-/** Signs that keys, given one to a line, were changed on their way from the server. */
+/** `keys` has a key on each line. */
 export function keyWarnings(head: Head, keys: string, { escape }: FormatOptions): Warning[] {
   const signs: [applies: boolean, code: string, message: string][] = [
     [
@@ -32,4 +34,19 @@ export function replacedBytes(name: string): Warning {
     code: 'replaced-bytes',
     message: `${name}: some keys hold U+FFFD, which exporters put in place of binary bytes, so their slots may be wrong. The RDB file has the true keys.`,
   };
+}
+
+export function encodingWarnings(head: Head): Warning[] {
+  // The head may end inside a character.
+  const text = head.isWhole
+    ? head.text
+    : head.text.slice(0, -4) + head.text.slice(-4).replace(/[\xc2-\xf4][\x80-\xbf]*$/, '');
+  if (isUtf8(Buffer.from(text, 'latin1'))) return [];
+  return [
+    head.warning(
+      'not-utf8',
+      'this is not valid UTF-8, and its bytes were hashed as they stand. That is right for binary keys; ' +
+        'if the file was saved in another encoding, name it with --encoding.',
+    ),
+  ];
 }

@@ -35,9 +35,6 @@ const NAMES: [Role, string][] = [
 
 /** Huawei's big-key records give bytes or an element count under one name, as their `unit` says. */
 export const BYTE_UNIT = /^(b|bytes?)$/i;
-export const TIME_LEFT = /ttl|timetolive/i;
-/** No TTL is this long, and no date in milliseconds this early (2001). */
-export const LEAST_INSTANT = 1e12;
 
 /** Case, spaces and punctuation do not tell names apart. */
 export function plainName(name: string): string {

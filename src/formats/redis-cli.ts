@@ -1,8 +1,7 @@
 // What redis-cli and the shell print around the keys.
 import type { Warning } from '../model/errors.ts';
-import type { TextStart } from './layout.ts';
 import { AS_LIST } from './foreign.ts';
-import { excerpt, type Head, type Line, readable } from './head.ts';
+import { excerpt, type Head, type Line, readable, type TextStart } from './head.ts';
 
 export const PROMPT = /^([\w.:[\]-]+:\d{2,5}|(redis|valkey)( \S+)?|not connected)(\[\d+\])?>( |$)/;
 /** Above bare keys, one of which might look like a prompt, it takes a command to be sure. */
@@ -64,7 +63,7 @@ export function refuseServerError(head: Head, lines: Line[]): void {
   if (!isOnlyErrors && !knownErrorIn(head.text)) return;
   const line = lines.find(({ text }) => isOnlyErrors || knownErrorIn(text));
   if (!line) return;
-  throw head.refusal(
+  throw head.error(
     'server-error',
     `there is an error in place of the keys: "${excerpt(readable(line.text))}". Mend its cause and dump again. ${AS_LIST}`,
     line,

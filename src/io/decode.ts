@@ -1,8 +1,15 @@
 import { InputError } from '../model/errors.ts';
-import type { Chunks } from './source.ts';
+import { type ByteSource, type Chunks, convertSource } from './source.ts';
 
-/** Turns text in `encoding` into UTF-8. */
-export async function* decode(chunks: Chunks, name: string, encoding: string): Chunks {
+/** Turns text into UTF-8. A byte order mark outranks `encoding`, which may be meant for another of the inputs. */
+export async function decode(source: ByteSource, encoding: string | undefined): Promise<ByteSource> {
+  const magic = source.head.toString('hex', 0, 3);
+  const actual = { fffe: 'utf-16le', feff: 'utf-16be' }[magic.slice(0, 4)] ?? encoding;
+  if (magic === 'efbbbf' || actual === undefined) return source;
+  return convertSource(source, (chunks, name) => decodeChunks(chunks, name, actual));
+}
+
+async function* decodeChunks(chunks: Chunks, name: string, encoding: string): Chunks {
   const decoder = createDecoder(encoding);
   const decodeNext = (chunk?: Uint8Array): Buffer => {
     try {

@@ -129,8 +129,13 @@ export class TextFault {
   static readonly NotQuoted: i32 = 7;
 }
 
+/** Room for one cell that the host has parsed itself: the longest key, with every byte escaped. */
+export const CELL_CAPACITY: u32 = 8 << 20;
+
 // ---- JSON ----
 
+/** In place of the unit of an expiry field, while no record has shown whether it holds dates or the time left. */
+export const UNKNOWN_UNIT: i32 = -1;
 export const JSON_TEXT_CAPACITY: u32 = 256 << 10;
 export const JSON_FIELD_BYTES: u32 = 64;
 export const JSON_FIELDS_CAPACITY: u32 = 64;
@@ -147,7 +152,6 @@ export class JsonRole {
   static readonly Elements: i32 = 6;
   static readonly Expiry: i32 = 7;
   static readonly Database: i32 = 8;
-  static readonly TimeLeft: i32 = 9;
 }
 
 // ---- RDB snapshots ----

@@ -6,6 +6,9 @@
 // - JSON: `setJsonFieldCount` whenever the fields change, and `scanRecords` for each run of records;
 // - a snapshot: `beginSnapshot` and `adoptMemoryModel`; then for each window `openSnapshotWindow`, and
 //   `walkSnapshot` until it needs input.
+//
+// To list keys instead, no tally is needed: call `beginListingKeys` after `beginList`, and `takeListedKeys`
+// after each window. The functions that read one cell, which the host puts at CELL, need none either.
 import type { MemoryModel } from '../servers/memory-models.ts';
 import type { Address, Flag, Variable } from './wasm.ts';
 
@@ -26,7 +29,11 @@ export interface TextExports {
   scanTable: (length: number, stop: number) => number;
   countLines(start: Address, end: Address): number;
   findSentence(start: Address, end: Address): Address;
-  readInstantForHost(start: Address, end: Address, mayBeTimeLeft: Flag): number;
+  beginListingKeys(): void;
+  takeListedKeys(): Address;
+  unescapeText(start: Address, end: Address, to: Address): Address;
+  readExpiryForHost(start: Address, end: Address, timeLeftUnit: number): number;
+  readCount(start: Address, end: Address): number;
   readSize(start: Address, end: Address): number;
   readType(start: Address, end: Address): number;
   assumedUnits: Variable;
@@ -37,13 +44,22 @@ export interface TextExports {
   previousLineLength: Variable;
   repeatedKeys: Variable;
   scannedLines: Variable;
+  CELL: Address;
   HEADER: Address;
+  LISTED_KEYS: Address;
   PREVIOUS_LINE: Address;
 }
 
 export interface JsonExports {
   setJsonFieldCount(count: number): void;
-  scanRecords(start: Address, end: Address, row: number, inArray: Flag, needsSize: Flag): number;
+  scanRecords(
+    start: Address,
+    end: Address,
+    row: number,
+    inArray: Flag,
+    needsSize: Flag,
+    timeLeftUnit: number,
+  ): number;
   recordsEnd: Variable;
   JSON_FIELDS: Address;
   JSON_TEXT: Address;

@@ -27,14 +27,3 @@ export interface KeyFacts {
   expiresAt?: number;
   database?: number;
 }
-
-/** The way into the tally for readers outside the kernel, with the kernel's own rules for cells. */
-export interface KeySink {
-  add(key: KeyFacts): void;
-  /** Bytes from a text such as `48.3kB`, or undefined if it is no size. */
-  readSize(text: string, unitBase: 1000 | 1024): number | undefined;
-  /** Unix milliseconds from a date or an epoch number; Infinity for no expiry, and NaN if it tells no time. */
-  readInstant(text: string, mayBeTimeLeft: boolean): number;
-  /** The type that exporters mean by a name such as `sortedset` or `ReJSON-RL`. */
-  readType(text: string): KeyType;
-}

@@ -1,23 +1,21 @@
-// Runs tasks on the main thread and on piscina workers. The main thread takes its share, so work begins at
-// once and a small input is done before a worker could have started.
+// How a scan is spread over threads. This folder knows no format: the formats bring their tasks to it.
+//
+// The Pool runs each Task (task.ts) on the main thread or on a piscina worker (worker.ts), and each thread
+// has a kernel of its own. The main thread takes its share, so work begins at once and a small input is done
+// before a worker could have started. ranges.ts cuts a large file into byte ranges, a task for each, and adds
+// up their counts in order. Within a task, window.ts moves the input through the kernel's memory.
 import { setImmediate } from 'node:timers/promises';
 import type { Piscina } from 'piscina';
-import { InputError } from '../model/errors.ts';
+import { createKernel, type Kernel, kernelModule } from '../kernel/kernel.ts';
+import { InputError, type Warning } from '../model/errors.ts';
 import { builtFile, requireDependency } from '../package.ts';
-import { createKernel, kernelModule } from '../kernel/kernel.ts';
-import type { Lane } from './lane.ts';
-import type { TaskCall, TaskInput, TaskName, TaskOutput, TaskResult } from './tasks.ts';
-import { runTask } from './tasks.ts';
+import type { Task, TaskCall, Thread, WorkerData, WorkerReply } from './task.ts';
 
-export interface WorkerData {
-  module: WebAssembly.Module;
-  bytesRead: BigInt64Array;
-}
-
-interface Waiting {
-  here: (lane: Lane) => Promise<void>;
+interface QueuedWork {
+  runOnMain: (thread: Thread) => Promise<void>;
   /** Absent for work that cannot leave the main thread. */
-  elsewhere?: (workers: Piscina) => Promise<void>;
+  runOnWorker?: (workers: Piscina) => Promise<void>;
+  reject: (error: Error) => void;
 }
 
 /** On less than this, a worker costs more to start than it saves. */
@@ -26,15 +24,19 @@ export const WORTH_THREADS_BYTES = 160 << 20;
 /** Workers are given their next task only while the main thread pauses. */
 const MS_BETWEEN_PAUSES = 2;
 
+const ABANDONED = 'The scan was abandoned.';
+
 /** Kept between scans, since a fresh instance must fault its pages in again. */
-let spareLaneKernel: Lane['kernel'] | undefined;
+let spareKernel: Kernel | undefined;
 
 export class Pool {
   readonly threads: number;
+  /** A worker that cannot start leaves its share to the other threads, and its error here. */
+  readonly warnings: Warning[] = [];
   readonly #bytesRead = new BigInt64Array(new SharedArrayBuffer(8));
   readonly #onProgress?: (bytesRead: number) => void;
-  readonly #waiting: Waiting[] = [];
-  #lane?: Lane;
+  readonly #queue: QueuedWork[] = [];
+  #mainThread?: Thread;
   #mainIsBusy = false;
   #workers?: Piscina;
   #idleWorkers = 0;
@@ -47,59 +49,71 @@ export class Pool {
   }
 
   /** Runs a task on the first thread that is free. */
-  async run<Name extends TaskName>(name: Name, input: TaskInput<Name>): Promise<TaskOutput<Name>> {
-    const call: TaskCall = { name, input };
-    const result = await new Promise<TaskResult>((resolve, reject) =>
-      this.#enqueue({
-        here: (lane) => runTask(call, lane).then(resolve, reject),
-        elsewhere: (workers) =>
-          workers.run(call).then(resolve, (error: unknown) => reject(workerFailure(error))),
-      }),
-    );
-    if ('refusal' in result) throw new InputError(result.refusal.code, result.refusal.message);
-    return result.output as TaskOutput<Name>;
+  run<Input, Output>(task: Task<Input, Output>, input: Input): Promise<Output> {
+    const { promise, resolve, reject } = Promise.withResolvers<Output>();
+    const receive = (reply: WorkerReply): void =>
+      'output' in reply
+        ? resolve(reply.output as Output)
+        : reject(new InputError(reply.inputError.code, reply.inputError.message));
+    const fail = (error: Error): void =>
+      reject(
+        new InputError(
+          'worker-failed',
+          `A worker thread failed (${error.message}). Run again, with --threads 1 if it repeats.`,
+        ),
+      );
+    this.#enqueue({
+      runOnMain: (thread) => task.run(input, thread).then(resolve, reject),
+      runOnWorker: (workers) =>
+        workers.run({ name: task.name, input } satisfies TaskCall).then(receive, fail),
+      reject,
+    });
+    return promise;
   }
 
   /** Runs work that holds something which cannot be cloned, such as an open pipe. */
-  runHere<Result>(work: (lane: Lane) => Promise<Result>): Promise<Result> {
-    return new Promise((resolve, reject) =>
-      this.#enqueue({ here: (lane) => work(lane).then(resolve, reject) }),
-    );
+  runOnMain<Result>(work: (thread: Thread) => Promise<Result>): Promise<Result> {
+    const { promise, resolve, reject } = Promise.withResolvers<Result>();
+    this.#enqueue({ runOnMain: (thread) => work(thread).then(resolve, reject), reject });
+    return promise;
   }
 
-  /** Abandons whatever has not finished. */
+  /** Fails whatever has not finished, so that those who wait for it can release what they hold. */
   async close(): Promise<void> {
     this.#closed = true;
-    if (!this.#mainIsBusy) spareLaneKernel = this.#lane?.kernel ?? spareLaneKernel;
+    this.#dispatch();
+    if (!this.#mainIsBusy) spareKernel = this.#mainThread?.kernel ?? spareKernel;
     await this.#workers?.destroy();
   }
 
-  #enqueue(work: Waiting): void {
-    this.#waiting.push(work);
+  #enqueue(work: QueuedWork): void {
+    this.#queue.push(work);
     this.#dispatch();
   }
 
   #dispatch(): void {
-    if (this.#closed) return;
-    if (!this.#mainIsBusy && this.#waiting.length > 0) {
+    if (this.#closed) return this.#queue.splice(0).forEach(({ reject }) => reject(new Error(ABANDONED)));
+    if (!this.#mainIsBusy && this.#queue.length > 0) {
       this.#mainIsBusy = true;
-      const work = this.#waiting.shift()!;
+      const work = this.#queue.shift()!;
       // Not at once, since the caller may have more to queue.
       void Promise.resolve()
-        .then(() => work.here((this.#lane ??= this.#mainLane())))
+        .then(() => work.runOnMain((this.#mainThread ??= this.#createMainThread())))
         .finally(() => {
           this.#mainIsBusy = false;
           this.#dispatch();
         });
     }
-    for (const work of this.#waiting.filter(({ elsewhere }) => elsewhere).slice(0, this.#idleWorkers)) {
-      this.#waiting.splice(this.#waiting.indexOf(work), 1);
+    for (const work of this.#queue.filter(({ runOnWorker }) => runOnWorker).slice(0, this.#idleWorkers)) {
+      this.#queue.splice(this.#queue.indexOf(work), 1);
       this.#idleWorkers--;
-      this.#freeWorkerAfter(work.elsewhere!(this.#workers!));
+      void work.runOnWorker!(this.#workers!).then(() => this.#freeWorker());
     }
-    if (this.#startedWorkers < this.threads - 1 && this.#waiting.some(({ elsewhere }) => elsewhere)) {
-      // One that cannot be started leaves its share to the others.
-      this.#addWorker().catch(() => {});
+    if (this.#startedWorkers < this.threads - 1 && this.#queue.some(({ runOnWorker }) => runOnWorker)) {
+      this.#addWorker().catch((error: Error) => {
+        const message = `A worker thread could not start (${error.message}), so the scan ran on fewer threads.`;
+        if (!this.#closed) this.warnings[0] ??= { code: 'worker-failed', message };
+      });
     }
   }
 
@@ -107,15 +121,14 @@ export class Pool {
     this.#startedWorkers++;
     // The main thread scans a little first, so that V8 optimises the kernel on a core that would be idle.
     await setImmediate();
-    if (!this.#closed) this.#freeWorkerAfter((this.#workers ??= this.#createWorkers()).run(null));
+    if (this.#closed) return;
+    await (this.#workers ??= this.#createWorkers()).run(null);
+    this.#freeWorker();
   }
 
-  #freeWorkerAfter(work: Promise<unknown>): void {
-    const free = (): void => {
-      this.#idleWorkers++;
-      this.#dispatch();
-    };
-    work.then(free, free);
+  #freeWorker(): void {
+    this.#idleWorkers++;
+    this.#dispatch();
   }
 
   #createWorkers(): Piscina {
@@ -141,16 +154,16 @@ export class Pool {
   async #pause(): Promise<void> {
     this.#onProgress?.(Number(Atomics.load(this.#bytesRead, 0)));
     await setImmediate();
-    if (this.#closed) throw new Error('The scan was abandoned.');
+    if (this.#closed) throw new Error(ABANDONED);
   }
 
-  #mainLane(): Lane {
-    const kernel = spareLaneKernel ?? createKernel();
-    spareLaneKernel = undefined;
+  #createMainThread(): Thread {
+    const kernel = spareKernel ?? createKernel();
+    spareKernel = undefined;
     let nextPause = 0;
     return {
       kernel,
-      advance: (bytes) => {
+      afterRead: (bytes) => {
         Atomics.add(this.#bytesRead, 0, BigInt(bytes));
         if (process.uptime() < nextPause) return undefined;
         nextPause = process.uptime() + MS_BETWEEN_PAUSES / 1000;
@@ -160,10 +173,20 @@ export class Pool {
   }
 }
 
-function workerFailure(error: unknown): InputError {
-  const cause = error instanceof Error ? error.message : String(error);
-  return new InputError(
-    'worker-failed',
-    `A worker thread failed (${cause}). Run again, with --threads 1 if it repeats.`,
-  );
+/** Starts work on up to `ahead` items at once, and yields the results in the items' order. */
+export async function* inOrder<Item, Result>(
+  items: readonly Item[],
+  ahead: number,
+  start: (item: Item, index: number) => Promise<Result>,
+): AsyncGenerator<[result: Result, index: number]> {
+  const running: Promise<Result>[] = [];
+  for (let index = 0, started = 0; index < items.length; index++) {
+    for (; started < Math.min(index + ahead, items.length); started++) {
+      const work = start(items[started], started);
+      // A failure is thrown when its turn comes, so that the first in the input is the one reported.
+      work.catch(() => {});
+      running.push(work);
+    }
+    yield [await running.shift()!, index];
+  }
 }

@@ -1,18 +1,17 @@
 // A large file is scanned as byte ranges side by side. They depend on the file alone, never on the threads,
 // and are added in order, so the results are the same on every run.
+import type { TallySettings } from '../kernel/tally/index.ts';
+import { type PackedCounts, unpackCounts } from '../kernel/tally/packed.ts';
 import type { Counts } from '../profile/counts.ts';
 import { CountsSum } from '../profile/sum-counts.ts';
 import { WORTH_THREADS_BYTES } from './pool.ts';
-import type { TallySettings } from '../kernel/tally/index.ts';
-import type { PackedCounts } from '../kernel/tally/packed.ts';
-import { unpackCounts } from '../kernel/tally/packed.ts';
 
 const LEAST_RANGE_BYTES = 24 << 20;
 const MOST_RANGE_BYTES = 256 << 20;
 
 export type ByteRange = [from: number, to: number];
 
-/** They are large, since each costs a merge, and shrink toward the end, so that all threads finish together. */
+/** Ranges are large, since each costs a merge, and shrink toward the end, so that all threads finish together. */
 export function splitIntoRanges(first: number, size: number): ByteRange[] {
   const ranges: ByteRange[] = [];
   let from = first;
@@ -42,7 +41,7 @@ export class RangeSum {
       ...this.#settings,
       seed: from,
       exactPrefixKeys: Math.ceil(exactPrefixKeys * share),
-      // The first learns from earlier inputs, and the others from earlier ranges.
+      // Each slot's largest key so far: from earlier inputs for the first range, and from earlier ranges after it.
       largestBytes: index === 0 ? largestBytes : this.#sum!.largestBytes,
     };
   }

@@ -1,23 +1,32 @@
+// The entry point of a worker thread, and so the one file in scan/ that knows of the formats.
 import { move, transferableSymbol, valueSymbol, workerData } from 'piscina';
+import { TASKS } from '../formats/scan-inputs.ts';
 import { createKernel } from '../kernel/kernel.ts';
-import type { Lane } from './lane.ts';
-import type { WorkerData } from './pool.ts';
-import type { TaskCall } from './tasks.ts';
-import { runTask } from './tasks.ts';
+import { InputError } from '../model/errors.ts';
+import type { TaskCall, Thread, WorkerData, WorkerReply } from './task.ts';
 
 const { module, bytesRead } = workerData as WorkerData;
 
-const lane: Lane = {
+const thread: Thread = {
   kernel: createKernel(module),
-  advance: (bytes) => void Atomics.add(bytesRead, 0, BigInt(bytes)),
+  afterRead: (bytes) => void Atomics.add(bytesRead, 0, BigInt(bytes)),
 };
 
 /** A call without a task only tells the pool that a worker is ready. */
 export default async function work(call: TaskCall | null): Promise<unknown> {
   if (!call) return null;
-  const result = await runTask(call, lane);
+  const reply = await runTask(call);
   // Copies left behind would wait long for the collector, and show in the peak memory.
-  return move({ [valueSymbol]: result, [transferableSymbol]: [...new Set(buffersIn(result))] });
+  return move({ [valueSymbol]: reply, [transferableSymbol]: [...new Set(buffersIn(reply))] });
+}
+
+async function runTask({ name, input }: TaskCall): Promise<WorkerReply> {
+  try {
+    return { output: await TASKS.find((task) => task.name === name)!.run(input, thread) };
+  } catch (error) {
+    if (error instanceof InputError) return { inputError: { code: error.code, message: error.message } };
+    throw error;
+  }
 }
 
 function buffersIn(value: unknown): ArrayBuffer[] {

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { requireEqual } from '../../src/bench/compare.ts';
 import { slotHistogram } from '../../src/bench/histogram.ts';
 import { histogramsByCsvParse, takeSample } from '../../src/bench/sample.ts';
-import { openInput } from '../../src/formats/open.ts';
+import { openInput } from '../../src/formats/index.ts';
 import { expectHistogram } from '../support/scan.ts';
 import { expectRefusal, scratchFolder, slotscopeJson } from '../support/cli.ts';
 

@@ -1,14 +1,14 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { appendFileSync, truncateSync } from 'node:fs';
+import { appendFileSync, existsSync, readdirSync, readlinkSync, truncateSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { MEMORY_REPORT_HEADER, memoryReportRow, usualKeys, writeLines } from '../../src/bench/workload.ts';
 import { Pool } from '../../src/scan/pool.ts';
-import { FILE_READ_BYTES } from '../../src/scan/reader.ts';
-import { scanTextFile } from '../../src/scan/text/file.ts';
+import { FILE_READ_BYTES } from '../../src/io/reader.ts';
+import { TABLE_FORMAT } from '../../src/formats/table/index.ts';
 import { scan } from '../../src/index.ts';
-import { expectHistogram, tableLayout } from '../support/scan.ts';
+import { expectHistogram, tableDialect } from '../support/scan.ts';
 import { BIN, expectRefusal, scratchFolder, slotscope, slotscopeJson } from '../support/cli.ts';
 
 const scratch = scratchFolder();
@@ -22,14 +22,43 @@ function largeReport(name, count) {
 // Large enough to be split into ranges.
 const large = largeReport('large.csv', 3_000_000);
 
+/** The environment of a run whose main thread holds back until a worker has read a range and done `action`. */
+function withWorker(name, action = '') {
+  const mark = JSON.stringify(scratch.path(name));
+  const preload = scratch.write(
+    `${name}.cjs`,
+    `
+    const fs = require('node:fs'), { readSync } = fs;
+    fs.readSync = (...args) => {
+      if (args[3] < ${FILE_READ_BYTES} || !(args[1].buffer.byteLength > 2 ** 24)) return readSync(...args);
+      if (!require('node:worker_threads').isMainThread) { fs.writeFileSync(${mark}, ''); ${action} }
+      else if (!fs.existsSync(${mark})) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 200);
+      return readSync(...args);
+    };
+    require('node:module').syncBuiltinESMExports();`,
+  );
+  return { env: { NODE_OPTIONS: `--require "${preload}"` } };
+}
+
 test('the output is byte for byte the same on any number of threads', async () => {
-  const outputs = [];
-  for (const threads of ['1', '2', '5'])
-    outputs.push(
-      await slotscope(['analyze', large, '-n', '6', '-f', 'json', '--per', 'slot', '--threads', threads]),
-    );
-  expect(JSON.parse(outputs[0].stdout).totals.keys).toBe(3_000_000);
-  expect(new Set(outputs.map(({ stdout }) => stdout)).size).toBe(1);
+  const args = ['analyze', large, '-n', '6', '-f', 'json', '--per', 'slot', '--threads'];
+  const { stdout } = await slotscope([...args, '1']);
+  expect(JSON.parse(stdout).totals.keys).toBe(3_000_000);
+  for (const threads of ['2', '5']) {
+    const run = await slotscope([...args, threads], withWorker(`read-by-${threads}`));
+    expect(existsSync(scratch.path(`read-by-${threads}`)), 'a worker read a range').toBe(true);
+    expect(run.stdout === stdout).toBe(true);
+  }
+});
+
+test('a worker that cannot start is reported, and the answer is still whole', async () => {
+  const env = { NODE_OPTIONS: '--permission --allow-fs-read=*' };
+  const { totals, warnings } = await slotscopeJson(['analyze', large, '--threads', '2'], { env });
+  expect(totals.keys).toBe(3_000_000);
+  expect(warnings).toContainEqual({
+    code: 'worker-failed',
+    message: expect.stringMatching(/could not start/),
+  });
 });
 
 test('rows past 4 GiB into a file, and totals past 2^32, are exact', async () => {
@@ -40,10 +69,15 @@ test('rows past 4 GiB into a file, and totals past 2^32, are exact', async () =>
   appendFileSync(path, text);
   const size = offset + text.length;
   const job = { pool: new Pool(1), settings: { name: 'sparse' } };
-  const { counts } = await scanTextFile({ path, size }, tableLayout({ start: { offset, line: 1 } }), job, [
-    [offset, offset + 50],
-    [offset + 50, size],
-  ]);
+  const { counts } = await TABLE_FORMAT.readRanges(
+    { path, size },
+    tableDialect({ start: { offset, line: 1 } }),
+    job,
+    [
+      [offset, offset + 50],
+      [offset + 50, size],
+    ],
+  );
   expectHistogram(counts, rows);
 });
 
@@ -75,24 +109,12 @@ test.each([
   );
 });
 
-test('a worker that dies fails the run', async () => {
-  // The main thread dawdles, so that the worker is sure to be given a range.
-  const saboteur = scratch.write(
-    'saboteur.cjs',
-    `
-    const fs = require('node:fs'), { readSync } = fs;
-    fs.readSync = (...args) => {
-      if (args[3] < ${FILE_READ_BYTES} || !(args[1].buffer.byteLength > 2 ** 24)) return readSync(...args);
-      if (!require('node:worker_threads').isMainThread) process.exit(9);
-      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10);
-      return readSync(...args);
-    };
-    require('node:module').syncBuiltinESMExports();`,
-  );
-  await expectRefusal(['analyze', large, '--threads', '2'], /A worker thread failed/, {
-    env: { NODE_OPTIONS: `--require "${saboteur}"` },
-  });
-});
+test('a worker that dies fails the run', () =>
+  expectRefusal(
+    ['analyze', large, '--threads', '2'],
+    /A worker thread failed/,
+    withWorker('died', 'process.exit(9);'),
+  ));
 
 test('an endless line is refused while it is still coming', async () => {
   const child = spawn(process.execPath, [BIN, 'analyze', '-']);
@@ -121,4 +143,15 @@ test('a compression bomb is refused at its first record', () => {
     ['analyze', scratch.write('bomb.gz', Buffer.concat(Array(1024).fill(member)))],
     /the limit/,
   );
+});
+
+test.skipIf(process.platform !== 'linux')('a failed scan closes the inputs that it had opened', async () => {
+  execFileSync('mkfifo', [scratch.path('silent')]);
+  const bad = scratch.write('unclosed.csv', 'key,bytes\na,1\n"b,2\n');
+  const openFiles = () =>
+    readdirSync('/proc/self/fd')
+      .map((fd) => `/proc/self/fd/${fd}`)
+      .filter((link) => existsSync(link) && readlinkSync(link).startsWith(scratch.folder));
+  await expect(scan([bad, scratch.path('silent'), large], { threads: 2 })).rejects.toThrow(/quote/);
+  await expect.poll(openFiles, { timeout: 30_000 }).toEqual([]);
 });

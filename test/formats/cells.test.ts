@@ -1,14 +1,16 @@
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { Tally } from '../../src/kernel/tally/index.ts';
+import { loadCell, timeLeftUnit } from '../../src/formats/cells.ts';
+import { createKernel } from '../../src/kernel/kernel.ts';
 import { scratchFolder } from '../support/cli.ts';
-import { scanInRanges, tableLayout } from '../support/scan.ts';
+import { scanInRanges, tableDialect } from '../support/scan.ts';
 
 const scratch = scratchFolder();
-const cells = Tally.begin([], { name: 'cells' });
+const kernel = createKernel();
+const readInstant = (text) => kernel.readExpiryForHost(...loadCell(kernel, text), 0);
 
 async function sizeOf(text, notation = {}) {
-  const layout = tableLayout({ delimiter: '\t', sizes: { scale: 1, ...notation } });
+  const layout = tableDialect({ delimiter: '\t', sizes: { scale: 1, ...notation } });
   return (await scanInRanges(scratch, `k\t${text}\n`, layout)).counts.topKeys[0].bytes;
 }
 
@@ -96,22 +98,20 @@ describe('instants', () => {
         [String(date.getTime()), iso],
         [String(Math.floor(date.getTime() / 1000)), `${bare.slice(0, 19)}Z`],
       ];
-      expect(forms.map(([text]) => cells.readInstant(text))).toEqual(
-        forms.map(([, meant]) => Date.parse(meant)),
-      );
+      expect(forms.map(([text]) => readInstant(text))).toEqual(forms.map(([, meant]) => Date.parse(meant)));
     }
   });
 
   test.each(['', '-1', '0'])('%j is no expiry', (text) => {
-    expect(cells.readInstant(text)).toBe(Infinity);
+    expect(readInstant(text)).toBe(Infinity);
   });
 
   test.each(['01/02/2030', '2030-13-01', '2030-01-01T1', '47484', 'soon'])('%j tells no time', (text) => {
-    expect(cells.readInstant(text)).toBeNaN();
+    expect(readInstant(text)).toBeNaN();
   });
 
-  test('under a name such as ttl, only epoch milliseconds and dates tell a time', () => {
+  test('under a name such as ttl, all but epoch milliseconds and dates is the time left', () => {
     const texts = ['1893456000', '1893456000000', '2030-01-01', '-1'];
-    expect(texts.map((text) => cells.readInstant(text, true))).toEqual([NaN, 1893456e6, 1893456e6, Infinity]);
+    expect(texts.map((text) => timeLeftUnit('ttl', [text]))).toEqual([1000, 0, 0, 1000]);
   });
 });

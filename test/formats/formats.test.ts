@@ -93,10 +93,10 @@ describe('tables', () => {
     expectKeys(save('key\na\n'), ['key', 'a'], { header: false }));
 
   it('names the columns it uses, and leaves one that only shares a name', async () => {
-    const { columns, layout } = await open('DB,Key,Type,items,PTTL\nmain,a,hash,3,500\n');
+    const { columns, dialect } = await open('DB,Key,Type,items,PTTL\nmain,a,hash,3,500\n');
     expect(columns).toEqual({ key: 'Key', type: 'Type', elements: 'items', expiry: 'PTTL' });
-    expect(layout).toMatchObject({ expiry: 'milliseconds-left' });
-    expect((await open('key,ttl\na,4102444800000\n')).layout).toMatchObject({ expiry: 'instant' });
+    expect(dialect).toMatchObject({ timeLeftUnit: 1 });
+    expect((await open('key,ttl\na,4102444800000\n')).dialect).toMatchObject({ timeLeftUnit: 0 });
   });
 });
 
@@ -115,7 +115,7 @@ it.each([
   ['["\\\\xff"]', 'literal-escapes'],
   ['a,1\nkey,size\nz,2\n', 'rows-above-header'],
   ['', 'empty-input'],
-])('warns (%#)', async (text, code) => {
+])('warns: $1', async (text, code) => {
   expect(await warningsOf(text)).toEqual([code]);
 });
 
@@ -167,7 +167,7 @@ it.each([
   ['"a"\n"b"\n"c', /line 3.*cut short/],
   ['1) "a"\n2) "b"\n3) "c"\nd"\n', /line 4/],
   [`key,size${',c'.repeat(5000)}\n`, /limit is 4096/],
-])('refuses what is no dump, or reads two ways (%#)', async (text, message) => {
+])('refuses what is no dump, or reads two ways: $1', async (text, message) => {
   await expect(scan(save(typeof text === 'string' ? latin1(text) : text))).rejects.toThrow(message);
 });
 
@@ -195,7 +195,7 @@ it.each(['Total,60', ',60'])('refuses the row of totals %j', async (row) => {
 it('knows a profile that was indented, sorted or saved as UTF-16', async () => {
   const text = '\ufeff{\r\n  "byType": {},\r\n  "format": "slotscope-profile"\r\n}';
   for (const bytes of [text, Buffer.from(text, 'utf16le')])
-    expect((await open(bytes)).layout.kind).toBe('profile');
+    expect((await open(bytes)).dialect.kind).toBe('profile');
 });
 
 it('reads standard input and refuses from the command line', async () => {

@@ -1,25 +1,21 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { readJson } from '../../src/scan/json.ts';
+import { scan } from '../../src/index.ts';
 import { createKernel } from '../../src/kernel/kernel.ts';
-import { Tally } from '../../src/kernel/tally/index.ts';
-import { readJsonKeys } from '../../src/formats/json/index.ts';
-import { FACTS } from '../../src/model/key-facts.ts';
 import { rounds } from '../support/fuzz.ts';
-import { expectKeys, inputs, lines } from './support.ts';
+import { decliningKernel, expectKeys, inputs, lines, readJsonChunks } from './support.ts';
 
 const { save, open } = inputs();
 const kernel = createKernel();
-const settings = { name: 'dump' };
 const RUNS = rounds(600);
 
-/** What was read, in a form that is quick to compare, or the refusal. */
+/** What was read, in a form that is quick to compare, or the error. */
 async function outcomeOf(reading) {
   try {
-    const { counts, facts, warnings } = await reading;
+    const { counts, source, warnings } = await reading;
     const { topKeys, longestKeys, byType, bySize, expiry, outsideDatabase0 } = counts;
     const keys = topKeys.map((key) => JSON.stringify(key)).sort();
-    return { keys, longest: longestKeys.length, byType, bySize, expiry, outsideDatabase0, facts, warnings };
+    return { keys, longest: longestKeys.length, byType, bySize, expiry, outsideDatabase0, source, warnings };
   } catch (error) {
     return error.message;
   }
@@ -34,17 +30,6 @@ const counting = {
     return rows;
   },
 };
-
-async function withKernel(input) {
-  const { counts, source, warnings } = await readJson(input, settings, { kernel: counting, advance() {} });
-  return { counts, facts: source.facts, warnings };
-}
-
-async function withParserAlone(input) {
-  const tally = Tally.begin(FACTS, settings, kernel);
-  const summary = await readJsonKeys(input, tally);
-  return { ...summary, counts: tally.pack(summary.facts) };
-}
 
 const usually = (usual, ...odd) =>
   fc.oneof({ weight: 12, arbitrary: usual }, { weight: 1, arbitrary: fc.constantFrom(...odd) });
@@ -112,14 +97,9 @@ test('the kernel reads and refuses records as JSON.parse does, whole or damaged'
     fc.asyncProperty(dump, damage, fc.constantFrom('none', 'redis'), async (text, damaged, escape) => {
       const input = await open(text, { inputFormat: 'json', escape });
       if (damaged) text[22 + (damaged[0] % (text.length - 22))] = damaged[1];
-      const given = {
-        ...input,
-        file: undefined,
-        chunks: async function* () {
-          yield text;
-        },
-      };
-      expect(await outcomeOf(withKernel(given))).toEqual(await outcomeOf(withParserAlone(given)));
+      expect(await outcomeOf(readJsonChunks(input, [text], counting))).toEqual(
+        await outcomeOf(readJsonChunks(input, [text], decliningKernel)),
+      );
     }),
     { seed: 9, numRuns: RUNS, endOnFailure: true },
   );
@@ -136,5 +116,5 @@ test('records keep their keys and their line numbers across many reads', async (
   await expectKeys(save(text), rows);
   await expectKeys(save(JSON.stringify(rows, null, 2)), rows);
   await expectKeys(save(JSON.stringify(rows)), rows);
-  await expect(withKernel(await open(`${text}{"key":"a","bytes":01}\n`))).rejects.toThrow(/line 40001: /);
+  await expect(scan(save(`${text}{"key":"a","bytes":01}\n`))).rejects.toThrow(/line 40001: /);
 });

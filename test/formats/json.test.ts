@@ -1,21 +1,22 @@
 import * as fc from 'fast-check';
-import { expect, it } from 'vitest';
+import { expect, it, vi } from 'vitest';
 import { scan } from '../../src/index.ts';
-import { readJsonKeys } from '../../src/formats/json/index.ts';
+import { JSON_TEXT_CAPACITY } from '../../src/kernel/contract.ts';
+import { Tally } from '../../src/kernel/tally/index.ts';
 import { rounds } from '../support/fuzz.ts';
-import { expectKeys, inputs, latin1, lines } from './support.ts';
+import { decliningKernel, expectKeys, inputs, latin1, lines, readJsonChunks } from './support.ts';
 
 const { save, open } = inputs();
 
-/** The keys that the reader hands over when the text arrives as `chunks`. */
-async function keysOf(head, chunks, options = {}) {
-  const keys = [];
-  const sink = {
-    add: ({ key, bytes }) => keys.push([Buffer.from(key).toString(), bytes]),
-    readType: () => 'hash',
-  };
-  await readJsonKeys({ ...(await open(head, options)), chunks: () => chunks }, sink);
-  return keys;
+/** The keys that JSON.parse finds in `chunks`, read in the dialect of `head`. */
+async function keysOf(head, chunks) {
+  const add = vi.spyOn(Tally.prototype, 'add');
+  try {
+    await readJsonChunks(await open(head), chunks, decliningKernel);
+    return add.mock.calls.map(([{ key, bytes }]) => [Buffer.from(key).toString(), bytes]);
+  } finally {
+    add.mockRestore();
+  }
 }
 
 it.each([
@@ -47,7 +48,7 @@ it.each([
 ])('reads %s with %j', (text, options, keys) => expectKeys(save(text), keys, options));
 
 it('keeps no largest keys where there are no sizes', async () => {
-  expect((await scan(save('["a","b"]'))).slots.largestKeys.bytes).toHaveLength(0);
+  expect((await scan(save('["a","b"]'))).slots.largestKeys.text).toBe('');
 });
 
 it('tells types apart that begin and end alike', async () => {
@@ -88,7 +89,7 @@ it.each([
   [`["${'k'.repeat((1 << 20) + 1)}"]`, /key is longer than the limit/],
   [`[{"${'k'.repeat(7 << 20)}":""}]`, /key is longer than the limit/],
   [`{"key":"a"${',"f":1'.repeat(2 << 20)}}`, /record is longer than the limit/],
-])('refuses damage and excess (%#)', async (text, message) => {
+])('refuses damage and excess: $1', async (text, message) => {
   await expect(scan(save(text))).rejects.toThrow(message);
 });
 
@@ -104,7 +105,7 @@ it('passes over values far beyond the record limit', async () => {
   expect(await keysOf('{"key":"k"}', chunks)).toEqual([['k', undefined]]);
 });
 
-it('finds what JSON.stringify wrote, however it is indented and cut into chunks', async () => {
+it('finds what JSON.stringify wrote, however it is indented and wherever a read ends', async () => {
   const record = fc.record(
     { value: fc.jsonValue(), key: fc.string({ unit: 'binary' }), size: fc.nat() },
     { noNullPrototype: true },
@@ -118,12 +119,11 @@ it('finds what JSON.stringify wrote, however it is indented and cut into chunks'
       fc.array(record, { minLength: 1 }),
       layouts,
       fc.nat(2),
-      fc.integer({ min: 1, max: 400 }),
-      async (records, write, indent, step) => {
+      fc.nat(),
+      async (records, write, indent, cut) => {
         const text = Buffer.from(write(records, indent));
-        const chunks = Array.from({ length: Math.ceil(text.length / step) }, (_, at) =>
-          text.subarray(at * step, (at + 1) * step),
-        );
+        // Blanks in front put the end of the first read at any place in the text.
+        const chunks = [Buffer.alloc(JSON_TEXT_CAPACITY - (cut % text.length), ' '), text];
         expect(await keysOf(text, chunks)).toEqual(records.map(({ key, size }) => [key, size]));
       },
     ),

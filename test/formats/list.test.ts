@@ -1,12 +1,12 @@
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { FILE_READ_BYTES } from '../../src/scan/reader.ts';
+import { FILE_READ_BYTES } from '../../src/io/reader.ts';
 import { rounds } from '../support/fuzz.ts';
 import { scratchFolder } from '../support/cli.ts';
-import { expectHistogram, listLayout, scanInRanges } from '../support/scan.ts';
+import { expectHistogram, listDialect, scanInRanges } from '../support/scan.ts';
 
 const scratch = scratchFolder();
-const scan = (text, layout = {}, options = {}) => scanInRanges(scratch, text, listLayout(layout), options);
+const scan = (text, layout = {}, options = {}) => scanInRanges(scratch, text, listDialect(layout), options);
 const asRows = (keys) => keys.map((key) => ({ key }));
 
 describe('a bare list', () => {

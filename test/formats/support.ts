@@ -1,6 +1,8 @@
 import { expect } from 'vitest';
 import { scan } from '../../src/index.ts';
-import { openInput } from '../../src/formats/open.ts';
+import { openInput } from '../../src/formats/index.ts';
+import { JSON_FORMAT } from '../../src/formats/json/index.ts';
+import { createKernel } from '../../src/kernel/kernel.ts';
 import { scratchFolder } from '../support/cli.ts';
 import { expectedHistogram } from '../support/oracle.ts';
 
@@ -32,4 +34,19 @@ export async function expectKeys(path, keys, options = {}) {
   expect(filled(profile.slots.keys)).toEqual(filled(expected.keys));
   if (keys[0]?.key !== undefined) expect(filled(profile.slots.bytes)).toEqual(filled(expected.bytes));
   return profile;
+}
+
+/** It is never told a field, and so leaves every JSON record to the host. */
+export const decliningKernel = { ...createKernel(), setJsonFieldCount() {} };
+
+/** Reads other bytes in the dialect of `input`. */
+export function readJsonChunks(input, pieces, kernel) {
+  async function* chunks() {
+    yield* pieces;
+  }
+  return JSON_FORMAT.read(
+    { ...input, file: undefined, chunks },
+    { name: 'dump' },
+    { kernel, afterRead() {} },
+  );
 }

@@ -1,15 +1,14 @@
 import { parse } from 'csv-parse/sync';
 import * as fc from 'fast-check';
 import { afterAll, describe, expect, test } from 'vitest';
-import { Pool } from '../../src/scan/pool.ts';
-import { FILE_READ_BYTES } from '../../src/scan/reader.ts';
+import { FILE_READ_BYTES } from '../../src/io/reader.ts';
 import { seededRandom } from '../../src/model/random.ts';
 import { rounds } from '../support/fuzz.ts';
 import { scratchFolder } from '../support/cli.ts';
-import { expectHistogram, scanInRanges, tableLayout } from '../support/scan.ts';
+import { expectHistogram, scanInRanges, tableDialect, workersOnly } from '../support/scan.ts';
 
 const scratch = scratchFolder();
-const scan = (text, layout = {}, options = {}) => scanInRanges(scratch, text, tableLayout(layout), options);
+const scan = (text, layout = {}, options = {}) => scanInRanges(scratch, text, tableDialect(layout), options);
 
 function parsedRows(text, { delimiter = ',', columns = { key: 0, bytes: 1 } } = {}) {
   const options = {
@@ -125,7 +124,7 @@ test('the database is read once any row is outside the first', async () => {
 });
 
 describe('threads', () => {
-  const pools = [2, 3].map((threads) => new Pool(threads));
+  const pools = [1, 2].map(workersOnly);
   afterAll(() => Promise.all(pools.map((pool) => pool.close())));
 
   test('do not change any count, with more tags than the tables hold', async () => {
@@ -136,9 +135,7 @@ describe('threads', () => {
     const options = { rangeBytes: 1_500_000, settings: { exactPrefixKeys: 1000 } };
     const alone = await scan(text, {}, options);
     expect(alone.counts.tags.missed.keys).toBeGreaterThan(0);
-    // Twice, since workers join in only once they have started.
-    for (const pool of [...pools, ...pools])
-      expect(await scan(text, {}, { ...options, pool })).toEqual(alone);
+    for (const pool of pools) expect(await scan(text, {}, { ...options, pool })).toEqual(alone);
   });
 });
 
@@ -194,7 +191,7 @@ describe('damage is refused with its line', () => {
     [`${'k'.repeat((1 << 20) + 1)},1\n`, /line 6001: a key is over/],
     [`${','.repeat(150_000)}a\n`, /line 6001: this row has more/],
     [`"${'k'.repeat(9 << 20)}`, /line 6001: this record is over/],
-  ])('case %#', async (bad, message) => {
+  ])('$1', async (bad, message) => {
     for (const rangeBytes of [Infinity, bad.length / 4 + 5000].map(Math.floor)) {
       await expect(scan(good + bad, {}, { rangeBytes })).rejects.toThrow(message);
     }

@@ -1,12 +1,12 @@
 import { execFileSync } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { open as openFile } from 'node:fs/promises';
-import { setFlagsFromString } from 'node:v8';
-import { runInNewContext } from 'node:vm';
-import { gzipSync } from 'node:zlib';
+import { gzipSync, zstdCompressSync } from 'node:zlib';
 import { describe, expect, it } from 'vitest';
-import { openInput } from '../../src/formats/open.ts';
-import { unzstd } from '../../src/io/zstd.ts';
+import { openInput } from '../../src/formats/index.ts';
+import { decompress } from '../../src/io/decompress.ts';
+import { streamSource } from '../../src/io/source.ts';
 import { fixture } from '../support/cli.ts';
 import { allBytes, inputs, latin1, lines } from '../formats/support.ts';
 
@@ -76,27 +76,36 @@ describe('zstd', () => {
     );
   });
 
-  it('holds on to no block that it has unpacked', async () => {
-    setFlagsFromString('--expose-gc');
-    const collect = runInNewContext('gc');
-    const heldBytes = () => (collect(), collect(), process.memoryUsage().arrayBuffers);
-    const rawBlock = Buffer.concat([Buffer.from('000010', 'hex'), Buffer.alloc(128 << 10, 'a\n')]);
-    async function* frame() {
-      yield Buffer.from('28b52ffd0038', 'hex');
-      for (;;) yield rawBlock;
+  describe.each([-1, 0, 1, 3, 5])('where a chunk ends %i bytes after a frame', (past) => {
+    const content = randomBytes(100_000);
+    const frame = zstdCompressSync(content);
+    async function unpack(...parts) {
+      const all = Buffer.concat(parts);
+      async function* chunks() {
+        yield all.subarray(0, frame.length + past);
+        yield all.subarray(frame.length + past);
+      }
+      return allBytes(decompress(await streamSource('pipe', chunks())));
     }
-    const blocks = unzstd(frame(), 'endless');
-    const before = heldBytes();
-    for (let count = 0; count < 400; count++) await blocks.next();
-    expect(heldBytes() - before).toBeLessThan(5 << 20);
-    await blocks.return();
+
+    it('reads the next frame', async () => {
+      expect((await unpack(frame, frame)).equals(Buffer.concat([content, content]))).toBe(true);
+    });
+
+    it.each([
+      ['text', latin1('more:keys\n')],
+      ['zeros', Buffer.alloc(9)],
+      ['the start of a frame', frame.subarray(0, 2)],
+    ])('refuses %s after it', async (_, rest) => {
+      await expect(unpack(frame, rest)).rejects.toThrow(/zstd data is damaged/);
+    });
   });
 
-  it('unpacks a bomb one block at a time', async () => {
+  it('unpacks a bomb a chunk at a time', async () => {
     const blocks = Buffer.alloc(4 * 100_000, Buffer.from('0200100a', 'hex'));
     const input = await open(Buffer.concat([Buffer.from('28b52ffd0038', 'hex'), blocks]));
     const chunks = input.chunks()[Symbol.asyncIterator]();
-    expect((await chunks.next()).value).toHaveLength(128 << 10);
+    expect((await chunks.next()).value.length).toBeLessThanOrEqual(1 << 20);
     await chunks.return();
   });
 });
@@ -138,7 +147,7 @@ describe.skipIf(!existsSync('/proc/self/fd'))('sources', () => {
       await pipe.write(packed.subarray(at, at + step));
     await pipe.close();
     expect(String(await reading)).toBe(text);
-    expect((await opening).layout).toEqual((await open(text)).layout);
+    expect((await opening).dialect).toEqual((await open(text)).dialect);
   });
 
   it('holds no descriptor until it is read', async () => {

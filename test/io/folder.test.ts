@@ -2,7 +2,7 @@ import { linkSync, mkdirSync, symlinkSync } from 'node:fs';
 import { basename } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { expect, it } from 'vitest';
-import { listInputs } from '../../src/io/list.ts';
+import { listInputs } from '../../src/formats/folder.ts';
 import { inputs, latin1 } from '../formats/support.ts';
 
 const { path, write } = inputs();
@@ -60,7 +60,7 @@ it.each([
     { 'x.aof.1.base.rdb': RDB, 'x.aof.1.incr.aof': '*1\r\n$8\r\nFLUSHALL\r\n' },
     /incr\.aof.*would change the answer/,
   ],
-])('refuses a folder that would give short or stale totals (%#)', async (files, message) => {
+])('refuses a folder that would give short or stale totals: $1', async (files, message) => {
   await expect(list(files)).rejects.toThrow(message);
 });
 

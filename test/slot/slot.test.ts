@@ -4,8 +4,7 @@ import { parse } from 'csv-parse/sync';
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { evenTopology, findTags, lookUpKeys, parseTopology, render } from '../../src/index.ts';
-import { keysFromLine } from '../../src/formats/lookup/spelling.ts';
-import { openKeyList } from '../../src/formats/lookup/key-list.ts';
+import { keysFromLine, openKeyList } from '../../src/formats/key-list.ts';
 import { BIN, expectRefusal, scratchFolder, slotscope, slotscopeJson } from '../support/cli.ts';
 import { bitwiseCrc16, expectedSlot, expectedTag } from '../support/oracle.ts';
 
@@ -113,7 +112,7 @@ describe('lists', () => {
   test('refuses a table and an endless key', async () => {
     await expect(keysOf('key,size\na,1\nb,2\n')).rejects.toThrow(/not a plain list/);
     expect(await keysOf('a,1\nb,2\n', { inputFormat: 'list' })).toEqual(['a,1', 'b,2']);
-    await expect(keysOf(`a\n${'b'.repeat(9 << 20)}`)).rejects.toThrow(/line 2: .*longer than/);
+    await expect(keysOf(`a\n${'b'.repeat(9 << 20)}`)).rejects.toThrow(/line 2: .*the limit/);
   });
 });
 

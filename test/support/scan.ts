@@ -1,9 +1,11 @@
 import { expect } from 'vitest';
 import { Pool } from '../../src/scan/pool.ts';
-import { scanTextFile } from '../../src/scan/text/file.ts';
+import { lineReaders } from '../../src/formats/lines/index.ts';
+import { LIST_LINES } from '../../src/formats/list/index.ts';
+import { TABLE_FORMAT } from '../../src/formats/table/index.ts';
 import { expectedHistogram } from './oracle.ts';
 
-export const listLayout = (overrides = {}) => ({
+export const listDialect = (overrides = {}) => ({
   kind: 'list',
   start: { offset: 0, line: 1 },
   style: 'bare',
@@ -11,7 +13,7 @@ export const listLayout = (overrides = {}) => ({
   ...overrides,
 });
 
-export const tableLayout = (overrides = {}) => ({
+export const tableDialect = (overrides = {}) => ({
   kind: 'table',
   start: { offset: 0, line: 1 },
   delimiter: ',',
@@ -20,15 +22,15 @@ export const tableLayout = (overrides = {}) => ({
   quoting: 'rfc4180',
   unescape: false,
   sizes: { scale: 1 },
-  expiry: 'instant',
+  timeLeftUnit: 0,
   ...overrides,
 });
 
-/** Scans text under a given layout, cut into ranges of `rangeBytes`. */
+/** Scans text under a given dialect, cut into ranges of `rangeBytes`. */
 export async function scanInRanges(
   scratch,
   text,
-  layout,
+  dialect,
   { rangeBytes = Infinity, pool = new Pool(1), settings = {} } = {},
 ) {
   const size = Buffer.byteLength(text);
@@ -37,7 +39,8 @@ export async function scanInRanges(
     ranges.push([from, Math.min(from + rangeBytes, size)]);
   const file = { path: scratch.write('ranges', text), size };
   try {
-    return await scanTextFile(file, layout, { pool, settings: { name: 'input', ...settings } }, ranges);
+    const format = dialect.kind === 'table' ? TABLE_FORMAT : lineReaders(LIST_LINES);
+    return await format.readRanges(file, dialect, { pool, settings: { name: 'input', ...settings } }, ranges);
   } finally {
     if (pool.threads === 1) await pool.close();
   }
@@ -50,4 +53,11 @@ export function expectHistogram({ slots }, rows) {
   const expected = expectedHistogram(rows);
   expect(occupied(slots.keys)).toEqual(occupied(expected.keys));
   expect(occupied(slots.bytes)).toEqual(occupied(expected.bytes));
+}
+
+/** A pool whose main thread is kept busy, so that a task finishes only if a worker runs it. */
+export function workersOnly(workers) {
+  const pool = new Pool(workers + 1);
+  void pool.runOnMain(() => new Promise(() => {}));
+  return pool;
 }

@@ -1,12 +1,10 @@
 import type { Command } from 'commander';
-import type { KeyListOptions } from '../../formats/lookup/key-list.ts';
 import type { Topology } from '../../topology/topology.ts';
 import type { TopologyOptions } from '../../load.ts';
-import { findTags, lookUpKeys } from '../../analysis/slot-lookup.ts';
+import { findTags, type KeyLookup, lookUpKeys, runningLookup } from '../../analysis/slot-lookup.ts';
 import { InputError } from '../../model/errors.ts';
-import { keyFromArgument, keysFromLine } from '../../formats/lookup/spelling.ts';
+import { keyFromArgument, type KeyListOptions, keysFromLine, openKeyList } from '../../formats/key-list.ts';
 import { loadTopology } from '../../load.ts';
-import { openKeyList } from '../../formats/lookup/key-list.ts';
 import { writeFileAtomically } from '../../io/write.ts';
 import type { TlsFlags } from '../inputs.ts';
 import { addTopologyFlags, tlsFiles, escapeOption } from '../inputs.ts';
@@ -21,8 +19,6 @@ import {
   writesToFile,
 } from '../output.ts';
 import { oneOf, repeated } from '../values.ts';
-import type { KeyLookup } from '../../analysis/slot-lookup.ts';
-import { runningLookup } from '../../analysis/slot-lookup.ts';
 import type { RenderOptions } from '../../report/render.ts';
 import { renderBatches } from '../../report/slot-stream.ts';
 
@@ -87,13 +83,13 @@ async function lookUpPiped(topology: Topology | undefined, flags: Flags): Promis
   const { batches, warnings } = await openKeyList('-', flags);
   const report = renderKeyLookups(batches, topology, renderOptions(flags));
   if (writesToFile(flags))
-    writeFileAtomically(flags.out, await (await import('node:stream/consumers')).buffer(report));
+    writeFileAtomically(flags.out, await process.getBuiltinModule('node:stream/consumers').buffer(report));
   else for await (const piece of report) if (!(await print(piece))) return;
   warn(warnings);
 }
 
 async function prompt(topology: Topology | undefined, flags: Flags): Promise<void> {
-  const { createInterface } = await import('node:readline');
+  const { createInterface } = process.getBuiltinModule('node:readline');
   const { stdin, stderr } = process;
   stderr.write('Type one or more keys. Put "quotes" around spaces or \\xhh bytes. Ctrl-D ends.\n');
   const lines = createInterface({ input: stdin, output: stderr, prompt: 'slot> ' });

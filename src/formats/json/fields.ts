@@ -1,15 +1,15 @@
 import { MAX_COLUMNS } from '../../model/limits.ts';
 import { findName, meaningOf, type Role } from '../names.ts';
-import type { JsonLayout } from '../layout.ts';
+import type { JsonDialect } from './dialect.ts';
 
 /** Which field holds what. Exporters leave out empty fields, so any record may bring a new one. */
 export class Fields {
   readonly names: Partial<Record<Role, string>> = {};
   readonly seen = new Set<string>();
 
-  readonly #options: JsonLayout['options'];
+  readonly #options: JsonDialect['options'];
 
-  constructor(options: JsonLayout['options']) {
+  constructor(options: JsonDialect['options']) {
     this.#options = options;
   }
 
@@ -22,13 +22,13 @@ export class Fields {
     }
     if (!fresh) return;
     const meanings = fresh.flatMap((name) => {
-      const meaning = this.meaningOf(name);
+      const meaning = this.#meaningOf(name);
       return meaning ? [{ name, ...meaning }] : [];
     });
     for (const { name, role } of meanings.sort((a, b) => a.rank - b.rank)) this.names[role] ??= name;
   }
 
-  private meaningOf(name: string): { role: Role; rank: number } | undefined {
+  #meaningOf(name: string): { role: Role; rank: number } | undefined {
     const named = { key: this.#options.keyColumn, bytes: this.#options.sizeColumn };
     for (const role of ['key', 'bytes'] as const) {
       const wanted = named[role];

@@ -1,18 +1,38 @@
 // From parsed items to keys and their facts.
 import { isUtf8 } from 'node:buffer';
+import { JSON_FIELD_BYTES, JSON_FIELDS_CAPACITY, JsonRole, UNKNOWN_UNIT } from '../../kernel/contract.ts';
+import type { Kernel } from '../../kernel/kernel.ts';
+import type { Tally } from '../../kernel/tally/index.ts';
 import type { Warning } from '../../model/errors.ts';
-import { type Fact, FACTS, type KeyFacts, type KeySink, type KeyType } from '../../model/key-facts.ts';
+import { type Fact, FACTS, type KeyFacts, type KeyType } from '../../model/key-facts.ts';
 import { MAX_KEY_BYTES } from '../../model/limits.ts';
+import {
+  assumedUnitsWarning,
+  loadCell,
+  setSizeNotation,
+  sizeNotation,
+  type SizeNotation,
+  timeLeftUnit,
+  unescapeKey,
+} from '../cells.ts';
 import { AS_LIST } from '../foreign.ts';
 import { replacedBytes } from '../key-warnings.ts';
-import { TIME_LEFT } from '../names.ts';
-import { assumedUnits, scaleOf } from '../sizes.ts';
-import { unescape } from '../escapes.ts';
-import type { JsonLayout } from '../layout.ts';
+import type { JsonDialect } from './dialect.ts';
 import { Fields } from './fields.ts';
-import { isRecord } from './item.ts';
-import type { Passed, RecordField, RecordShortcut } from './shortcut.ts';
-import { JsonFault } from './splitter.ts';
+import { isRecord, JsonFault } from './splitter.ts';
+
+/** The kernel leaves any record that has a `declined` field to this file. */
+const JSON_ROLES = {
+  unread: JsonRole.Unread,
+  declined: JsonRole.Declined,
+  key: JsonRole.Key,
+  bytes: JsonRole.Bytes,
+  serializedBytes: JsonRole.SerializedBytes,
+  type: JsonRole.Type,
+  elements: JsonRole.Elements,
+  expiry: JsonRole.Expiry,
+  database: JsonRole.Database,
+};
 
 /** What librdb puts among the keys when asked for metadata. */
 const METADATA = new Set(['__aux__', '__dbsize__', '__slotinfo__', '__func__']);
@@ -22,52 +42,63 @@ export interface JsonSummary {
   warnings: Warning[];
 }
 
+/** Adds the keys of parsed items to the tally. The kernel reads their cells, as it does those of a table. */
 export class KeyCollector {
-  private readonly fields: Fields;
-  private readonly types = new Map<string, KeyType>();
-  private scale?: number;
-  private unsized = 0;
-  private fieldsTold = 0;
-  private readonly saw = { replacement: false, assumedUnits: false, bytewise: false, unspelled: false };
+  readonly #fields: Fields;
+  readonly #types = new Map<string, KeyType>();
+  #sizes?: SizeNotation;
+  /** Undefined until a record has an expiry that shows whether it is a date or the time left. */
+  #timeLeftUnit?: number;
+  #unsized = 0;
+  #fieldsInKernel = 0;
+  readonly #saw = { replacement: false, assumedUnits: false, bytewise: false, uncertain: false };
 
-  private readonly layout: JsonLayout;
-  private readonly sink: KeySink;
+  readonly #dialect: JsonDialect;
+  readonly #tally: Tally;
+  readonly #kernel: Kernel;
 
-  constructor(layout: JsonLayout, sink: KeySink) {
-    this.layout = layout;
-    this.sink = sink;
-
-    this.fields = new Fields(layout.options);
+  constructor(dialect: JsonDialect, tally: Tally, kernel: Kernel) {
+    this.#dialect = dialect;
+    this.#tally = tally;
+    this.#kernel = kernel;
+    kernel.setJsonFieldCount(0);
+    this.#fields = new Fields(dialect.options);
   }
 
   add(value: unknown, isRaw: boolean, line: number): void {
-    if (this.layout.items === 'records') return this.addRecord(value, isRaw, line);
-    if (this.layout.items === 'names') return this.addMember(value as [string, unknown], isRaw, line);
+    if (this.#dialect.items === 'records') return this.#addRecord(value, isRaw, line);
+    if (this.#dialect.items === 'names') return this.#addMember(value as [string, unknown], isRaw, line);
     if (typeof value !== 'string')
       throw new JsonFault('this item is not a string, as the keys before it are', line);
-    this.sink.add({ key: this.keyOf(value, isRaw, line) });
+    this.#tally.add({ key: this.#keyOf(value, isRaw, line) });
   }
 
-  /** Lets the shortcut count the records that the text begins with. */
-  addPlainRecords(shortcut: RecordShortcut, text: Uint8Array): Passed {
-    const { seen, names } = this.fields;
-    if (this.fieldsTold < seen.size) {
-      const fields = [...seen].map((name) => ({ name, role: this.roleOf(name) }));
-      shortcut.setFields(fields, names.bytes !== undefined);
-      this.fieldsTold = seen.size;
-    }
-    const passed = shortcut.take(text, this.layout.nesting !== '');
-    if (names.bytes === undefined) this.unsized += passed.records;
-    return passed;
+  /**
+   * Has the kernel tally the plain records that `text` begins with, and returns how much of it those were.
+   * `text` must lie in the kernel's JSON_TEXT, and run to the end of what was read.
+   */
+  addPlainRecords({ byteOffset: start, length }: Uint8Array): { bytes: number; lines: number } {
+    const kernel = this.#kernel;
+    if (this.#fieldsInKernel < this.#fields.seen.size) this.#sendFields();
+    const hasSizes = this.#fields.names.bytes !== undefined;
+    const inArray = this.#dialect.nesting !== '';
+    const records = this.#tally.addRows((rows) =>
+      kernel.scanRecords(start, start + length, rows, inArray, hasSizes, this.#timeLeftUnit ?? UNKNOWN_UNIT),
+    );
+    if (!hasSizes) this.#unsized += records;
+    const end = kernel.recordsEnd.value;
+    return { bytes: end - start, lines: kernel.countLines(start, end) };
   }
 
   summary(name: string): JsonSummary {
-    const { saw, unsized } = this;
-    const facts = FACTS.filter((fact) => this.fields.names[fact] !== undefined);
+    const [saw, unsized] = [this.#saw, this.#unsized];
+    const { expiry } = this.#fields.names;
+    if (expiry !== undefined) this.#decideTimeLeftUnit(expiry, '');
+    const facts = FACTS.filter((fact) => this.#fields.names[fact] !== undefined);
     const warnings: Warning[] = [];
     if (saw.replacement) warnings.push(replacedBytes(name));
-    if (saw.assumedUnits) warnings.push(assumedUnits(name));
-    if (saw.bytewise && saw.unspelled) {
+    if (saw.assumedUnits) warnings.push(assumedUnitsWarning(name));
+    if (saw.bytewise && saw.uncertain) {
       const message = `${name}: some names seem to be binary, and JSON does not show their bytes for sure, so their slots may be wrong. The RDB file has the true keys.`;
       warnings.push({ code: 'replaced-bytes', message });
     }
@@ -80,30 +111,44 @@ export class KeyCollector {
     return { facts, warnings };
   }
 
-  private roleOf(field: string): RecordField['role'] {
-    const role = (['key', ...FACTS] as const).find((known) => this.fields.names[known] === field);
-    // In a record that is not UTF-8, such a name reads as another.
-    if (role && /[^ -~]/.test(field)) return 'declined';
-    if (role === 'bytes' && scaleOf(field, this.layout.options.sizeUnits).scale !== 1) return 'declined';
-    return role === 'expiry' && TIME_LEFT.test(field) ? 'timeLeft' : (role ?? 'unread');
+  /** Tells the kernel the fields met so far. If they do not fit, it is told none, and so takes no record. */
+  #sendFields(): void {
+    const kernel = this.#kernel;
+    const fields = [...this.#fields.seen].map((name) => {
+      const quoted = Buffer.from(JSON.stringify(name));
+      return Buffer.concat([Buffer.of(JSON_ROLES[this.#roleOf(name)], quoted.length), quoted]);
+    });
+    const fit =
+      fields.length <= JSON_FIELDS_CAPACITY && fields.every(({ length }) => length <= JSON_FIELD_BYTES);
+    if (fit)
+      fields.forEach((field, at) => kernel.heap.set(field, kernel.JSON_FIELDS + at * JSON_FIELD_BYTES));
+    kernel.setJsonFieldCount(fit ? fields.length : 0);
+    this.#fieldsInKernel = fields.length;
   }
 
-  private addMember([name, value]: [string, unknown], isRaw: boolean, line: number): void {
+  #roleOf(field: string): keyof typeof JSON_ROLES {
+    const role = (['key', ...FACTS] as const).find((known) => this.#fields.names[known] === field);
+    // In a record that is not UTF-8, such a name reads as another.
+    if (role && /[^ -~]/.test(field)) return 'declined';
+    return role === 'bytes' && this.#sizeNotationOf(field).scale !== 1 ? 'declined' : (role ?? 'unread');
+  }
+
+  #addMember([name, value]: [string, unknown], isRaw: boolean, line: number): void {
     if (METADATA.has(name) && isRecord(value)) return;
     let isBytes = isRaw;
     // librdb writes each byte as a code point of its own.
     if (!isRaw && /[\x80-\xff]/.test(name) && !/[\u0100-\uffff]/.test(name)) {
       isBytes = isUtf8(Buffer.from(name, 'latin1'));
-      this.saw[isBytes ? 'bytewise' : 'unspelled'] = true;
+      this.#saw[isBytes ? 'bytewise' : 'uncertain'] = true;
     }
-    this.sink.add({ key: this.keyOf(name, isBytes, line) });
+    this.#tally.add({ key: this.#keyOf(name, isBytes, line) });
   }
 
-  private addRecord(record: unknown, isRaw: boolean, line: number): void {
+  #addRecord(record: unknown, isRaw: boolean, line: number): void {
     if (!isRecord(record))
       throw new JsonFault('this item is not an object, as the records before it are', line);
-    this.fields.learn(record);
-    const { key, bytes, serializedBytes, type, elements, expiry, database } = this.fields.names;
+    this.#fields.learn(record);
+    const { key, bytes, serializedBytes, type, elements, expiry, database } = this.#fields.names;
     const name = key === undefined ? undefined : record[key];
     if (typeof name !== 'string') {
       throw new JsonFault(
@@ -112,23 +157,23 @@ export class KeyCollector {
         `Name the field with --key-column. ${AS_LIST}`,
       );
     }
-    if (bytes === undefined) this.unsized++;
+    if (bytes === undefined) this.#unsized++;
     const facts: KeyFacts = {
-      key: this.keyOf(name, isRaw, line),
-      bytes: bytes === undefined ? undefined : this.sizeOf(record[bytes], bytes, line),
-      serializedBytes: serializedBytes === undefined ? undefined : countOf(record[serializedBytes]),
-      type: type === undefined ? undefined : this.typeOf(record[type]),
-      elements: elements === undefined ? undefined : countOf(record[elements]),
-      expiresAt: expiry === undefined ? undefined : this.instantOf(record[expiry], expiry),
-      database: database === undefined ? undefined : countOf(record[database]),
+      key: this.#keyOf(name, isRaw, line),
+      bytes: bytes === undefined ? undefined : this.#sizeOf(record[bytes], bytes, line),
+      serializedBytes: serializedBytes === undefined ? undefined : this.#countOf(record[serializedBytes]),
+      type: type === undefined ? undefined : this.#typeOf(record[type]),
+      elements: elements === undefined ? undefined : this.#countOf(record[elements]),
+      expiresAt: expiry === undefined ? undefined : this.#expiryOf(record[expiry], expiry),
+      database: database === undefined ? undefined : this.#countOf(record[database]),
     };
-    this.sink.add(facts);
+    this.#tally.add(facts);
   }
 
-  private keyOf(name: string, isBytes: boolean, line: number): Uint8Array | string {
-    if (!isBytes && /[\ufffd\p{Cs}]/u.test(name)) this.saw.replacement = true;
-    let key = isBytes ? Buffer.from(name, 'latin1') : name;
-    if (this.layout.options.escape === 'redis') key = unescape(key);
+  #keyOf(name: string, isBytes: boolean, line: number): Uint8Array | string {
+    if (!isBytes && /[\ufffd\p{Cs}]/u.test(name)) this.#saw.replacement = true;
+    let key: Uint8Array | string = isBytes ? Buffer.from(name, 'latin1') : name;
+    if (this.#dialect.options.escape === 'redis') key = unescapeKey(this.#kernel, key);
     if (key.length > MAX_KEY_BYTES / 3 && Buffer.byteLength(key) > MAX_KEY_BYTES) {
       throw new JsonFault(
         `this key is longer than the limit of ${MAX_KEY_BYTES >> 20} MiB`,
@@ -139,18 +184,20 @@ export class KeyCollector {
     return key;
   }
 
-  private sizeOf(value: unknown, field: string, line: number): number {
-    if (value === undefined || value === null || value === '') {
-      this.unsized++;
+  #sizeOf(value: unknown, field: string, line: number): number {
+    const notation = this.#sizeNotationOf(field);
+    if (isCount(value) && notation.scale === 1) return value;
+    const cell = cellText(value ?? '');
+    if (cell?.trim() === '') {
+      this.#unsized++;
       return 0;
     }
-    const size =
-      typeof value === 'string'
-        ? this.readSize(value, field)
-        : typeof value === 'number'
-          ? value * this.scaleOf(field)
-          : undefined;
-    if (size !== undefined && size >= 0 && size <= Number.MAX_SAFE_INTEGER) return Math.round(size);
+    const kernel = this.#kernel;
+    // A JSON number has a decimal point, whatever mark the strings use.
+    setSizeNotation(kernel, typeof value === 'number' ? { ...notation, decimalMark: '.' } : notation);
+    const size = cell === undefined ? -1 : kernel.readSize(...loadCell(kernel, cell));
+    if (kernel.assumedUnits.value !== 0) this.#saw.assumedUnits = true;
+    if (size >= 0) return size;
     throw new JsonFault(
       'the size is not a number of bytes',
       line,
@@ -158,41 +205,60 @@ export class KeyCollector {
     );
   }
 
-  private readSize(text: string, field: string): number | undefined {
-    const { sizeUnits, decimalMark } = this.layout.options;
-    const plain = decimalMark ? text.replaceAll(decimalMark === '.' ? ',' : '.', '').replace(',', '.') : text;
-    if (/^\d+$/.test(plain) || (decimalMark && /^\d+\.\d+$/.test(plain)))
-      return Number(plain) * this.scaleOf(field);
+  #sizeNotationOf(field: string): SizeNotation {
+    if (this.#sizes) return this.#sizes;
+    const cells = this.#dialect.sample
+      .map((record) => record[field])
+      .filter((cell) => typeof cell === 'string');
     // rct's field is in powers of 1000.
-    const unitBase = sizeUnits ?? (field === 'used_memory' ? 1000 : undefined);
-    if (!unitBase && /[kmgt]b?$/i.test(plain)) this.saw.assumedUnits = true;
-    return this.sink.readSize(plain, unitBase ?? (/b$/i.test(plain) ? 1024 : 1000));
+    const unitBase = field === 'used_memory' ? 1000 : undefined;
+    const { isAssumed, ...sizes } = sizeNotation(
+      { name: field, cells, delimiter: ',', unitBase },
+      this.#dialect.options,
+    );
+    this.#saw.assumedUnits ||= isAssumed;
+    return (this.#sizes = sizes);
   }
 
-  private scaleOf(field: string): number {
-    if (this.scale === undefined) {
-      const { scale, isAssumed } = scaleOf(field, this.layout.options.sizeUnits);
-      this.scale = scale;
-      this.saw.assumedUnits ||= isAssumed;
-    }
-    return this.scale;
+  /** Counts only describe a key, so one that cannot be read is 0. */
+  #countOf(value: unknown): number {
+    if (isCount(value)) return value;
+    return typeof value === 'string'
+      ? Math.max(this.#kernel.readCount(...loadCell(this.#kernel, value)), 0)
+      : 0;
   }
 
-  private typeOf(value: unknown): KeyType | undefined {
+  #typeOf(value: unknown): KeyType | undefined {
     if (typeof value !== 'string') return undefined;
-    const type = this.types.get(value) ?? this.sink.readType(value);
-    if (this.types.size < 64 && value.length < 64) this.types.set(value, type);
+    const type = this.#types.get(value) ?? this.#tally.readType(value);
+    if (this.#types.size < 64 && value.length < 64) this.#types.set(value, type);
     return type;
   }
 
-  /** NaN for a key that expires at a time that the record does not give. */
-  private instantOf(value: unknown, field: string): number | undefined {
-    if (typeof value !== 'string' && typeof value !== 'number') return undefined;
-    return this.sink.readInstant(String(value), TIME_LEFT.test(field));
+  /** Infinity for a key that does not expire, and NaN for a time that cannot be read. */
+  #expiryOf(value: unknown, field: string): number {
+    const cell = cellText(value) ?? '';
+    const read = (unit: number): number =>
+      this.#kernel.readExpiryForHost(...loadCell(this.#kernel, cell), unit);
+    if (this.#timeLeftUnit === undefined && read(0) === Infinity) return Infinity;
+    return read(this.#decideTimeLeftUnit(field, cell));
+  }
+
+  #decideTimeLeftUnit(field: string, cell: string): number {
+    if (this.#timeLeftUnit !== undefined) return this.#timeLeftUnit;
+    const cells = this.#dialect.sample.map((record) => cellText(record[field]) ?? '');
+    this.#timeLeftUnit = timeLeftUnit(field, [...cells, cell]);
+    // Time left means the same against any clock.
+    if (this.#timeLeftUnit !== 0) this.#tally.setClock(0);
+    return this.#timeLeftUnit;
   }
 }
 
-function countOf(value: unknown): number | undefined {
-  const count = typeof value === 'string' ? Number(value) : value;
-  return typeof count === 'number' && Number.isSafeInteger(count) && count >= 0 ? count : undefined;
+function isCount(value: unknown): value is number {
+  return typeof value === 'number' && Number.isSafeInteger(value) && value >= 0;
+}
+
+/** What a table would hold in place of the value. */
+function cellText(value: unknown): string | undefined {
+  return typeof value === 'string' || typeof value === 'number' ? String(value) : undefined;
 }

@@ -1,54 +1,55 @@
-// What a snapshot tells about its source, and what its reader should know.
-import type { Counts } from '../../profile/counts.ts';
-import { totalLoad } from '../../profile/counts.ts';
+// What a snapshot tells about its source, and what the user should know of it.
+import type { PackedCounts } from '../../kernel/tally/packed.ts';
 import type { Warning } from '../../model/errors.ts';
 import { FACTS } from '../../model/key-facts.ts';
 import { counted } from '../../model/quantities.ts';
-import type { Part } from '../../scan/part.ts';
-import type { PackedCounts } from '../../kernel/tally/packed.ts';
-import { verifyChecksum } from './checksum.ts';
-import { checksumText } from './faults.ts';
-import { formatName, isNewer, likelyWriter } from './header.ts';
+import { type Counts, totalLoad } from '../../profile/counts.ts';
 import { chooseModel } from '../../servers/memory-models.ts';
 import { hasFeature, serverName } from '../../servers/version.ts';
-import type { Ending, Walked } from './walk.ts';
+import type { ReadResult } from '../format.ts';
+import { badChecksum, checksumText } from './faults.ts';
+import { formatName, isNewer, likelyWriter } from './header.ts';
+import type { SnapshotEnd, WalkResult } from './walk.ts';
 
-/** Refuses one whose checksum is wrong. */
+/** Refuses a snapshot whose checksum is wrong. */
 export function describeSnapshot<Tallied extends Counts | PackedCounts>(
   name: string,
-  { counts, checksum, slackBytes }: Walked<Tallied>,
-  ending: Ending,
-): Part<Tallied> {
-  verifyChecksum(name, checksum, ending.storedChecksum);
-  const { is32Bit: _is32Bit, isAofBase: _isAofBase, ...told } = ending.aux;
+  { counts, checksum, slackBytes }: WalkResult<Tallied>,
+  ending: SnapshotEnd,
+): ReadResult<Tallied> {
+  // A server that is set to write no checksum writes 0.
+  if (ending.storedChecksum !== 0n && ending.storedChecksum !== checksum.value) {
+    throw badChecksum(name, checksum.length, ending.storedChecksum, checksum.value);
+  }
+  const { is32Bit: _is32Bit, isAofBase: _isAofBase, ...declared } = ending.aux;
   const { byType, filteredOut } = counts;
   const total = totalLoad(counts);
   const hasKeys = total.keys + filteredOut.keys > 0;
-  const doubt = doubtAboutSizes(ending);
+  const rough = roughSizesWarning(ending);
   const source = {
     format: formatName(ending.header),
     facts: [...FACTS],
-    roughBytes: doubt ? total.bytes : byType.module.bytes + byType.array.bytes,
+    roughBytes: rough ? total.bytes : byType.module.bytes + byType.array.bytes,
     // The kernel adds it up before any filter.
     ...(filteredOut.keys === 0 && { slackBytes }),
     ...(hasKeys &&
-      told.server &&
-      hasFeature(told.server, 'slotMarkersInSnapshots') && { clusterMode: false }),
-    ...told,
+      declared.server &&
+      hasFeature(declared.server, 'slotMarkersInSnapshots') && { clusterMode: false }),
+    ...declared,
     fingerprint: checksumText(checksum.value),
   };
-  const warnings = [...(hasKeys && doubt ? [doubt] : []), ...otherWarnings(ending)];
+  const warnings = [...(hasKeys && rough ? [rough] : []), ...otherWarnings(ending)];
   return {
     counts,
     source,
     warnings: [
       ...warnings.map(({ code, message }) => ({ code, message: `${name} ${message}` })),
-      ...ending.remarks,
+      ...ending.trailerWarnings,
     ],
   };
 }
 
-function doubtAboutSizes({ header, aux: { server, is32Bit } }: Ending): Warning | undefined {
+function roughSizesWarning({ header, aux: { server, is32Bit } }: SnapshotEnd): Warning | undefined {
   const { measured, server: nearest } = chooseModel(server ?? likelyWriter(header));
   if (server && measured && !is32Bit) return undefined;
   const writer = server
@@ -60,7 +61,7 @@ function doubtAboutSizes({ header, aux: { server, is32Bit } }: Ending): Warning 
   };
 }
 
-function* otherWarnings({ header, aux, importedKeys }: Ending): Generator<Warning> {
+function* otherWarnings({ header, aux, importedKeys }: SnapshotEnd): Generator<Warning> {
   if (isNewer(header)) {
     const message = `is in ${formatName(header)}, a format newer than slotscope. It holds only known types, and was read in full.`;
     yield { code: 'newer-snapshot', message };

@@ -1,11 +1,10 @@
 // Why a snapshot is refused.
+import { RdbFault } from '../../kernel/contract.ts';
+import type { SnapshotExports } from '../../kernel/readers.ts';
 import { InputError } from '../../model/errors.ts';
 import { MAX_KEY_BYTES } from '../../model/limits.ts';
 import { formatBytes, formatCount } from '../../model/quantities.ts';
-import type { SnapshotExports } from '../../kernel/readers.ts';
-import type { Header } from './header.ts';
-import { formatName, isNewer } from './header.ts';
-import { RdbFault } from '../../kernel/contract.ts';
+import { formatName, type Header, isNewer } from './header.ts';
 
 const DAMAGED = 'The snapshot is corrupt: copy it again, or take a new one.';
 
@@ -41,7 +40,7 @@ const FAULTS: Record<number, Wording> = {
 
 export function walkFault(name: string, kernel: SnapshotExports, header: Header): InputError {
   const [code, cause] = FAULTS[kernel.snapshotFault()](BigInt.asUintN(64, kernel.snapshotCulprit()), header);
-  return refusal(code, name, kernel.snapshotOffset(), cause);
+  return snapshotError(code, name, kernel.snapshotOffset(), cause);
 }
 
 /** `needed` is how far the record under way reaches, if that is known. */
@@ -49,7 +48,7 @@ export function truncation(name: string, size: number, needed = size): InputErro
   const place =
     needed > size ? `inside a value whose length needs ${formatCount(needed - size)} more bytes` : 'early';
   const remedy = 'If it was still being written or copied, wait and try again; otherwise take a new one.';
-  return refusal(
+  return snapshotError(
     'truncated-snapshot',
     name,
     size,
@@ -59,13 +58,13 @@ export function truncation(name: string, size: number, needed = size): InputErro
 
 export function badChecksum(name: string, offset: number, stored: bigint, computed: bigint): InputError {
   const cause = `bad checksum: the file says ${checksumText(stored)}, but its contents give ${checksumText(computed)}`;
-  return refusal('bad-checksum', name, offset, `${cause}. ${DAMAGED}`);
+  return snapshotError('bad-checksum', name, offset, `${cause}. ${DAMAGED}`);
 }
 
 export function checksumText(checksum: bigint): string {
   return BigInt.asUintN(64, checksum).toString(16).padStart(16, '0');
 }
 
-export function refusal(code: string, name: string, offset: number, cause: string): InputError {
+export function snapshotError(code: string, name: string, offset: number, cause: string): InputError {
   return new InputError(code, `${name}, offset ${offset}: ${cause}`);
 }

@@ -1,11 +1,11 @@
 // What may follow a snapshot in the same file.
 import type { Warning } from '../../model/errors.ts';
-import { refusal } from './faults.ts';
+import { snapshotError } from './faults.ts';
 
 /** No more than this is looked at. */
 export const TRAILER_BYTES = 64 << 10;
 
-/** It ends a transfer without a length, and `redis-cli --rdb -` cannot cut it off. */
+/** Marks the end of a diskless transfer. `redis-cli --rdb -` cannot cut it off what it has written to a pipe. */
 const END_MARKER = /^[0-9a-f]{40}/;
 const KEYLESS_COMMANDS = ['select', 'multi', 'exec', 'ping', 'script', 'function'];
 
@@ -15,14 +15,14 @@ export function checkTrailer(trailer: string, name: string, offset: number): War
   const restOffset = offset + trailer.length - rest.length;
   if (/^\s*(REDIS|VALKEY)\d/.test(rest)) {
     const cause = 'a second snapshot follows the first. Give each as a file of its own.';
-    throw refusal('joined-snapshots', name, restOffset, cause);
+    throw snapshotError('joined-snapshots', name, restOffset, cause);
   }
   if (/^[*#]/.test(rest)) {
     if (trailer.length < TRAILER_BYTES && leavesKeysAlone(rest)) return [];
     const cause =
       'this is an AOF, and the commands after its RDB preamble change the keys. ' +
       'Take a snapshot with BGSAVE or `redis-cli --rdb`, and give that.';
-    throw refusal('aof-commands', name, restOffset, cause);
+    throw snapshotError('aof-commands', name, restOffset, cause);
   }
   if (/^[\s\0]*$/.test(rest)) return [];
   const message = `${name}: the bytes from offset ${restOffset} on follow the end of the snapshot, and were ignored.`;

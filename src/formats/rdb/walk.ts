@@ -1,28 +1,38 @@
 // Drives the kernel's walker through one snapshot, or one range of it.
 import { isDeepStrictEqual } from 'node:util';
+import type { ByteReader } from '../../io/reader.ts';
+import { Stop } from '../../kernel/contract.ts';
+import type { Kernel } from '../../kernel/kernel.ts';
+import { Tally, type TallySettings } from '../../kernel/tally/index.ts';
+import type { PackedCounts } from '../../kernel/tally/packed.ts';
 import type { Warning } from '../../model/errors.ts';
 import { FACTS } from '../../model/key-facts.ts';
+import type { Thread } from '../../scan/task.ts';
+import { InputWindow } from '../../scan/window.ts';
+import { chooseModel, type MemoryModel } from '../../servers/memory-models.ts';
 import type { ServerVersion } from '../../servers/version.ts';
-import type { Kernel } from '../../kernel/kernel.ts';
-import type { Lane } from '../../scan/lane.ts';
-import type { Reader } from '../../scan/reader.ts';
-import type { TallySettings } from '../../kernel/tally/index.ts';
-import { Tally } from '../../kernel/tally/index.ts';
-import type { PackedCounts } from '../../kernel/tally/packed.ts';
-import type { AuxFields } from './aux-fields.ts';
-import { importedRanges, readAuxField } from './aux-fields.ts';
-import type { Checksum } from './checksum.ts';
 import { truncation, walkFault } from './faults.ts';
-import type { Header } from './header.ts';
-import { checksumBytes, HEADER_BYTES, likelyWriter, parseHeader } from './header.ts';
-import type { MemoryModel } from '../../servers/memory-models.ts';
-import { chooseModel } from '../../servers/memory-models.ts';
+import {
+  type AuxFields,
+  checksumBytes,
+  type Header,
+  HEADER_BYTES,
+  importedRanges,
+  likelyWriter,
+  parseHeader,
+  readAuxField,
+} from './header.ts';
 import { checkTrailer, TRAILER_BYTES } from './trailer.ts';
-import { SnapshotWindow } from './window.ts';
-import { Stop } from '../../kernel/contract.ts';
+
+/** A CRC-64. Those of adjacent ranges can be joined, so each walk computes its own. */
+export interface Checksum {
+  value: bigint;
+  /** How many bytes it covers. */
+  length: number;
+}
 
 /** What the records before some place have said, as far as it bears on those after. */
-export interface Context {
+export interface WalkContext {
   aux: AuxFields;
   database: number;
 }
@@ -30,46 +40,46 @@ export interface Context {
 export interface Range {
   from: number;
   to: number;
-  /** Taken to hold at `from`, unless that is 0. The next range takes it to hold at `to`. */
-  context: Context;
+  /** Assumed to be true at `from`, unless that is 0. The next range assumes the same at `to`. */
+  context: WalkContext;
 }
 
-export interface Walked<Tallied = PackedCounts> {
+export interface WalkResult<Tallied = PackedCounts> {
   counts: Tallied;
   checksum: Checksum;
   slackBytes: number;
   /** Absent if it stopped at the end of its range. */
-  ending?: Ending;
+  ending?: SnapshotEnd;
 }
 
-export interface Ending {
+export interface SnapshotEnd {
   header: Header;
   aux: AuxFields;
   importedKeys: number;
   storedChecksum: bigint;
-  remarks: Warning[];
+  trailerWarnings: Warning[];
 }
 
-/** Servers say all that they have to say well within this. */
+/** Servers write all their aux fields well within this. */
 const CONTEXT_BYTES = 16 << 10;
 
 export class Walk {
   readonly #kernel: Kernel;
-  readonly #window: SnapshotWindow;
+  readonly #window: InputWindow;
   readonly #tally: Tally;
   readonly #name: string;
   readonly #aux: AuxFields = {};
   #auxName = '';
 
-  constructor(reader: Reader, settings: TallySettings, lane: Lane) {
-    this.#kernel = lane.kernel;
-    this.#window = new SnapshotWindow(reader, lane);
-    this.#tally = Tally.begin(FACTS, settings, lane.kernel);
+  constructor(reader: ByteReader, settings: TallySettings, thread: Thread) {
+    this.#kernel = thread.kernel;
+    this.#window = new InputWindow(reader, thread);
+    this.#tally = Tally.begin(FACTS, settings, thread.kernel);
     this.#name = settings.name;
   }
 
   /** Goes on past the end of the range, unless the next one can take over there. */
-  async run(range?: Range): Promise<Walked> {
+  async run(range?: Range): Promise<WalkResult> {
     const kernel = this.#kernel;
     const from = range?.from ?? 0;
     this.#window.limit = range?.to ?? Infinity;
@@ -82,7 +92,7 @@ export class Walk {
   }
 
   /** Walks only the first records. */
-  async readContext(): Promise<Context> {
+  async readContext(): Promise<WalkContext> {
     this.#window.limit = CONTEXT_BYTES;
     this.#walkWindow(await this.#begin());
     return this.#context();
@@ -90,7 +100,7 @@ export class Walk {
 
   async #begin(range?: Range): Promise<Header> {
     const header = parseHeader((await this.#take(0, HEADER_BYTES, 0)).toString('latin1'), this.#name);
-    const { aux, database }: Context = range?.context ?? { aux: {}, database: 0 };
+    const { aux, database }: WalkContext = range?.context ?? { aux: {}, database: 0 };
     this.#kernel.beginSnapshot(range?.from ?? HEADER_BYTES, header.family === 'valkey', database);
     if (!aux.server) this.#adoptModel(likelyWriter(header));
     this.#learn(aux);
@@ -111,7 +121,7 @@ export class Walk {
     return true;
   }
 
-  #context(): Context {
+  #context(): WalkContext {
     return { aux: this.#aux, database: this.#kernel.snapshotDatabase() };
   }
 
@@ -124,7 +134,7 @@ export class Walk {
     );
   }
 
-  async #readEnding(header: Header): Promise<Ending> {
+  async #readEnding(header: Header): Promise<SnapshotEnd> {
     const end = this.#kernel.snapshotOffset();
     const length = checksumBytes(header);
     this.#window.limit = Infinity;
@@ -134,7 +144,7 @@ export class Walk {
       aux: this.#aux,
       importedKeys: this.#kernel.importedKeys(),
       storedChecksum: length > 0 ? tail.readBigInt64LE() : 0n,
-      remarks: checkTrailer(tail.toString('latin1', length), this.#name, end + length),
+      trailerWarnings: checkTrailer(tail.toString('latin1', length), this.#name, end + length),
     };
   }
 

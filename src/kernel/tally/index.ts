@@ -2,7 +2,7 @@
 import type { Counts } from '../../profile/counts.ts';
 import { LEAST_RANKED_KEYS } from '../../profile/counts.ts';
 import { InputError } from '../../model/errors.ts';
-import type { Fact, KeyFacts, KeySink, KeyType } from '../../model/key-facts.ts';
+import type { Fact, KeyFacts, KeyType } from '../../model/key-facts.ts';
 import { MAX_KEY_BYTES } from '../../model/limits.ts';
 import type { Scope } from '../../profile/profile.ts';
 import { formatBytes } from '../../model/quantities.ts';
@@ -14,7 +14,7 @@ import type { PackedCounts } from './packed.ts';
 import { packCounts, readWithoutTags, unpackCounts } from './packed.ts';
 import { applyScope, checkFilters } from './scope.ts';
 import { FACT_BITS, TYPE_CODES, typeOfCode } from '../codes.ts';
-import { BATCH_CAPACITY, HostRow } from '../contract.ts';
+import { BATCH_CAPACITY, CELL_CAPACITY, HostRow } from '../contract.ts';
 
 export interface TallySettings {
   /** The input, for messages. */
@@ -41,7 +41,7 @@ const HOST_BATCH_BYTES = 1 << 18;
 const running = new WeakMap<Kernel, Tally>();
 
 /** Counts keys from `add` or from the kernel's readers, until `pack` or `finish` ends it. */
-export class Tally implements KeySink {
+export class Tally {
   readonly #kernel: Kernel;
   readonly #facts: readonly Fact[];
   readonly #name: string;
@@ -131,18 +131,10 @@ export class Tally implements KeySink {
     this.#rows = this.#filled = 0;
   }
 
-  readSize(text: string, unitBase: 1000 | 1024): number | undefined {
-    this.#kernel.setSizeNotation(unitBase, 0, 1);
-    const size = this.#kernel.readSize(...this.#cell(text));
-    return size < 0 ? undefined : size;
-  }
-
-  readInstant(text: string, mayBeTimeLeft = false): number {
-    return this.#kernel.readInstantForHost(...this.#cell(text), mayBeTimeLeft);
-  }
-
-  readType(text: string): KeyType {
-    return typeOfCode(this.#kernel.readType(...this.#cell(text)));
+  /** The type that a server or an exporter means by a name such as `sortedset` or `ReJSON-RL`. */
+  readType(name: string): KeyType {
+    const { heap, CELL } = this.#kernel;
+    return typeOfCode(this.#kernel.readType(CELL, CELL + heap.write(name, CELL, CELL_CAPACITY)));
   }
 
   /** `facts` may be fewer than were expected, for a format that shows them only as it is read. */
@@ -173,10 +165,5 @@ export class Tally implements KeySink {
     if (typeof text === 'string') return window.write(text, this.#filled);
     if (text.length <= MAX_KEY_BYTES) window.set(text, this.#filled);
     return text.length;
-  }
-
-  #cell(text: string): [start: number, end: number] {
-    const start = this.#kernel.WINDOW + this.#filled;
-    return [start, start + this.#write(text)];
   }
 }

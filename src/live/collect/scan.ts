@@ -1,5 +1,6 @@
 // The keys of one database of one node, a pipelined batch at a time.
-import type { KeyFacts, KeySink } from '../../model/key-facts.ts';
+import type { Tally } from '../../kernel/tally/index.ts';
+import type { KeyFacts } from '../../model/key-facts.ts';
 import type { Command, Connection, Reply } from '../connection.ts';
 import { accepted, ErrorReply } from '../connection.ts';
 import { ownershipChanged } from './ownership.ts';
@@ -9,7 +10,7 @@ import { RecentKeys } from './recent-keys.ts';
 
 export interface Scan {
   reader: Reader;
-  sink: KeySink;
+  sink: Tally;
   /** Keys to ask for at once. */
   batchKeys: number;
   samples: number;

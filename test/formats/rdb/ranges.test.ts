@@ -1,16 +1,16 @@
 import { afterAll, expect, test, vi } from 'vitest';
-import { Pool } from '../../../src/scan/pool.ts';
-import { scanSnapshotFile } from '../../../src/formats/rdb/file.ts';
+import { walkInRanges } from '../../../src/formats/rdb/ranges.ts';
 import { InputError } from '../../../src/model/errors.ts';
 import { seededRandom } from '../../../src/model/random.ts';
 import { scratchFolder } from '../../support/cli.ts';
 import { rounds } from '../../support/fuzz.ts';
 import { expectedHistogram } from '../../support/oracle.ts';
+import { workersOnly } from '../../support/scan.ts';
 import { aux, bytes, length, listpack, littleEndian, record, redis74, snapshot, string } from './build.ts';
 import { snapshotFixture } from './read.ts';
 
 const scratch = scratchFolder();
-const pool = new Pool(2);
+const pool = workersOnly(2);
 afterAll(() => pool.close());
 
 /** All that a scan gives exactly, or its refusal, and how many ranges' checksums it joined. */
@@ -19,9 +19,9 @@ async function scan(data, rangeBytes = data.length) {
     index * rangeBytes,
   ]);
   const file = { path: scratch.write('dump.rdb', data), size: data.length };
-  const joins = vi.spyOn(pool, 'runHere');
+  const tasks = vi.spyOn(pool, 'run');
   try {
-    const { counts, source, warnings } = await scanSnapshotFile(
+    const { counts, source, warnings } = await walkInRanges(
       file,
       { pool, settings: { name: 'dump' } },
       wanted,
@@ -30,12 +30,16 @@ async function scan(data, rangeBytes = data.length) {
     const occupied = (perSlot) => [...perSlot.entries()].filter(([, value]) => value > 0).join(' ');
     const figures = [slots.keys, slots.bytes, slots.serializedBytes, slots.expiringKeys].map(occupied);
     const outcome = { figures, byType, bySize, expiry, outsideDatabase0, source, warnings };
-    return { outcome, keys: slots.keys, wasSplit: joins.mock.calls.length > 0 };
+    return {
+      outcome,
+      keys: slots.keys,
+      wasSplit: tasks.mock.calls.some(([{ name }]) => name === 'rdb checksum'),
+    };
   } catch (error) {
     if (error instanceof InputError) return { outcome: error.message };
     throw error;
   } finally {
-    joins.mockRestore();
+    tasks.mockRestore();
   }
 }
 

@@ -23,7 +23,7 @@ export async function read(data, { piece = Infinity } = {}) {
       return chunk.length;
     },
   };
-  const walked = await new Walk(reader, { name: 'dump.rdb', top: 1000 }, { kernel, advance() {} }).run();
+  const walked = await new Walk(reader, { name: 'dump.rdb', top: 1000 }, { kernel, afterRead() {} }).run();
   const { source, warnings } = describeSnapshot('dump.rdb', walked, walked.ending);
   const counts = unpackCounts(walked.counts);
   // The ranking comes in no order, and a damaged file may hold a name twice.

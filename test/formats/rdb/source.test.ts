@@ -49,7 +49,7 @@ describe('sizes are rough', () => {
     [[aux('valkey-ver', '8.1.0'), aux('redis-ver', '7.2.4')], /Valkey 8.1.0.*follow Valkey 9.0/],
     [[aux('redis-ver', '7.2.4'), aux('redis-bits', '32')], /32-bit/],
     [[], /does not say which release.*follow Redis 7.2/],
-  ])('for a server that was not measured (%#)', async (fields, message) => {
+  ])('for a server that was not measured: $1', async (fields, message) => {
     const { source, keys, warnings } = await read(snapshot('REDIS0011', fields, key));
     expect(source.roughBytes).toBe(keys.foo.bytes);
     expect(warnings).toEqual([{ code: 'unmeasured-version', message: expect.stringMatching(message) }]);

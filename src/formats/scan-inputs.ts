@@ -1,0 +1,178 @@
+// Reads any number of inputs, of any formats, into one profile.
+import { availableParallelism } from 'node:os';
+import { sizeOnDisk } from '../io/paths.ts';
+import type { ByteSource } from '../io/source.ts';
+import type { TallySettings } from '../kernel/tally/index.ts';
+import { unpackCounts } from '../kernel/tally/packed.ts';
+import { scopeOf } from '../kernel/tally/scope.ts';
+import { InputError, type Warning } from '../model/errors.ts';
+import { MAX_THREADS, MAX_TOP } from '../model/limits.ts';
+import type { Counts } from '../profile/counts.ts';
+import { ProfileSum } from '../profile/merge.ts';
+import type { Profile, Scope } from '../profile/profile.ts';
+import { inOrder, Pool, WORTH_THREADS_BYTES } from '../scan/pool.ts';
+import type { Task } from '../scan/task.ts';
+import { profileOf } from './dump-profile.ts';
+import type { InputList } from './folder.ts';
+import type { DumpFormat, ReadResult } from './format.ts';
+import { type AnyDialect, type AnyInput, FORMATS, openInput } from './index.ts';
+import type { FormatOptions } from './options.ts';
+
+export interface ScanProgress {
+  bytesRead: number;
+  /** Unknown for pipes and compressed files. */
+  totalBytes?: number;
+}
+
+export interface ScanOptions extends Scope, FormatOptions {
+  /** By default, as many as there are cores, once the input is large enough to repay starting them. */
+  threads?: number;
+  /** Rank at least this many keys. */
+  top?: number;
+  /** Count every key's prefix, where a large input would have its small keys sampled. */
+  exactPrefixes?: boolean;
+  onProgress?: (progress: ScanProgress) => void;
+}
+
+const NAMED_SKIPS = 20;
+const MEBIBYTE = 1 << 20;
+/** Each input costs as much as scanning this, whatever its size. */
+const BYTES_PER_INPUT = 8 * MEBIBYTE;
+/** About how many bytes of text one of a compressed file stands for. */
+const COMPRESSION_RATIO = 16;
+/** Only to choose how many threads to use, which changes no result. */
+const COMPRESSED_NAME = /\.(gz|zst|zstd)$/i;
+/** Up to this size all prefixes are counted exactly; past it, or in a pipe, those of so many keys. */
+const EXACT_PREFIX_BYTES = 32 * MEBIBYTE;
+const EXACT_PREFIX_KEYS = 100_000;
+
+export async function scanInputs(
+  { names, skipped, wholeCluster }: InputList,
+  options: ScanOptions,
+): Promise<Profile> {
+  const { top = 0, onProgress } = options;
+  const sizes = names.map(sizeOnDisk);
+  const bytesOnDisk = sizes.reduce((total, size) => total + size, 0);
+  const threads = options.threads ?? defaultThreads(names, sizes);
+  checkRange('threads', threads, 1, MAX_THREADS);
+  checkRange('top', top, 0, MAX_TOP);
+  const exactPrefixKeys = ({ file }: ByteSource): number =>
+    options.exactPrefixes || bytesOnDisk * (file ? 1 : COMPRESSION_RATIO) <= EXACT_PREFIX_BYTES
+      ? Infinity
+      : Math.ceil(EXACT_PREFIX_KEYS / names.length);
+  const [scope, formatOptions] = [scopeOf(options), formatOptionsOf(options)];
+
+  let totalBytes: number | undefined = Number.isFinite(bytesOnDisk) ? bytesOnDisk : undefined;
+  // A range that was wrongly guessed is read twice.
+  const tell = (read: number): void =>
+    onProgress?.({ bytesRead: Math.min(read, totalBytes ?? Infinity), totalBytes });
+  const pool = new Pool(threads, tell);
+  const sum = new ProfileSum();
+  const opened = new AbortController();
+  const profiles = inOrder(names, threads + 1, async (path) => {
+    await using input = await openInput(path, formatOptions, opened.signal);
+    if (!input.file) totalBytes = undefined;
+    const format = FORMATS[input.dialect.kind];
+    if ('readProfile' in format)
+      return { profile: await format.readProfile(input, scope), savedAs: input.name };
+    const settings: TallySettings = {
+      name: input.name,
+      scope,
+      top,
+      exactPrefixKeys: exactPrefixKeys(input),
+      inputs: names.length,
+      largestBytes: sum.largestBytes,
+    };
+    const result = await readDump(input, { path, formatOptions, settings }, pool);
+    format.checkCounts?.(input.name, result.counts);
+    return { profile: profileOf(input, result, scope) };
+  });
+  try {
+    for await (const [{ profile, savedAs }] of profiles) sum.add(profile, savedAs);
+  } catch (error) {
+    // Later inputs may be open already, and a pipe among them may never end.
+    opened.abort();
+    throw error;
+  } finally {
+    // The report need not wait for the workers to end.
+    void pool.close();
+  }
+  const profile = sum.result();
+  return {
+    ...profile,
+    wholeCluster: wholeCluster || profile.wholeCluster,
+    warnings: [...skipWarnings(skipped), ...profile.warnings, ...pool.warnings],
+  };
+}
+
+/** All that a thread needs to open an input again and read it. */
+interface WholeFile {
+  path: string;
+  formatOptions: FormatOptions;
+  settings: TallySettings;
+}
+
+const READ_WHOLE_FILE: Task<WholeFile, ReadResult> = {
+  name: 'whole file',
+  async run({ path, formatOptions, settings }, thread) {
+    await using input = await openInput(path, formatOptions);
+    return await dumpFormatOf(input).read(input, settings, thread);
+  },
+};
+
+/** Every task that a worker may be given. */
+export const TASKS: Task[] = [
+  READ_WHOLE_FILE,
+  ...Object.values(FORMATS).flatMap((format) => ('tasks' in format && format.tasks) || []),
+];
+
+/** In ranges if it can be split, on any one thread if it can be opened again, and otherwise on the main thread. */
+async function readDump(input: AnyInput, whole: WholeFile, pool: Pool): Promise<ReadResult<Counts>> {
+  const { settings } = whole;
+  const format = dumpFormatOf(input);
+  const inRanges = input.file && format.readRanges?.(input.file, input.dialect, { pool, settings });
+  if (inRanges) return inRanges;
+  const result = await (input.repeatable
+    ? pool.run(READ_WHOLE_FILE, whole)
+    : pool.runOnMain((thread) => format.read(input, settings, thread)));
+  return { ...result, counts: unpackCounts(result.counts) };
+}
+
+function dumpFormatOf({ name, dialect }: AnyInput): DumpFormat<AnyDialect> {
+  const format = FORMATS[dialect.kind];
+  if ('read' in format) return format;
+  throw new InputError('input-changed', `${name} became a saved profile while it was being read. Run again.`);
+}
+
+/** One for each reason, however many files it applies to. */
+function skipWarnings(skipped: InputList['skipped']): Warning[] {
+  return [...new Set(skipped.map(({ reason }) => reason))].map((reason) => {
+    const names = skipped.filter((file) => file.reason === reason).map(({ name }) => name);
+    const more = names.length > NAMED_SKIPS ? ` and ${names.length - NAMED_SKIPS} more` : '';
+    return {
+      code: 'skipped',
+      message: `Skipped ${names.slice(0, NAMED_SKIPS).join(', ')}${more} (${reason}).`,
+    };
+  });
+}
+
+function defaultThreads(names: string[], sizes: number[]): number {
+  const work = names.reduce(
+    (total, name, index) =>
+      total + BYTES_PER_INPUT + sizes[index] * (COMPRESSED_NAME.test(name) ? COMPRESSION_RATIO : 1),
+    0,
+  );
+  return work < WORTH_THREADS_BYTES ? 1 : Math.min(availableParallelism(), MAX_THREADS);
+}
+
+function checkRange(option: string, value: number, least: number, most: number): void {
+  if (Number.isInteger(value) && value >= least && value <= most) return;
+  throw new InputError('bad-option', `--${option} takes a whole number from ${least} to ${most}.`);
+}
+
+/** Only these go to other threads, since the rest of the options may not be cloneable. */
+function formatOptionsOf(options: FormatOptions): FormatOptions {
+  const { inputFormat, keyColumn, sizeColumn, header, escape, encoding, sizeUnits, decimalMark, delimiter } =
+    options;
+  return { inputFormat, keyColumn, sizeColumn, header, escape, encoding, sizeUnits, decimalMark, delimiter };
+}
