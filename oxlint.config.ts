@@ -11,7 +11,7 @@ const IMPORTS: Record<string, string[]> = {
   io: ['model'],
   profile: BASE,
   kernel: BASE,
-  formats: READING,
+  formats: [...READING, 'topology'],
   scan: [...BASE, 'kernel'],
   bench: READING,
   topology: BASE,

@@ -1,4 +1,10 @@
-// What the host sees of the snapshot reader.
+// The snapshot reader, and what the host sees of it.
+//
+// walker.ts goes through the records, and can stop at the end of any window and resume in the next. For each
+// key, key.ts reads the name (text.ts), has values/ pass over the value and count its elements, and has memory/
+// work out what the server would report for it. wire/ reads the lengths and strings that all of these are made
+// of. short-strings.ts is a faster path for the commonest records. boundary.ts guesses where a record starts,
+// so that a file can be walked in ranges, and crc64.ts computes checksums that can be joined.
 import { Key } from './key';
 import { KeyBatch } from './key-batch';
 import { Text } from './text';

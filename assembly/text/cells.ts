@@ -1,4 +1,4 @@
-// Cells, as places in the index of separators, and a batch's cells a column at a time.
+// Finds a table's cells from the index of separators: one at a time, or a whole column of a batch.
 import { Bytes, LINE_FEED, QUOTE, RETURN } from '../bytes';
 import { POSITIONS, POSITIONS_BYTES, SLICE_BYTES } from './positions';
 
@@ -16,7 +16,7 @@ export class Cell {
   }
 
   @inline static isQuoted(start: usize, end: usize): bool {
-    return load<u8>(start) === QUOTE && end - start >= 2 && load<u8>(end - 1) === QUOTE;
+    return load<u8>(start) === QUOTE && ((load<u8>(end - 1) ^ QUOTE) | <u32>(end - start < 2)) === 0;
   }
 
   @inline static isEmpty(cell: usize): bool {
@@ -86,8 +86,11 @@ export function gatherColumn(column: u32, isLast: bool, rows: u32, starts: usize
 export function stripQuotes(rows: u32, starts: usize, ends: usize): void {
   for (const last = starts + (((rows + 3) & ~3) << 2); starts < last; starts += 4, ends += 4) {
     const start = load<usize>(starts);
-    if (!Cell.isQuoted(start, load<usize>(ends))) continue;
+    // In most columns no cell has a quote, and its end need not be loaded.
+    if (load<u8>(start) !== QUOTE) continue;
+    const end = load<usize>(ends);
+    if (!Cell.isQuoted(start, end)) continue;
     store<usize>(starts, start + 1);
-    store<usize>(ends, load<usize>(ends) - 1);
+    store<usize>(ends, end - 1);
   }
 }

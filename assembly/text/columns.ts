@@ -1,8 +1,7 @@
 // Reads a batch's facts from a table, one column at a time.
 import { BATCH_CAPACITY, NO_COLUMN, TextFault } from '../../src/kernel/contract';
 import { readExpiry } from '../cells/instant';
-import { AMBIGUOUS_SIZE, EMPTY_SIZE, readCount, sizeScale } from '../cells/size';
-import { SizeMemo } from '../cells/size-memo';
+import { AMBIGUOUS_SIZE, EMPTY_SIZE, readCount, SizeMemo, sizeScale } from '../cells/size';
 import { readTypes } from '../cells/type';
 import { readWholeNumbers } from '../cells/whole-numbers';
 import { LISTED_BYTES, ROW_LIST, Rows } from '../rows';

@@ -1,4 +1,10 @@
-// Delimited tables: RFC 4180, and the report of redis-rdb-tools, which quotes nothing.
+// The scanner of tables: RFC 4180, and the reports of RDB tools. That of lists (list.ts) has the same steps.
+//
+// A scanner works through the window a slice at a time. It first lists where the slice's line feeds
+// (positions.ts) or separators (separators.ts) are. From that index it fills a batch with the places of the
+// keys, and for a table with the other columns too (cells.ts, columns.ts). Keys stay where they were read
+// unless quotes or escapes must be undone (decode.ts). keys.ts then hands the batch to the tally. A scanner
+// returns how many bytes of whole records it took, and leaves faults and counts for the host in outcome.ts.
 import { BATCH_CAPACITY, Quoting, TextFault } from '../../src/kernel/contract';
 import { Bytes, LINE_FEED, QUOTE } from '../bytes';
 import { skipBlanks } from '../cells/digits';

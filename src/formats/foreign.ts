@@ -1,4 +1,5 @@
 // Files that are plainly no key dump. Any line can be a key, so each sign here is one that a real list never shows.
+import { looksLikeTopology } from '../topology/recognize.ts';
 import type { Head, TextStart } from './head.ts';
 import type { InputFormat } from './options.ts';
 
@@ -46,21 +47,6 @@ const BINARY_SIGNS: Sign[] = [
 ];
 /* oxlint-enable no-control-regex */
 
-const TOPOLOGY_SIGNS = [
-  // CLUSTER NODES and nodes.conf
-  /^\W*[0-9a-f]{40} \S*:\d+\S* [a-z,?]+ (-|[0-9a-f]{40}) \d+ \d+ \d+ (dis)?connected/m,
-  // redis-cli --cluster check and info
-  />>> Performing Cluster Check|^\S+ \([0-9a-f]{8}\.\.\.\) -> \d+ keys \| \d+ slots|^M: [0-9a-f]{40} \S+\s+slots:/m,
-  // CLUSTER SLOTS: piped, then on a terminal, then as JSON or CSV
-  /^\d{1,5}\r?\n\d{1,5}\r?\n([\w.:-]*[.:][\w.:-]*|localhost|\?)?\r?\n\d{1,5}\r?\n[0-9a-f]{40}\s/,
-  /^ *\d+\) +1\) \(integer\) \d+\s+2\) \(integer\) \d+\s+3\) 1\) /m,
-  /^[[\s]*\d+,\s*\d+,[[\s]*("[^"]*"|null),\s*\d+,\s*"[0-9a-f]{40}"/,
-  // CLUSTER SHARDS in any form
-  /^[\W\d]*slots([\W\d]|integer|empty array)+nodes[\W\d]+id[\W\d]*[0-9a-f]{40}/,
-  // nodes.json
-  /^\s*\[\s*\{\s*"name":\s*"[0-9a-f]{40}",\s*"host":/,
-];
-
 const SAVED_RESULT = [
   /^\s*\{\s*"kind"\s*:\s*"(analysis|capacity|plan|impact|slot|bench|collect|apply)"/,
   /^(slot|id,address,slots|(\w+,){0,2}from\w*,(\w+,){0,2}to\w*,\S*slots?),(\w+,)*keys,bytes\b/,
@@ -91,9 +77,6 @@ const TEXT_SIGNS: Sign[] = [
   [/^file \S+ seq \d+ type [bhi]\b/, 'the manifest of an append-only folder', 'Name the folder itself.'],
 ];
 
-/** A line of the typed topology: `name 0-5460,6000`. */
-const TYPED_NODE = /^\s*\S+((?:[\s,]+\d{1,5}(?:-\d{1,5})?)*)[\s,]*$/;
-
 export function refuseForeignBytes(head: Head): void {
   refuseSigns(head, head.text, BINARY_SIGNS);
   if (RDB_NAME.test(head.name) && (head.text === '' || head.text.includes('\0'))) {
@@ -119,7 +102,7 @@ export function refuseForeignText(head: Head, start: TextStart, inputFormat?: In
       'this is a saved plan or report, not a key dump. Give the dump that it was made from, or a profile saved with slotscope profile.',
     );
   }
-  if (TOPOLOGY_SIGNS.some((sign) => sign.test(opening)) || isTypedTopology(head, start)) {
+  if (looksLikeTopology(text)) {
     throw head.error('not-a-dump', `this is a cluster topology, not a key dump. ${AS_TOPOLOGY}`);
   }
 }
@@ -158,15 +141,4 @@ function isBinary(whole: string): boolean {
   // oxlint-disable-next-line no-control-regex
   const controls = text.length - text.replace(/[\0-\x08\x0e-\x1a\x1c-\x1f]+/g, '').length;
   return controls > text.length / 20 && text.length / text.split('\n').length > 128;
-}
-
-function isTypedTopology(head: Head, start: TextStart): boolean {
-  if (!/[ \t]\d{1,5}-\d/.test(head.text)) return false;
-  const slots: string[] = [];
-  for (const { text } of head.lines(start)) {
-    const match = TYPED_NODE.exec(text.replace(/#.*/, '') || '#');
-    if (!match) return false;
-    slots.push(...match[1].split(/[\s,-]+/));
-  }
-  return slots.includes('0') && slots.includes('16383');
 }

@@ -1,21 +1,17 @@
-// What redis-cli and the shell print around the keys.
+// Finds the keys among what redis-cli and the shell print around them, and refuses errors saved in their place.
 import type { Warning } from '../model/errors.ts';
+import { CLI_PROMPT, ERROR_LINE, PASSWORD_WARNING } from '../model/redis-cli.ts';
 import { AS_LIST } from './foreign.ts';
 import { excerpt, type Head, type Line, readable, type TextStart } from './head.ts';
 
-export const PROMPT = /^([\w.:[\]-]+:\d{2,5}|(redis|valkey)( \S+)?|not connected)(\[\d+\])?>( |$)/;
 /** Above bare keys, one of which might look like a prompt, it takes a command to be sure. */
 const COMMAND = /> +(keys|scan|auth|select|ping|dbsize|readonly|cluster|$)( |$)/i;
 const SHELL_PROMPT = /^(.{0,200}[$#>%] )(\S+ ){0,8}\S*(redis|valkey)-cli(\.exe)?( |$)/;
-const PASSWORD_WARNING = /^Warning: Using a password with '-a'/;
 const REDIRECT = /^-> Redirected to slot \[/;
 
 /** Messages that no key spells out by chance. Each must be a sentence to the kernel's `findSentence`. */
 const KNOWN_ERROR =
   /\n(\(error\) [A-Z]+ |-?NOAUTH Authentication required|-?WRONGPASS invalid|(Warning: )?AUTH failed|Could not connect to (Redis|Valkey) at |Error: (Server closed|Connection reset)|I\/O error$|SCAN error: ).*/m;
-/** What a lone line must start with to be taken for an error. */
-const ERROR_CODE =
-  /^-?(ERR|NOAUTH|NOPERM|WRONGPASS|DENIED|LOADING|BUSY|MOVED|ASK|CLUSTERDOWN|MASTERDOWN|MISCONF|TRYAGAIN|CROSSSLOT|OOM|ERROR:|Error:) |^(ERROR,|error:)"|command not found$/;
 
 /** Where the reply starts: past the warning, the prompts, the `OK` of an `AUTH`, and the cursor of a raw `SCAN`. */
 export function skipPreamble(head: Head): TextStart {
@@ -24,7 +20,7 @@ export function skipPreamble(head: Head): TextStart {
   for (;;) {
     const [line]: (Line | undefined)[] = head.lines(start, 1);
     if (!line) return start;
-    const isSession = PROMPT.test(previous) || REDIRECT.test(previous);
+    const isSession = CLI_PROMPT.test(previous) || REDIRECT.test(previous);
     const isChatter = isSession && (line.text === 'OK' || REDIRECT.test(line.text));
     const isCursor = / scan \d/i.test(previous) && /^\d+$/.test(line.text);
     if (!isChatter && !isCursor && !isNoise(line.text) && !SHELL_PROMPT.test(line.text)) return start;
@@ -44,7 +40,7 @@ export function cursorWarnings(head: Head, cursor = '0'): Warning[] {
 }
 
 export function isNoise(text: string): boolean {
-  return (PROMPT.test(text) && COMMAND.test(text)) || PASSWORD_WARNING.test(text);
+  return (CLI_PROMPT.test(text) && COMMAND.test(text)) || PASSWORD_WARNING.test(text);
 }
 
 /** Raw and --csv output do not set a cursor apart from the keys. */
@@ -59,7 +55,7 @@ export function bareCursorWarnings(head: Head, items: string[]): Warning[] {
 }
 
 export function refuseServerError(head: Head, lines: Line[]): void {
-  const isOnlyErrors = lines.every(({ text }) => ERROR_CODE.test(text));
+  const isOnlyErrors = lines.every(({ text }) => ERROR_LINE.test(text));
   if (!isOnlyErrors && !knownErrorIn(head.text)) return;
   const line = lines.find(({ text }) => isOnlyErrors || knownErrorIn(text));
   if (!line) return;

@@ -4,6 +4,7 @@ import { stripVTControlCharacters } from 'node:util';
 import { InputError } from '../model/errors.ts';
 import { MAX_JSON_DEPTH } from '../model/limits.ts';
 import { formatCount } from '../model/quantities.ts';
+import { ANY_PROMPT, ELAPSED_TIME, ERROR_LINE, PASSWORD_WARNING } from '../model/redis-cli.ts';
 
 export interface Location {
   file: string;
@@ -16,12 +17,9 @@ export interface LocatedText extends Location {
   text: string;
 }
 
-const PROMPT = /^(?!\d+#|>>>)(?:\[[^\]]*\]|PS [^>]*|(?:\(\S+\) )?\S+@\S+(?: \S+ ?)?|\S*)[>$#%❯➜](?:\s|$)/;
 const COMMAND =
   /(?:^|[\s/\\])(?:redis|valkey)-cli(?:\.exe)?\s|\bcluster +(?:nodes|slots|shards|slot-stats)\b/i;
-const CLI_NOISE = /^(?:#|\/\/|```|OK$|\(\d+\.\d+s\)$|Warning: Using a password|Defaulted container )/;
-const SERVER_ERROR =
-  /^(?:\(error\) |error:"|-?(?:ERR|NOAUTH|NOPERM|WRONGPASS|LOADING|DENIED|CLUSTERDOWN) |AUTH failed|Error: |Could not connect)/;
+const NOISE = /^(?:#|\/\/|```|OK$|Defaulted container )/;
 /** A prompt shows within this many characters; looking no further keeps long lines cheap. */
 const PROMPT_REACH = 300;
 /** Stripping colours overflows the stack on a huge line, and only JSON has those. */
@@ -66,12 +64,15 @@ export function contentLines(text: string, file: string): LocatedText[] {
 }
 
 function isDecoration(text: string): boolean {
-  return !SERVER_ERROR.test(text) && (PROMPT.test(text) || COMMAND.test(text) || CLI_NOISE.test(text));
+  return (
+    !ERROR_LINE.test(text) &&
+    [ANY_PROMPT, COMMAND, PASSWORD_WARNING, ELAPSED_TIME, NOISE].some((pattern) => pattern.test(text))
+  );
 }
 
 /** redis-cli exits 0 on an error reply, so scripts save one without noticing. */
 export function refuseServerError(lines: LocatedText[]): void {
-  const error = lines.find(({ text }) => SERVER_ERROR.test(text));
+  const error = lines.find(({ text }) => ERROR_LINE.test(text));
   if (!error) return;
   throw topologyError(
     error,

@@ -1,5 +1,5 @@
 // How the server that wrote the snapshot accounts for memory. The host sets these by name before the first
-// key, from src/engine/snapshot/memory-models.ts, which says what each means.
+// key, from src/servers/memory-models.ts, which says what each means.
 
 export let keyEntryBytes: u32;
 export let keyInObject: bool;

@@ -1,17 +1,18 @@
 // Recognises the quoted forms of redis-cli: a key on each line, perhaps numbered, or all on one line with --csv.
+import { CLI_PROMPT, ELAPSED_TIME } from '../../model/redis-cli.ts';
 import { AS_LIST } from '../foreign.ts';
 import type { Detection } from '../format.ts';
 import type { Head, Line, TextStart } from '../head.ts';
 import { keyWarnings } from '../key-warnings.ts';
 import type { FormatOptions } from '../options.ts';
-import { bareCursorWarnings, cursorWarnings, PROMPT } from '../redis-cli.ts';
+import { bareCursorWarnings, cursorWarnings } from '../redis-cli.ts';
 import type { ListDialect } from './dialect.ts';
 
 /** A paste from a terminal may be indented or padded. */
 export const QUOTED = /^ *(\d+\) +)*".*"[ \t]*$/s;
 const EMPTY_REPLY = /^ *(\d+\) +)*\(empty (array|list or set)\)$/;
-/** Blanks from a paste, or the time that a slow command took. */
-const NOISE = /^ +$|^\(\d+\.\d+s\)$/;
+/** A paste may have lines of nothing else. */
+const BLANKS = /^ +$/;
 const CURSOR = /^1\) "(\d+)"\s+2\) +[1(]/gm;
 const ROW = /^"([^"\\]|\\.)*"(,"([^"\\]|\\.)*")*$/s;
 const CUT_ROW = /^("([^"\\]|\\.)*",)+("([^"\\]|\\.)*["\\]?)?$/s;
@@ -72,5 +73,11 @@ export function refuseBrokenReply(head: Head, start: TextStart, lines: Line[]): 
 }
 
 function isReplyLine({ text }: Line): boolean {
-  return QUOTED.test(text) || PROMPT.test(text) || EMPTY_REPLY.test(text) || NOISE.test(text);
+  return (
+    QUOTED.test(text) ||
+    CLI_PROMPT.test(text) ||
+    EMPTY_REPLY.test(text) ||
+    BLANKS.test(text) ||
+    ELAPSED_TIME.test(text)
+  );
 }

@@ -3,7 +3,7 @@ import type { ListedNode, Listing } from '../assemble.ts';
 import type { LocatedText } from '../text.ts';
 import { topologyError } from '../text.ts';
 
-function fields({ text }: LocatedText): string[] {
+export function typedFields({ text }: LocatedText): string[] {
   const [content] = text.split(/\s#/);
   // Word processors turn a hyphen between numbers into a dash.
   const tidy = content.replace(/\s+/g, ' ').replace(/(?<=\d) ?[-–] ?(?=\d)/g, '-');
@@ -13,7 +13,7 @@ function fields({ text }: LocatedText): string[] {
 /** Requires a range such as `0-5460`, since a name and a single number could be a key and its size. */
 export function isTypedLine(line: LocatedText): boolean {
   if (!/\d\s*[-–]\s*\d/.test(line.text)) return false;
-  const ranges = fields(line).slice(1);
+  const ranges = typedFields(line).slice(1);
   return ranges.some((range) => /^\d+-\d+$/.test(range)) && ranges.every((range) => /^[\d-]+$/.test(range));
 }
 
@@ -22,7 +22,7 @@ export function readTyped(lines: LocatedText[]): Listing {
 }
 
 function readNode(line: LocatedText): ListedNode {
-  const [first = '', ...ranges] = fields(line);
+  const [first = '', ...ranges] = typedFields(line);
   if (/^\d+-\d+$/.test(first) || (ranges.length === 0 && /^\d*$/.test(first))) {
     throw topologyError(
       line,
