@@ -20,13 +20,22 @@ export {
   firstDay,
   UNKNOWN_EXPIRY_LOAD,
 } from './tally/expiry';
-export { setFilter, FILTER_DATABASES, FILTER_GLOB, FILTERED_OUT } from './tally/filter';
-export { setPatternShape } from './tally/fold-ids';
-export { packHeavyHitters, PREFIXES, TAGS } from './tally/heavy-hitters';
+export {
+  beginFilter,
+  FILTER_DATABASES,
+  FILTER_GLOBS,
+  FILTER_SETTINGS,
+  FILTER_SLOTS,
+  FILTERED_OUT,
+} from './tally/filter';
+export { restartGroups, GROUP_PATTERNS } from './tally/groups';
+export { packHeavyHitters, TAGS } from './tally/heavy-hitters';
 export { CLASS_LOADS } from './tally/histograms';
 export { packLargestNames, LARGEST_NAME_BOUNDS, LARGEST_NAME_LENGTHS } from './tally/largest';
 export { adoptLargestBytes, packSlotFigures, LARGEST_BYTES, SLOT_FIGURES } from './tally/slot-cells';
-export { largestSampledBytes } from './tally/prefixes';
+export { addFold, restartPrefixes, setPatternShape, PATTERN } from './tally/prefixes';
+export { restartSketch, sketchCount, SKETCH_HASHES } from './tally/sketch';
+export { usageCellCount, usageCells, usageNameStart, GROUPS, PREFIXES, SLOT_PLACES } from './tally/usage';
 export { rankedCount, rankedKey, LONGEST_KEYS, TOP_KEYS } from './tally/ranking';
 
 export * from './cells';

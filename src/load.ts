@@ -9,8 +9,9 @@ import { redactProfile } from './profile/redact.ts';
 import type { Topology } from './topology/topology.ts';
 import type { TlsFiles } from './live/endpoint.ts';
 import { fetchTopology } from './live/cluster.ts';
-import { evenTopology } from './topology/topology.ts';
+import { evenTopology, findPrimary, uncoveredSlots } from './topology/topology.ts';
 import { readTopology } from './topology/parse.ts';
+import { SLOT_COUNT, type SlotRange, slotsIn, toRanges } from './model/slots.ts';
 
 export interface TopologyOptions {
   /** A file, `-` for stdin, or the URL of a running cluster. */
@@ -21,8 +22,12 @@ export interface TopologyOptions {
 }
 
 export interface LoadOptions extends ScanOptions, TopologyOptions {
-  /** Replace key names, hash tags and prefixes by numbers. */
+  /** Replace key names, hash tags, prefixes and groups by numbers. */
   redact?: boolean;
+  /** Count only the keys in the slots of these primaries, each named by its id, the start of its id, or its address. */
+  owners?: string[];
+  /** Count prefixes and groups for each primary of this topology, which is faster than for each slot. */
+  byNode?: boolean;
 }
 
 export interface Loaded {
@@ -52,12 +57,35 @@ export async function load(inputs: string | string[], options: LoadOptions = {})
     ...options,
     topology: options.topology ?? (options.nodes ? undefined : list.topologyPath),
   });
-  const profile = await scanInputs(list, options);
+  const profile = await scanInputs(
+    list,
+    { ...options, slots: wantedSlots(options, topology) },
+    options.byNode ? slotSetsOf(topology) : undefined,
+  );
   return {
     profile: options.redact ? redactProfile(profile) : profile,
     topology,
     files: list.topologyPath === undefined ? list.names : [...list.names, list.topologyPath],
   };
+}
+
+function wantedSlots({ slots, owners = [] }: LoadOptions, topology?: Topology): SlotRange[] | undefined {
+  if (owners.length === 0) return slots;
+  if (!topology)
+    throw new InputError(
+      'no-topology',
+      '--owner needs to know who owns the slots. Give --topology FILE or --nodes N.',
+    );
+  const owned = new Set(owners.flatMap((owner) => slotsIn(findPrimary(topology, owner).slots)));
+  return toRanges(slots ? owned.intersection(new Set(slotsIn(slots))) : owned);
+}
+
+/** The slots of each primary, and those of none. */
+function slotSetsOf(topology?: Topology): SlotRange[][] {
+  if (!topology) return [[[0, SLOT_COUNT - 1]]];
+  return [...topology.primaries.map(({ slots }) => slots), uncoveredSlots(topology)].filter(
+    ({ length }) => length > 0,
+  );
 }
 
 export async function loadTopology({ topology, nodes, tls }: TopologyOptions): Promise<Topology | undefined> {

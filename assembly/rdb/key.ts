@@ -1,6 +1,6 @@
 // One key with its value, and what the records before it said about it.
 import { BATCH_CAPACITY, KeyType } from '../../src/kernel/contract';
-import { Batch, NO_EXPIRY, setFacts } from '../tally/batch';
+import { Batch, NO_ACCESS, NO_EXPIRY, setFacts } from '../tally/batch';
 import { Imports } from './imports';
 import { Allocation } from './memory/allocation';
 import { KeyMemory, NO_TEXT } from './memory/keys';
@@ -16,6 +16,7 @@ let valueOffset: u64 = 0;
 export class Key {
   static database: u32 = 0;
   static expiresAt: i64 = NO_EXPIRY;
+  static access: i32 = NO_ACCESS;
   /** What modules have attached to it. */
   static metadataBytes: u64 = 0;
 
@@ -51,6 +52,8 @@ export class Key {
     inline.always(
       setFacts(row, bytes + Key.metadataBytes, serializedBytes, type, elements, Key.expiresAt, Key.database),
     );
+    Batch.setAccess(row, Key.access);
+    Key.access = NO_ACCESS;
     Key.expiresAt = NO_EXPIRY;
     Key.metadataBytes = 0;
     if (Imports.any && Imports.leavesOut(Text.start, Text.end)) return;

@@ -2,7 +2,7 @@
 // lie in the window, so nothing needs to be resumed and the position can stay in a register. It stops before
 // anything else, and the walker would read all of these to the same effect.
 import { BATCH_CAPACITY, KeyType } from '../../src/kernel/contract';
-import { Batch, NO_EXPIRY, setFacts } from '../tally/batch';
+import { Batch, FIRST_FREQUENCY, NO_ACCESS, NO_EXPIRY, setFacts } from '../tally/batch';
 import { Key } from './key';
 import { Allocation } from './memory/allocation';
 import { KeyMemory, NO_TEXT } from './memory/keys';
@@ -24,10 +24,11 @@ export function readShortStrings(): void {
   for (; row < BATCH_CAPACITY && start + LONGEST_RECORD <= end; row++) {
     let type = start;
     let expiresAt = NO_EXPIRY;
+    Batch.setAccess(row, NO_ACCESS);
     if (load<u8>(start) !== ValueType.String) {
       const expires = load<u8>(start) === Opcode.ExpiryMilliseconds;
       if (expires) expiresAt = load<i64>(start, 1);
-      type = inline.always(pastEvictionHint(expires ? start + 9 : start));
+      type = inline.always(readAccess(expires ? start + 9 : start, row));
       if (load<u8>(type) !== ValueType.String || expiresAt < 0) break;
     }
     const keyLength: u32 = load<u8>(type, 1);
@@ -50,11 +51,19 @@ export function readShortStrings(): void {
   Cursor.moveTo(start);
 }
 
-function pastEvictionHint(at: usize): usize {
+/** Reads an LFU counter or an idle time, if there is one, and returns where the record goes on. */
+function readAccess(at: usize, row: u32): usize {
   const opcode = load<u8>(at);
-  if (opcode === Opcode.Frequency) return at + 2;
-  if (opcode !== Opcode.IdleTime) return at;
   const prefix: u32 = load<u8>(at, 1);
-  if (prefix > u32(Length.FourMore)) return at;
-  return at + (prefix === Length.FourMore ? 6 : 2 + (prefix >> 6));
+  if (opcode === Opcode.Frequency) {
+    Batch.setAccess(row, FIRST_FREQUENCY - prefix);
+    return at + 2;
+  }
+  if (opcode !== Opcode.IdleTime || prefix > u32(Length.FourMore)) return at;
+  if (prefix === Length.FourMore) {
+    Batch.setAccess(row, min<u32>(bswap<u32>(load<u32>(at, 2)), i32.MAX_VALUE));
+    return at + 6;
+  }
+  Batch.setAccess(row, prefix < u32(Length.TwoBytes) ? prefix : ((prefix & 0x3f) << 8) | load<u8>(at, 2));
+  return at + 2 + (prefix >> 6);
 }

@@ -1,7 +1,7 @@
 // Goes through a snapshot's records, a window at a time, and stops wherever the host has something to do.
 import { RdbFault, Stop } from '../../src/kernel/contract';
 import { MAX_KEY_BYTES } from '../limits';
-import { NO_EXPIRY, UNKNOWN_EXPIRY } from '../tally/batch';
+import { FIRST_FREQUENCY, NO_ACCESS, NO_EXPIRY, UNKNOWN_EXPIRY } from '../tally/batch';
 import { WINDOW } from '../window';
 import { Imports, markImportedSlots } from './imports';
 import { Key } from './key';
@@ -57,13 +57,20 @@ function expectRecord(): void {
   EntryCounter.running = false;
   KeyBatch.rows = 0;
   Key.expiresAt = NO_EXPIRY;
+  Key.access = NO_ACCESS;
   Key.metadataBytes = 0;
   Text.clearArena();
 }
 
 /** Whether a walk that began here would go on as this one does, given the same database. */
 export function couldBeginHere(): bool {
-  return stage === Stage.Record && Key.expiresAt === NO_EXPIRY && Key.metadataBytes === 0 && !Imports.any;
+  return (
+    stage === Stage.Record &&
+    Key.expiresAt === NO_EXPIRY &&
+    Key.access === NO_ACCESS &&
+    Key.metadataBytes === 0 &&
+    !Imports.any
+  );
 }
 
 /** Whether the bytes begin with at least this many whole keys. It spoils the walk that was under way. */
@@ -139,12 +146,12 @@ function readOpcode(opcode: Opcode): i32 {
     case Opcode.ExpirySeconds:
       return setExpiry(i64(load<i32>(Cursor.take(4))) * 1000);
     case Opcode.IdleTime:
+      return setAccess(i32(min<u64>(Cursor.number(), i32.MAX_VALUE)));
     case Opcode.EnterpriseIdleTime:
       Cursor.number();
       return proceed(Stage.Record);
     case Opcode.Frequency:
-      Cursor.byte();
-      return proceed(Stage.Record);
+      return setAccess(FIRST_FREQUENCY - Cursor.byte());
     case Opcode.SizeHint:
       Cursor.skipNumbers(2);
       return proceed(Stage.Record);
@@ -211,6 +218,12 @@ function proceed(next: Stage, stop: i32 = Stop.None): i32 {
 function setExpiry(milliseconds: i64): i32 {
   if (!Cursor.commit()) return Stop.NeedsInput;
   Key.expiresAt = milliseconds === -1 ? NO_EXPIRY : max(milliseconds, UNKNOWN_EXPIRY + 1);
+  return Stop.None;
+}
+
+function setAccess(access: i32): i32 {
+  if (!Cursor.commit()) return Stop.NeedsInput;
+  Key.access = access;
   return Stop.None;
 }
 

@@ -33,10 +33,14 @@ export class Slots {
   }
 }
 
-/** Returns how many of the keys have a hash tag. */
-export function assignSlots(rows: u32): u32 {
+/** Gives each key the residue of all its bytes. */
+export function foldKeys(rows: u32): void {
   foldLastBlocks(rows);
   foldLongKeys(rows);
+}
+
+/** Call it after `foldKeys`. Returns how many of the keys have a hash tag. */
+export function assignSlots(rows: u32): u32 {
   const tagCount = foldTags(rows);
   const slotMask = i16x8.splat(<i16>(SLOT_COUNT - 1));
   for (let row: u32 = 0; row < rows; row += 8) {

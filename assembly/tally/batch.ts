@@ -7,6 +7,11 @@ export const PADDING: u32 = 64;
 export const NO_EXPIRY: i64 = i64.MAX_VALUE;
 export const UNKNOWN_EXPIRY: i64 = i64.MIN_VALUE;
 
+// A key's access is its idle time in seconds, under an LRU policy, or one of these.
+export const NO_ACCESS: i32 = -1;
+/** Under an LFU policy it is this less the key's counter. */
+export const FIRST_FREQUENCY: i32 = -2;
+
 export const KEY_START = memory.data(BATCH_CAPACITY * 4, 64);
 export const KEY_END = memory.data(BATCH_CAPACITY * 4, 64);
 export const BYTES = memory.data(BATCH_CAPACITY * 8, 64);
@@ -15,6 +20,8 @@ export const TYPE = memory.data(BATCH_CAPACITY, 64);
 export const ELEMENTS = memory.data(BATCH_CAPACITY * 8, 64);
 export const EXPIRES_AT = memory.data(BATCH_CAPACITY * 8, 64);
 export const DATABASE = memory.data(BATCH_CAPACITY * 8, 64);
+/** Only the snapshot reader sets it. */
+export const ACCESS = memory.data(BATCH_CAPACITY * 4, 64);
 
 /** A key's bytes must stay where they are until its batch has been tallied. */
 export class Batch {
@@ -42,6 +49,9 @@ export class Batch {
   @inline static database(row: u32): u32 {
     return load<u32>(row << 3, DATABASE);
   }
+  @inline static access(row: u32): i32 {
+    return load<i32>(row << 2, ACCESS);
+  }
 
   @inline static setKey(row: u32, start: usize, end: usize): void {
     store<u32>(row << 2, start, KEY_START);
@@ -64,6 +74,9 @@ export class Batch {
   }
   @inline static setDatabase(row: u32, database: u32): void {
     store<u64>(row << 3, database, DATABASE);
+  }
+  @inline static setAccess(row: u32, access: i32): void {
+    store<i32>(row << 2, access, ACCESS);
   }
 }
 

@@ -1,12 +1,10 @@
-// Turns a key into its pattern: `user:1042:profile` becomes `user:*:profile`.
-import { KEPT_NAME_BYTES } from '../../src/kernel/contract';
-import { Bytes, DOT, MINUS, STAR } from '../bytes';
-import { PADDING } from './batch';
+// Replaces what looks like an id in a segment of a key: `1042` becomes `*`, and `tenant42` becomes `tenant*`.
+import { Bytes, CLOSE_BRACE, DOT, MINUS, OPEN_BRACE, SPACE, STAR } from '../bytes';
+import { ANY_DIGIT, ANY_HEX_DIGIT, IdSpans, SAME_BYTE } from './shapes';
 
-export const PATTERN: usize = memory.data(KEPT_NAME_BYTES + 3 * PADDING, 64) + PADDING;
-
-const UNDERSCORE: u8 = 0x5f;
+export const UNDERSCORE: u8 = 0x5f;
 const AT_SIGN: u8 = 0x40;
+const DELETE: u8 = 0x7f;
 
 // What a byte is, as bits that can be ORed over a word. Punctuation has none, and ends a word.
 const DIGIT: u32 = 1;
@@ -19,14 +17,13 @@ const KINDS = memory.data(256, 64);
 /** Words of these lengths or more are ids even without a digit. */
 const HEX_ID_LENGTH: u32 = 8;
 const TOKEN_LENGTH: u32 = 32;
+/** A word up to this long may have a number inside: i18n, k8s. */
+const SHORT_WORD: u32 = 4;
 
-let delimiter: u32;
-let depth: u32;
-
-export function setPatternShape(segmentDelimiter: u8, segments: u32): void {
-  delimiter = segmentDelimiter;
-  depth = segments;
-  for (let byte: u32 = 0; byte < 256; byte++) store<u8>(byte, byte === delimiter ? 0 : kindOf(byte), KINDS);
+/** Returns whether it is a hex digit. */
+export function setDelimiter(delimiter: u8): bool {
+  for (let byte: u32 = 0; byte < 256; byte++) store<u8>(byte, kindOf(byte), KINDS);
+  return (kindOf(delimiter) & (DIGIT | HEX_LETTER)) !== 0;
 }
 
 function kindOf(byte: u32): u32 {
@@ -37,12 +34,9 @@ function kindOf(byte: u32): u32 {
   return (letter < 6 ? HEX_LETTER : OTHER_LETTER) | (byte & 0x20 ? LOWER : UPPER);
 }
 
-/** Writes the pattern of the key's first segments at PATTERN, and returns its length. */
-export function foldIds(start: usize, keyEnd: usize): u32 {
-  const end = min(keyEnd, start + KEPT_NAME_BYTES);
-  let out = PATTERN;
-  let segment = out;
-  let segments: u32 = 1;
+/** Writes the folded segment at `text`, and returns where it ends. That is never longer than the segment. */
+export function foldIds(start: usize, end: usize, text: usize): usize {
+  let out = text;
   let at = start;
   while (at < end) {
     const byte = <u32>load<u8>(at);
@@ -50,53 +44,62 @@ export function foldIds(start: usize, keyEnd: usize): u32 {
       const word = at;
       let kinds: u32 = 0;
       for (let kind: u32; at < end && (kind = load<u8>(load<u8>(at), KINDS)) !== 0; at++) kinds |= kind;
-      out = inline.always(foldWord(word, at, kinds, out, segment));
-    } else if (byte === delimiter) {
-      if (segments++ === depth) break;
-      store<u8>(out++, byte);
-      segment = out;
-      at++;
-    } else if (byte === AT_SIGN && out > segment) {
-      // An address is one id, whatever its parts.
-      store<u8>(segment, STAR);
-      out = segment + 1;
-      at = Bytes.find(at, end, <u8>delimiter);
-    } else {
-      store<u8>(out++, byte);
-      at++;
+      out = inline.always(foldWord(word, at, kinds, out, text));
+      continue;
     }
+    // An e-mail address is one id, whatever its parts, and so is binary data.
+    if ((byte === AT_SIGN && out > text) || byte < SPACE || byte === DELETE) {
+      const opensTag = load<u8>(start) === OPEN_BRACE && byte === AT_SIGN;
+      out = text + <usize>opensTag;
+      store<u8>(out++, STAR);
+      if (load<u8>(end - 1) === CLOSE_BRACE && byte === AT_SIGN) store<u8>(out++, CLOSE_BRACE);
+      break;
+    }
+    store<u8>(out++, byte);
+    at++;
   }
-  return <u32>(out - PATTERN);
+  return out;
 }
 
-function foldWord(start: usize, end: usize, kinds: u32, out: usize, segment: usize): usize {
+function foldWord(start: usize, end: usize, kinds: u32, out: usize, text: usize): usize {
   const length = <u32>(end - start);
   const joiner = load<u8>(out - 1);
   // The parts of a UUID, a date or an IP address make one id.
   const continuesId =
-    out >= segment + 2 &&
+    out >= text + 2 &&
     load<u8>(out - 2) === STAR &&
     (joiner === MINUS || joiner === DOT || joiner === UNDERSCORE);
-  let stemLength: u32 = 0;
-  if (kinds & OTHER_LETTER) stemLength = stemOf(start, end, kinds);
-  else if (!(kinds & DIGIT) && length < HEX_ID_LENGTH && !(continuesId && length === 4)) stemLength = length;
-  if (stemLength === 0 && continuesId) return out - 1;
-  Bytes.copy(out, start, stemLength);
-  store<u8>(out + stemLength, STAR);
-  return out + stemLength + <usize>(stemLength < length);
+  let kept: u32 = 0;
+  if (kinds & OTHER_LETTER) kept = lettersKept(start, end, kinds);
+  else if (length >= HEX_ID_LENGTH || (continuesId && length === 4))
+    IdSpans.add(start, length, ANY_HEX_DIGIT);
+  else if (!(kinds & DIGIT)) kept = length;
+  else if (kinds & HEX_LETTER) {
+    // One digit is what makes it an id.
+    let digit = start;
+    while (!Bytes.isDigit(load<u8>(digit))) digit++;
+    IdSpans.add(start, length, ANY_HEX_DIGIT);
+    IdSpans.add(digit, 1, ANY_DIGIT);
+  }
+  if (kept === 0 && continuesId) return out - 1;
+  Bytes.copy(out, start, kept);
+  store<u8>(out + kept, STAR);
+  return out + kept + <usize>(kept < length);
 }
 
 /** The letters in front of a trailing number, as in `tenant42`; none if the word looks like a random token. */
-function stemOf(start: usize, end: usize, kinds: u32): u32 {
-  let stemEnd = end;
-  while (Bytes.isDigit(load<u8>(stemEnd - 1))) stemEnd--;
-  const length = <u32>(stemEnd - start);
+function lettersKept(start: usize, end: usize, kinds: u32): u32 {
+  let keptEnd = end;
+  while (Bytes.isDigit(load<u8>(keptEnd - 1))) keptEnd--;
+  const length = <u32>(keptEnd - start);
   if (!(kinds & (DIGIT | UPPER))) return length < TOKEN_LENGTH ? length : 0;
   let capitals: u32 = 0;
-  for (let at = start; at < stemEnd; at++) {
+  for (let at = start; at < keptEnd; at++) {
     const kind = load<u8>(load<u8>(at), KINDS);
-    // A short word may have a number inside: i18n, b2b.
-    if (kind & DIGIT && end - start > 4) return 0;
+    if (kind & DIGIT) {
+      if (end - start > SHORT_WORD) return 0;
+      IdSpans.add(at, 1, SAME_BYTE);
+    }
     capitals += <u32>((kind & UPPER) !== 0);
   }
   const mixesCaseAtRandom = (kinds & LOWER) !== 0 && capitals > 2 && capitals * 3 > length;

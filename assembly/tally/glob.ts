@@ -1,5 +1,5 @@
 // The patterns of KEYS and SCAN MATCH: * ? [a-c] [^a] and backslash escapes.
-import { BACKSLASH, MINUS, STAR } from '../bytes';
+import { BACKSLASH, Bytes, MINUS, STAR } from '../bytes';
 
 const QUESTION_MARK: u8 = 0x3f;
 const OPEN_BRACKET: u8 = 0x5b;
@@ -7,14 +7,25 @@ const CLOSE_BRACKET: u8 = 0x5d;
 const CARET: u8 = 0x5e;
 const MISMATCH: usize = 0;
 
-export function matchesGlob(glob: usize, globEnd: usize, key: usize, keyEnd: usize): bool {
+export const NO_CAPTURE: usize = 0;
+
+/** What the star at `capture` stood for in the latest match. */
+export let capturedStart: usize;
+export let capturedEnd: usize;
+
+/** Each star, from left to right, stands for as little as it can. */
+export function matchesGlob(glob: usize, globEnd: usize, key: usize, keyEnd: usize, capture: usize): bool {
   // Only the latest star ever needs another try, so no pattern takes more than quadratic time.
   let afterStar: usize = 0;
   let retryAt: usize = 0;
   while (key < keyEnd) {
     if (glob < globEnd && load<u8>(glob) === STAR) {
+      if (glob === capture) capturedStart = capturedEnd = key;
       afterStar = ++glob;
-      if (afterStar === globEnd) return true;
+      if (afterStar === globEnd) {
+        if (afterStar === capture + 1) capturedEnd = keyEnd;
+        return true;
+      }
       retryAt = key;
       continue;
     }
@@ -22,10 +33,21 @@ export function matchesGlob(glob: usize, globEnd: usize, key: usize, keyEnd: usi
     if (glob !== MISMATCH) continue;
     if (afterStar === 0) return false;
     glob = afterStar;
-    key = ++retryAt;
+    key = inline.always(nextTry(load<u8>(glob), retryAt + 1, keyEnd));
+    retryAt = key;
+    if (afterStar === capture + 1) capturedEnd = key;
   }
-  while (glob < globEnd && load<u8>(glob) === STAR) glob++;
+  for (; glob < globEnd && load<u8>(glob) === STAR; glob++) {
+    if (glob === capture) capturedStart = capturedEnd = key;
+  }
   return glob === globEnd;
+}
+
+/** The first place from `at` on where the item after a star could match. */
+function nextTry(item: u8, at: usize, keyEnd: usize): usize {
+  return item === QUESTION_MARK || item === OPEN_BRACKET || item === BACKSLASH
+    ? at
+    : Bytes.find(at, keyEnd, item);
 }
 
 /** Returns where the pattern goes on if its next item takes the byte. */

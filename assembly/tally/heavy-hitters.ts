@@ -4,6 +4,7 @@
 import { HitterField, HittersHeader, KEPT_NAME_BYTES } from '../../src/kernel/contract';
 import { SLOT_COUNT } from '../limits';
 import { Bytes } from '../bytes';
+import { Hash } from './hash';
 import { Load } from './load';
 
 const CAPACITY: u32 = 16384;
@@ -188,13 +189,10 @@ export class HeavyHitters {
 }
 
 function hashOf(residue: v128): u32 {
-  const mixed =
-    <u64>i64x2.extract_lane(residue, 0) * 0x9e3779b97f4a7c15 + <u64>i64x2.extract_lane(residue, 1);
-  return <u32>(((mixed ^ (mixed >> 32)) * 0xd6e8feb86659fd93) >> 32);
+  return <u32>(Hash.of(residue) >> 32);
 }
 
 export const TAGS = changetype<HeavyHitters>(memory.data(TABLE_BYTES, 64));
-export const PREFIXES = changetype<HeavyHitters>(memory.data(TABLE_BYTES, 64));
 
 /**
  * Writes the heaviest entries at `to`, as `HittersHeader` says, and returns the length of it all.

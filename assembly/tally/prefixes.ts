@@ -1,85 +1,123 @@
-// Folding a key costs more than all the rest of its tally, so past the first keys only a sample is folded:
-// one small key at random from each run of ONE_IN, which stands for the run, and every large key, for itself.
-import { PREFIX_SAMPLE_ONE_IN } from '../../src/kernel/contract';
+// Counts every key under its pattern: its first segments, with `*` for each id.
+//
+// Working out a pattern (fold-ids.ts) costs more than all the rest of a key's tally, so most keys get theirs from
+// a cache (shapes.ts). Ids that do not look like ids are found by the host, which sees that a segment has too many
+// values (src/profile/prefixes.ts). It hands those folds back, and they are applied here to keep the table small.
+import { KEPT_NAME_BYTES, MAX_NAME_BYTES } from '../../src/kernel/contract';
+import { Segment, SegmentForm } from '../../src/model/encodings';
+import { Bytes, CLOSE_BRACE, DOT, MINUS, OPEN_BRACE, STAR } from '../bytes';
+import { drainPrefixes } from '../host';
 import { LISTED_BYTES, ROW_LIST, Rows } from '../rows';
-import { Crc16 } from '../slot/crc16';
-import { Batch, BYTES } from './batch';
-import { foldIds, PATTERN } from './fold-ids';
-import { PREFIXES } from './heavy-hitters';
-import { Load } from './load';
+import { Batch, PADDING } from './batch';
+import { foldIds, setDelimiter, UNDERSCORE } from './fold-ids';
+import { NAME_TABLE_BYTES, NameTable, NOT_FOUND } from './name-table';
+import { clearShapes, findShape, IdSpans, lookUpShapes, rememberShape } from './shapes';
+import { PREFIXES, ROW_NAMES } from './usage';
 
-/** A dump may begin with its largest keys, and those must not pass for small. */
-const HIGHEST_FIRST_BAR: u64 = 4096;
+const SLASH: u8 = 0x2f;
+const LOWER_A: u8 = 0x61;
+const LEAST_STEM_LETTERS: u32 = 3;
 
-let exactKeysLeft: f64;
-let random: u32;
-/** Rows until the next one that is sampled, and from there to the end of its run. */
-let untilSample: u32;
-let afterSample: u32;
-/** Keys above this are large. It follows the data from batch to batch, so that they stay few. */
-let largeBytes: u64;
-/** The highest that bar has stood, or -1 if every key was counted. */
-export let largestSampledBytes: f64;
+/** The pattern being made, in the form that `Segment` describes. The host writes a fold here too. */
+export const PATTERN: usize = memory.data(MAX_NAME_BYTES + 2 * PADDING, 64) + PADDING;
 
-export function resetPrefixes(exactKeys: f64, seed: u32): void {
-  PREFIXES.reset();
-  exactKeysLeft = exactKeys;
-  random = seed;
-  afterSample = 0;
-  untilSample = nextGap();
-  largeBytes = 0;
-  largestSampledBytes = -1;
+/** Each is the start of a pattern, up to a segment that the host has folded. */
+const FOLDS = changetype<NameTable>(memory.data(NAME_TABLE_BYTES, 64));
+/** A bit for each position, modulo 32, at which there is a fold. */
+let foldedPositions: u32;
+
+let delimiter: u8;
+let depth: u32;
+let usesShapes: bool;
+/** The host wants to look for new folds once there are this many patterns. */
+let mostPatterns: u32;
+
+export function setPatternShape(segmentDelimiter: u8, segments: u32): void {
+  delimiter = segmentDelimiter;
+  depth = segments;
+  // A shape lets any hex digit stand for another.
+  usesShapes = !setDelimiter(delimiter);
+}
+
+/** Empties the table, and forgets the folds. */
+export function restartPrefixes(patterns: u32): void {
+  PREFIXES.clear();
+  FOLDS.clear();
+  clearShapes();
+  foldedPositions = 0;
+  mostPatterns = patterns;
+}
+
+/** Takes `length` bytes at PATTERN, whose last segment is at `position`, counted from 0. */
+export function addFold(length: u32, position: u32): void {
+  if (FOLDS.isFull()) return;
+  FOLDS.numberOf(PATTERN, length);
+  foldedPositions |= 1 << position;
 }
 
 export function countPrefixes(rows: u32): void {
-  const exactRows = <u32>min<f64>(rows, exactKeysLeft);
-  exactKeysLeft -= exactRows;
-  for (let row: u32 = 0; row < exactRows; row++) countPrefix(row, 1);
-
-  if (exactRows === rows) return;
-
-  if (largestSampledBytes < 0) largeBytes = firstBar(rows);
-  let bar = largeBytes - (largeBytes >> 5);
-  let listEnd = Rows.above(BYTES, rows, bar);
-  // By one step only, so that a run of really large keys is still counted.
-  if (areMany(listEnd, rows)) listEnd = Rows.above(BYTES, rows, (bar = raised(bar)));
-  largeBytes = bar;
-  largestSampledBytes = max(largestSampledBytes, <f64>bar);
+  const listEnd = lookUpShapes(rows);
   for (let list = ROW_LIST; list < listEnd; list += LISTED_BYTES) {
-    if (Rows.at(list) >= exactRows) countPrefix(Rows.at(list), 1);
+    const row = Rows.at(list);
+    let name = findShape(row);
+    if (name === NOT_FOUND) {
+      name = PREFIXES.names().numberOf(PATTERN, writePattern(Batch.keyStart(row), Batch.keyEnd(row)));
+      if (usesShapes) rememberShape(row, name);
+    }
+    store<u32>(row << 2, name, ROW_NAMES);
   }
-  let row = exactRows + untilSample;
-  for (; row < rows; row += 1 + nextGap()) {
-    if (Batch.bytes(row) <= bar) countPrefix(row, PREFIX_SAMPLE_ONE_IN);
+  PREFIXES.count(rows);
+  if (PREFIXES.isFull() || PREFIXES.names().count >= mostPatterns) drainPrefixes();
+}
+
+/** Returns its length. */
+function writePattern(start: usize, keyEnd: usize): u32 {
+  const end = min(keyEnd, start + KEPT_NAME_BYTES);
+  let out = PATTERN;
+  IdSpans.clear();
+  for (let position: u32 = 0; position < depth && start <= end; position++) {
+    const segment = out;
+    const text = segment + Segment.Text;
+    const segmentEnd = Bytes.find(start, end, delimiter);
+    out = inline.always(foldIds(start, segmentEnd, text));
+    // The rest of a very long key is not looked at.
+    if (segmentEnd === end && end < keyEnd && load<u8>(out - 1) !== STAR) store<u8>(out++, STAR);
+    const stem = inline.always(stemLength(text, out));
+    const form = stem > 0 ? SegmentForm.HasStem : Bytes.find(text, out, STAR) < out ? SegmentForm.HasId : 0;
+    const closes = out > text && load<u8>(out - 1) === CLOSE_BRACE;
+    store<u8>(
+      segment,
+      form | (closes ? SegmentForm.ClosesTag : 0) | (segmentEnd < end ? SegmentForm.Continues : 0),
+    );
+    if (foldedPositions & (1 << position)) out = applyFolds(segment, stem, out);
+    else store<u8>(segment, Segment.NO_STEM + stem, Segment.Stem);
+    start = segmentEnd + 1;
   }
-  untilSample = row - rows;
+  return <u32>(out - PATTERN);
 }
 
-/** Climbing a step for each batch, the bar would let thousands of small keys through at first. */
-function firstBar(rows: u32): u64 {
-  let bar: u64 = 0;
-  while (bar < HIGHEST_FIRST_BAR && areMany(Rows.above(BYTES, rows, bar), rows)) bar = raised(bar);
-  return bar;
+/** A stem is `{`, or a word in lower case with the punctuation after it, as in `user_`. */
+function stemLength(text: usize, end: usize): u32 {
+  if (text < end && load<u8>(text) === OPEN_BRACE) return 1;
+  const isLetter = i8x16.lt_u(i8x16.sub(v128.load(text), i8x16.splat(LOWER_A)), i8x16.splat(26));
+  const letters = <u32>ctz(~i8x16.bitmask(isLetter));
+  if (text + letters + 1 >= end || letters < LEAST_STEM_LETTERS || letters >= Segment.LONGEST_STEM) return 0;
+  const next = load<u8>(text + letters);
+  return next === UNDERSCORE || next === MINUS || next === DOT || next === SLASH ? letters + 1 : 0;
 }
 
-function areMany(listEnd: usize, rows: u32): bool {
-  return ((listEnd - ROW_LIST) / LISTED_BYTES) * PREFIX_SAMPLE_ONE_IN > rows / 2;
+/** Sets the segment's stem, and returns its end. */
+function applyFolds(segment: usize, stem: u32, end: usize): usize {
+  if (inline.always(tryFold(segment, 0))) return segment + Segment.Text + 1;
+  return stem > 0 && tryFold(segment, stem) ? segment + Segment.Text + stem + 1 : end;
 }
 
-function raised(bar: u64): u64 {
-  return bar + (bar >> 3) + 1;
-}
-
-function nextGap(): u32 {
-  random = random * 1664525 + 1013904223;
-  const place = <u32>((<u64>random * PREFIX_SAMPLE_ONE_IN) >> 32);
-  const gap = afterSample + place;
-  afterSample = PREFIX_SAMPLE_ONE_IN - 1 - place;
-  return gap;
-}
-
-function countPrefix(row: u32, weight: f64): void {
-  const length = foldIds(Batch.keyStart(row), Batch.keyEnd(row));
-  const residue = length === 0 ? i64x2.splat(0) : Crc16.residue(PATTERN, PATTERN + length);
-  PREFIXES.add(PATTERN, length, residue, 0, f64x2.mul(Load.ofKey(Batch.bytes(row)), f64x2.splat(weight)));
+function tryFold(segment: usize, stem: u32): bool {
+  const mark = segment + Segment.Text + stem;
+  const replaced = load<u8>(mark);
+  store<u8>(segment, Segment.NO_STEM + stem, Segment.Stem);
+  store<u8>(mark, Segment.FOLDED);
+  if (FOLDS.find(PATTERN, <u32>(mark + 1 - PATTERN)) !== NOT_FOUND) return true;
+  store<u8>(mark, replaced);
+  return false;
 }

@@ -3,17 +3,17 @@
 //
 // - balance.ts compares each primary with its fair share, and causes.ts explains the heavy ones;
 // - slot-load.ts describes the slots, whoever owns them;
-// - contents.ts ranks keys, hash tags and prefixes, and breaks the load down by type, size and expiry;
+// - contents.ts ranks keys and hash tags, and breaks the load down by type, size and expiry;
+// - usage.ts gives the prefixes and the groups;
 // - warnings.ts says what is wrong with the cluster or the input.
 //
 // slot-lookup.ts stands apart: it is the `slot` command, which needs no profile.
 import { nameFields, toByteString } from '../model/name.ts';
 import type { Profile, Source } from '../profile/profile.ts';
-import { isFiltered } from '../profile/profile.ts';
 import type { Primary, Topology } from '../topology/topology.ts';
 import { UNCOVERED, uncoveredSlots } from '../topology/topology.ts';
 import { judgeBalance, nodeLoads } from './balance.ts';
-import { byExpiry, bySize, byType, topKeys, topPrefixes, topTags } from './contents.ts';
+import { byExpiry, bySize, byType, topKeys, topTags } from './contents.ts';
 import { loadOver, toAmount } from './loads.ts';
 import {
   missingPrimaries,
@@ -27,6 +27,9 @@ import type { Analysis, AnalyzedInput } from './result.ts';
 import { heaviestSlots, slotAmounts, slotDetails, slotDistribution } from './slot-load.ts';
 import type { AnalysisContext } from './context.ts';
 import { createContext } from './context.ts';
+import { noLoad } from '../profile/counts.ts';
+import { filtersOf, isFiltered } from '../profile/scope.ts';
+import { describeUsage, usageWarnings } from './usage.ts';
 
 const DEFAULT_TOP = 20;
 
@@ -46,6 +49,7 @@ export function analyze(profile: Profile, topology?: Topology, options: AnalyzeO
   const uncovered = topology && context.owners.includes(UNCOVERED) ? uncoveredSlots(topology) : [];
   const total = loadOver(profile.slots);
   const uncoveredLoad = amount(loadOver(profile.slots, uncovered));
+  const usage = describeUsage(context);
   return {
     kind: 'analysis',
     measure: context.measure,
@@ -67,8 +71,11 @@ export function analyze(profile: Profile, topology?: Topology, options: AnalyzeO
     topKeys: topKeys(context, profile.topKeys, 'bytes'),
     longestKeys: topKeys(context, profile.longestKeys, 'elements'),
     topTags: topTags(context),
-    topPrefixes: topPrefixes(context),
-    untracked: { tag: amount(profile.tags.missed), prefix: amount(profile.prefixes.missed) },
+    ...usage,
+    untracked: {
+      tag: amount(profile.tags.missed),
+      prefix: amount(profile.sampledPrefixes?.missed ?? noLoad()),
+    },
     byType: byType(context),
     bySize: bySize(context),
     byExpiry: byExpiry(context),
@@ -81,6 +88,7 @@ export function analyze(profile: Profile, topology?: Topology, options: AnalyzeO
       ...partialDumpWarnings(missing),
       ...topologyWarnings(context.topology, uncovered, uncoveredLoad),
       ...databaseWarnings(profile),
+      ...usageWarnings(context, usage),
       ...shortListWarnings(profile, total.keys, context.top),
     ],
     slots: slotAmounts(context, profile.slots),
@@ -107,8 +115,9 @@ function withoutTags(context: AnalysisContext, missing: readonly Primary[]): Ana
 }
 
 function filter({ profile: { scope, filteredOut }, amount }: AnalysisContext): Analysis['filter'] {
-  const { match, databases, types, expired } = scope;
-  return isFiltered(scope) ? { match, databases, types, expired, leftOut: amount(filteredOut) } : null;
+  if (!isFiltered(scope)) return null;
+  const match = scope.match?.length === 1 ? scope.match[0] : scope.match;
+  return { ...filtersOf(scope), match, leftOut: amount(filteredOut) };
 }
 
 function analyzedInput(source: Source): AnalyzedInput {

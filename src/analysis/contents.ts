@@ -1,13 +1,13 @@
-// What the data is made of: the largest keys, hash tags and prefixes, and the load by type, size and expiry.
+// What the data is made of: the largest keys and hash tags, and the load by type, size and expiry.
 import type { Fact } from '../model/key-facts.ts';
 import { KEY_TYPES } from '../model/key-facts.ts';
 import { nameFields } from '../model/name.ts';
-import type { HeavyHitter, HeavyHitters, Load, PrefixSampling, RankedKey } from '../profile/counts.ts';
+import type { HeavyHitter, HeavyHitters, Load, RankedKey } from '../profile/counts.ts';
 import { noLoad } from '../profile/counts.ts';
 import { knows } from '../profile/profile.ts';
 import type { AnalysisContext } from './context.ts';
 import { heavierFirst } from './loads.ts';
-import type { Analysis, ExpiryClass, TopKey, TopPrefix, TopTag } from './result.ts';
+import type { Analysis, ExpiryClass, TopKey, TopTag } from './result.ts';
 
 /** A ranking by a fact that some input lacks would mislead, so it is left empty. */
 export function topKeys(
@@ -42,25 +42,8 @@ export function topTags(context: AnalysisContext): TopTag[] {
   }));
 }
 
-export function topPrefixes(context: AnalysisContext): TopPrefix[] {
-  return heaviest(context, context.profile.prefixes).map((prefix) => ({
-    ...nameFields('prefix', prefix),
-    ...context.amount(prefix),
-    missed: context.amount(prefix.missed),
-    margin: context.amount(samplingMargin(prefix, context.profile.prefixSampling)),
-  }));
-}
-
 function heaviest({ measure, top }: AnalysisContext, { entries }: HeavyHitters): HeavyHitter[] {
   return entries.toSorted(heavierFirst(measure)).slice(0, top);
-}
-
-/** Three standard deviations at most: a sampled key of size s adds (oneIn - 1) s² to the variance. */
-export function samplingMargin({ keys, bytes }: Load, { oneIn, largestBytes }: PrefixSampling): Load {
-  return {
-    keys: Math.ceil(3 * Math.sqrt((oneIn - 1) * keys)),
-    bytes: Math.ceil(3 * Math.sqrt((oneIn - 1) * largestBytes * bytes)),
-  };
 }
 
 /** In the order of `ExpiryCounts.remaining`. */

@@ -2,9 +2,10 @@
 import type { Warning } from '../model/errors.ts';
 import type { KeyType } from '../model/key-facts.ts';
 import type { NameFields } from '../model/name.ts';
-import type { Scope, Source } from '../profile/profile.ts';
+import type { Source } from '../profile/profile.ts';
 import type { SlotRange } from '../model/slots.ts';
 import type { Migration, Primary } from '../topology/topology.ts';
+import type { Filters } from '../profile/scope.ts';
 
 /** What balance is judged by: bytes where the input has sizes, otherwise keys. */
 export type Measure = 'bytes' | 'keys';
@@ -107,8 +108,31 @@ export type TopKey = NameFields<'key'> & {
 /** The true load is at least the one given and at most `missed` more. */
 export type TopTag = NameFields<'tag'> & Amount & { slot: number; owner: string | null; missed: Amount };
 
-/** As for a tag, and where small keys were sampled, give or take `margin` (three sigma). */
-export type TopPrefix = NameFields<'prefix'> & Amount & { missed: Amount; margin: Amount };
+/** What a prefix or a group is made of. Each is null where the input does not tell. */
+export interface UsageDetails {
+  withoutTtl: Amount | null;
+  /** Idle for 7 days or more under an LRU policy, or with an LFU counter of 0. */
+  cold: Amount | null;
+  /** Heaviest first. */
+  byType: (Amount & { type: KeyType })[] | null;
+  /** The primaries that own any of its keys, in the order of the topology. Empty without one. */
+  nodes: (Amount & { id: string })[] | null;
+}
+
+/**
+ * The prefix is a glob that `--match` takes. Its figures are exact, except from a profile of version 1: there
+ * the true load may be `missed` more, give or take `margin` (three sigma).
+ */
+export type TopPrefix = NameFields<'prefix'> & Amount & UsageDetails & { missed: Amount; margin: Amount };
+
+export type PrefixBranch = TopPrefix & {
+  /** Heaviest first. */
+  children: PrefixBranch[];
+  /** The light children that were left out. With them, the children add up to this prefix. */
+  others: Amount & { prefixes: number };
+};
+
+export type GroupLoad = NameFields<'name'> & Amount & UsageDetails;
 
 export type ExpiryClass = 'expired' | 'hour' | 'day' | 'week' | 'month' | 'later';
 
@@ -173,7 +197,12 @@ export interface Analysis {
   /** Collections with the most elements. */
   longestKeys: TopKey[];
   topTags: TopTag[];
+  /** The heaviest ends of the tree's branches. No key is in two of them. */
   topPrefixes: TopPrefix[];
+  /** The top prefixes, heaviest first, as far as there is room. Empty for a profile of version 1. */
+  prefixTree: PrefixBranch[];
+  /** All of them, heaviest first. Empty unless the scan was given patterns. */
+  groups: GroupLoad[];
   /** No tag or prefix that the scan lost track of holds more than this. */
   untracked: { tag: Amount; prefix: Amount };
   /** Each breakdown is null where the input lacks the fact, and leaves out empty classes. */
@@ -183,7 +212,13 @@ export interface Analysis {
   byExpiry: ExpiryBreakdown | null;
   withoutTags: WithoutTags | null;
   /** Null if every key was counted. */
-  filter: (Pick<Scope, 'match' | 'databases' | 'types' | 'expired'> & { leftOut: Amount }) | null;
+  filter:
+    | (Omit<Filters, 'match'> & {
+        /** One glob stands alone, and several in a list. */
+        match?: string | string[];
+        leftOut: Amount;
+      })
+    | null;
   inputs: AnalyzedInput[];
   warnings: Warning[];
   slots: SlotAmounts;

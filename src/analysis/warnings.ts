@@ -4,7 +4,8 @@ import { counted, formatCount } from '../model/quantities.ts';
 import type { SlotRange } from '../model/slots.ts';
 import { countSlots, sumOver } from '../model/slots.ts';
 import type { Profile } from '../profile/profile.ts';
-import { isFiltered, knows } from '../profile/profile.ts';
+import { knows } from '../profile/profile.ts';
+import { isFiltered } from '../profile/scope.ts';
 import type { ClusterNode, Primary, Topology } from '../topology/topology.ts';
 import type { Amount } from './result.ts';
 

@@ -8,7 +8,7 @@ import { type Chunks, streamSource } from '../io/source.ts';
 import { createKernel } from '../kernel/kernel.ts';
 import type { TallySettings } from '../kernel/tally/index.ts';
 import { CheckError } from '../model/errors.ts';
-import { sumOver } from '../model/slots.ts';
+import { SLOT_COUNT, sumOver } from '../model/slots.ts';
 import { slotHistogram } from './histogram.ts';
 import type { Comparison } from './result.ts';
 import type { Histograms, Sample } from './sample.ts';
@@ -75,7 +75,7 @@ export async function compareKernel({ keys }: Sample): Promise<Comparison> {
 export async function compareEndToEnd(sample: Sample): Promise<Comparison> {
   const wasm = await timeScan(TABLE_FORMAT, sample.text, sample.dialect, {
     name: 'sample',
-    exactPrefixKeys: 0,
+    slotSets: [[[0, SLOT_COUNT - 1]]],
   });
   return compare(
     'the scanner and csv-parse',

@@ -1,16 +1,16 @@
 // Growth: measured between an older profile and the present one, and compounded into each primary's forecast.
-import { isDeepStrictEqual } from 'node:util';
-import { samplingMargin } from '../analysis/contents.ts';
 import { measureOf } from '../analysis/loads.ts';
 import type { Measure } from '../analysis/result.ts';
 import { listAddresses, missingPrimaries } from '../analysis/warnings.ts';
 import { InputError } from '../model/errors.ts';
-import { compareNames, nameFields } from '../model/name.ts';
+import { nameFields } from '../model/name.ts';
 import { sumOver } from '../model/slots.ts';
-import type { HeavyHitter } from '../profile/counts.ts';
 import type { Profile } from '../profile/profile.ts';
 import type { Topology } from '../topology/topology.ts';
 import type { MeasuredGrowth, MemoryParts, NodeCapacity, NodeStatus, PrefixTrend, Trend } from './result.ts';
+import { prefixRows } from '../profile/prefix-tree.ts';
+import { sameKeys } from '../profile/scope.ts';
+import { parseDuration } from '../model/quantities.ts';
 
 export interface GrowthOptions {
   /** An older profile of the same cluster, to measure growth from. */
@@ -79,15 +79,7 @@ function requireComparable(older: Profile, profile: Profile, topology: Topology)
     throw new InputError('not-comparable', `Growth cannot be measured: ${cause}`);
   };
   if (sumOver(older.slots.keys) === 0) refuse('the older input has no keys. Give a rate with --growth.');
-  const [then, now] = [older, profile].map(({ scope }) => [
-    scope.match,
-    scope.databases,
-    scope.types,
-    scope.expired,
-    scope.prefixDelimiter ?? ':',
-    scope.prefixDepth ?? 3,
-  ]);
-  if (!isDeepStrictEqual(then, now)) {
+  if (!sameKeys(older.scope, profile.scope)) {
     refuse('the two inputs were scanned with different filters or prefix settings. Scan both alike.');
   }
   for (const [name, one, other] of [
@@ -105,46 +97,24 @@ function requireComparable(older: Profile, profile: Profile, topology: Topology)
 
 /** Lists a prefix only if it gained more than the error of its two counts. */
 function growingPrefixes(older: Profile, profile: Profile, measure: Measure, trend: TrendOf): PrefixTrend[] {
-  const identity = ({ name, nameLength }: HeavyHitter): string => `${nameLength} ${name}`;
-  const error = ({ prefixes, prefixSampling }: Profile, prefix: HeavyHitter | undefined): number =>
-    prefix
-      ? prefix.missed[measure] + samplingMargin(prefix, prefixSampling)[measure]
-      : prefixes.missed[measure];
-  const earlier = new Map(older.prefixes.entries.map((prefix) => [identity(prefix), prefix]));
-  return profile.prefixes.entries
+  return prefixRows([older, profile])
     .map((prefix) => {
-      const was = earlier.get(identity(prefix));
-      const before = was?.[measure] ?? 0;
-      return {
-        prefix,
-        before,
-        gain: prefix[measure] - before,
-        margin: error(older, was) + error(profile, prefix),
-      };
+      const [before, now] = prefix.loads.map((load) => load[measure]);
+      const margin = [...prefix.missed, ...prefix.margins].reduce((sum, error) => sum + error[measure], 0);
+      return { ...nameFields('prefix', prefix), ...trend(before, now), margin };
     })
-    .filter(({ gain, margin }) => gain > margin)
-    .sort((a, b) => b.gain - a.gain || compareNames(a.prefix, b.prefix))
-    .map(({ prefix, before, margin }) => ({
-      ...nameFields('prefix', prefix),
-      ...trend(before, prefix[measure]),
-      margin,
-    }));
+    .filter(({ before, now, margin }) => now - before > margin)
+    .sort((a, b) => b.now - b.before - (a.now - a.before));
 }
 
 const DAYS_IN_MONTH = 365.25 / 12;
 const DAY_MS = 86_400_000;
-const UNIT_DAYS: Record<string, number> = { h: 1 / 24, d: 1, w: 7, mo: DAYS_IN_MONTH, y: 365.25 };
 /** The shortest time between two profiles. Over less, passing changes would be compounded into a month's growth. */
 export const LEAST_DAYS = 1 / 24;
 
 /** Reads `12h`, `30d`, `6 weeks` or `3mo` as days. */
 export function parseInterval(text: string): number {
-  const match = /^(\d+(?:\.\d+)?)\s*(h(?:ours?)?|d(?:ays?)?|w(?:eeks?)?|mo(?:nths?)?|y(?:ears?)?)$/.exec(
-    text.trim().toLowerCase(),
-  );
-  if (!match)
-    throw new InputError('bad-interval', `"${text}" is not a length of time. Write it like 30d, 6w or 3mo.`);
-  return Number(match[1]) * UNIT_DAYS[match[2].startsWith('mo') ? 'mo' : match[2][0]];
+  return (parseDuration(text) * 1000) / DAY_MS;
 }
 
 /** The mean over the sources, in Unix milliseconds, if each has a time. */

@@ -8,7 +8,7 @@ import type { SlotRange } from '../model/slots.ts';
 import { SLOT_COUNT, slotsIn, sumOver } from '../model/slots.ts';
 import type { Load } from '../profile/counts.ts';
 import type { Profile, Source } from '../profile/profile.ts';
-import { isFiltered } from '../profile/profile.ts';
+import { isFiltered } from '../profile/scope.ts';
 import type { TableCost } from '../servers/keyspace.ts';
 import { layoutOf } from '../servers/keyspace.ts';
 import type { ServerVersion } from '../servers/version.ts';

@@ -1,7 +1,7 @@
 // Why a capacity report may not describe the cluster as it is.
 import type { Warning } from '../model/errors.ts';
 import type { Profile } from '../profile/profile.ts';
-import { isFiltered } from '../profile/profile.ts';
+import { isFiltered } from '../profile/scope.ts';
 import { counted, formatBytes, formatCount } from '../model/quantities.ts';
 import type { Topology } from '../topology/topology.ts';
 import { uncoveredSlots } from '../topology/topology.ts';

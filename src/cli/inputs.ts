@@ -13,10 +13,10 @@ import { InputError } from '../model/errors.ts';
 import { KEY_TYPES } from '../model/key-facts.ts';
 import { load } from '../load.ts';
 import { MAX_THREADS, MAX_TOP } from '../model/limits.ts';
-import { SLOT_COUNT } from '../model/slots.ts';
+import { SLOT_COUNT, type SlotRange } from '../model/slots.ts';
 import { refuseOverwriting } from './output.ts';
 import { withProgress } from './progress.ts';
-import { instant, listed, oneOf, repeated, wholeNumber } from './values.ts';
+import { duration, instant, listed, oneOf, repeated, size, slotRanges, wholeNumber } from './values.ts';
 
 export interface TlsFlags {
   cacert?: string;
@@ -24,8 +24,27 @@ export interface TlsFlags {
   key?: string;
 }
 
+/** What a command needs of the scan, which is faster the less that is. */
+export type ScanNeeds = Pick<LoadOptions, 'skip' | 'byNode'>;
+
 export interface InputFlags
-  extends TlsFlags, Omit<LoadOptions, 'databases' | 'types' | 'dropTags' | 'tls' | 'onProgress'> {
+  extends
+    TlsFlags,
+    Omit<
+      LoadOptions,
+      | 'databases'
+      | 'types'
+      | 'slots'
+      | 'owners'
+      | 'groups'
+      | 'dropTags'
+      | 'tls'
+      | 'onProgress'
+      | keyof ScanNeeds
+    > {
+  slot?: SlotRange[];
+  owner?: string[];
+  group?: string[];
   db?: number[];
   type?: KeyType[];
   dropTag?: string[];
@@ -75,13 +94,27 @@ export function addInputFlags(command: Command): Command {
       'length of the lists of keys, tags and prefixes (default: 20; a profile keeps 100)',
       wholeNumber(0, MAX_TOP),
     )
-    .option('--redact', 'hide key names, hash tags and prefixes')
+    .option('--redact', 'hide key names, hash tags, prefixes and groups')
     .option(
       '--threads <count>',
       'threads to scan with (default: all cores, for a large input)',
       wholeNumber(1, MAX_THREADS),
     )
-    .option('--match <glob>', 'count only keys that match, as in SCAN MATCH')
+    .option('--prefix-delimiter <char>', 'what separates the parts of a key (default: ":")')
+    .option('--prefix-depth <count>', 'parts in a prefix (default: 5)', wholeNumber(1, 64));
+  return addFormatFlags(addFilterFlags(command));
+}
+
+export function addFilterFlags(command: Command): Command {
+  return command
+    .optionsGroup('Filters:')
+    .option('--match <glob>', 'count only keys that match, as in SCAN MATCH; repeatable', repeated(String))
+    .option('--exclude <glob>', 'leave out keys that match; repeatable', repeated(String))
+    .option('--slot <slots>', 'count only these slots, as in 0-99,5000', slotRanges)
+    .option('--owner <node>', "count only this primary's slots; repeatable", listed(String))
+    .option('--min-size <size>', 'count only keys of at least this size, such as 1mb', size)
+    .option('--without-ttl', 'count only keys that never expire')
+    .option('--idle <time>', 'count only keys unused for this long, such as 30d', duration)
     .option('--db <numbers>', 'count only these databases', listed(wholeNumber(0, 2 ** 31)))
     .option(
       '--type <types>',
@@ -93,11 +126,17 @@ export function addInputFlags(command: Command): Command {
       'count only the expired keys, or all but them',
       oneOf(['only', 'exclude']),
     )
-    .option('--as-of <date>', "judge expiry at this time (default: the snapshot's own)", instant)
-    .option('--prefix-delimiter <char>', 'what separates the parts of a key (default: ":")')
-    .option('--prefix-depth <count>', 'parts in a prefix (default: 3)', wholeNumber(1, 64))
-    .option('--exact-prefixes', 'count the prefix of every key, even in a large dump');
-  return addFormatFlags(command);
+    .option('--as-of <date>', "judge expiry at this time (default: the snapshot's own)", instant);
+}
+
+export function addGroupFlag(command: Command): Command {
+  return command
+    .optionsGroup('Groups:')
+    .option(
+      '--group <pattern>',
+      "add up the keys by the part that (*) marks, as in 'tenant:(*):*'; repeatable",
+      repeated(String),
+    );
 }
 
 export function escapeOption(): Option {
@@ -125,10 +164,18 @@ export function formatOptions<Flags extends FormatOptions>(flags: Flags): Flags 
   return { ...flags, header: flags.header === false ? false : undefined };
 }
 
-export async function loadInputs(inputs: string[], flags: InputFlags): Promise<Loaded> {
+export async function loadInputs(
+  inputs: string[],
+  flags: InputFlags,
+  needs: ScanNeeds = {},
+): Promise<Loaded> {
   const loaded = await withProgress((show) =>
     load(inputs, {
       ...formatOptions(flags),
+      ...needs,
+      slots: flags.slot,
+      owners: flags.owner,
+      groups: flags.group,
       databases: flags.db,
       types: flags.type,
       dropTags: flags.dropTag,

@@ -1,7 +1,8 @@
 // Parsers for the values of flags.
 import { InvalidArgumentError } from 'commander';
-import { parsePercent, parseSize } from '../model/quantities.ts';
+import { parseDuration, parsePercent, parseSize } from '../model/quantities.ts';
 import { SlotscopeError } from '../model/errors.ts';
+import { parseRanges, SLOT_COUNT, type SlotRange } from '../model/slots.ts';
 
 type Parser<Value> = (text: string) => Value;
 
@@ -17,6 +18,8 @@ export function flagValue<Value>(parse: Parser<Value>): Parser<Value> {
 }
 
 export const size = flagValue(parseSize);
+/** In seconds. */
+export const duration = flagValue(parseDuration);
 export const percent = flagValue(parsePercent);
 
 export function wholeNumber(least: number, most = Number.MAX_SAFE_INTEGER): Parser<number> {
@@ -47,6 +50,13 @@ export function instant(text: string): number {
   const time = match ? Date.parse(`${match[1]}T${match[2] ?? '00:00'}${match[3] ?? 'Z'}`) : NaN;
   if (Number.isNaN(time)) throw new InvalidArgumentError('Write it like 2027-01-31 or 2027-01-31T12:00:00Z.');
   return time;
+}
+
+/** For a flag such as `0-99,5000`, which may be given several times. */
+export function slotRanges(text: string, earlier: SlotRange[] = []): SlotRange[] {
+  const ranges = parseRanges(text);
+  if (ranges) return [...earlier, ...ranges];
+  throw new InvalidArgumentError(`Give slots from 0 to ${SLOT_COUNT - 1}, as in 0-99,5000.`);
 }
 
 /** For a flag that may be given several times. */

@@ -11,12 +11,13 @@ import {
   totalLoad,
 } from '../profile/counts.ts';
 import { fingerprint, isTelling } from '../profile/fingerprint.ts';
-import type { Profile, Scope, Source } from '../profile/profile.ts';
+import type { Profile, Source } from '../profile/profile.ts';
+import type { Scope } from '../profile/scope.ts';
 import type { Dialect, Input, ReadResult } from './format.ts';
 
 export function profileOf(
   input: Input<Dialect>,
-  { counts, source, warnings }: ReadResult<Counts>,
+  { counts: { sketch, ...counts }, source, warnings }: ReadResult<Counts>,
   scope: Scope,
 ): Profile {
   // Both the head and the scan may show the same thing.
@@ -29,6 +30,7 @@ export function profileOf(
     ...(input.columns && { columns: input.columns }),
     ...totalLoad(counts),
     ...source,
+    ...(sketch && { sketch }),
     fingerprint: source.fingerprint ?? fingerprintOf(input, counts),
   };
   return {

@@ -1,10 +1,11 @@
 // A saved profile as an input. profile/ knows how it is written.
 import { isDeepStrictEqual } from 'node:util';
 import type { ByteSource } from '../io/source.ts';
-import { SCOPE_FLAGS } from '../kernel/tally/scope.ts';
+import { SCOPE_FLAGS } from '../profile/scope.ts';
 import { InputError } from '../model/errors.ts';
 import { formatBytes } from '../model/quantities.ts';
-import type { Profile, Scope } from '../profile/profile.ts';
+import type { Profile } from '../profile/profile.ts';
+import type { Scope } from '../profile/scope.ts';
 import type { Detection, ProfileFormat } from './format.ts';
 import type { Head } from './head.ts';
 

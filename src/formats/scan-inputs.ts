@@ -1,15 +1,14 @@
 // Reads any number of inputs, of any formats, into one profile.
 import { availableParallelism } from 'node:os';
 import { sizeOnDisk } from '../io/paths.ts';
-import type { ByteSource } from '../io/source.ts';
 import type { TallySettings } from '../kernel/tally/index.ts';
 import { unpackCounts } from '../kernel/tally/packed.ts';
-import { scopeOf } from '../kernel/tally/scope.ts';
+import { scopeOf } from '../profile/scope.ts';
 import { InputError, type Warning } from '../model/errors.ts';
 import { MAX_THREADS, MAX_TOP } from '../model/limits.ts';
 import type { Counts } from '../profile/counts.ts';
 import { ProfileSum } from '../profile/merge.ts';
-import type { Profile, Scope } from '../profile/profile.ts';
+import type { OptionalCount, Profile } from '../profile/profile.ts';
 import { inOrder, Pool, WORTH_THREADS_BYTES } from '../scan/pool.ts';
 import type { Task } from '../scan/task.ts';
 import { profileOf } from './dump-profile.ts';
@@ -17,6 +16,8 @@ import type { InputList } from './folder.ts';
 import type { DumpFormat, ReadResult } from './format.ts';
 import { type AnyDialect, type AnyInput, FORMATS, openInput } from './index.ts';
 import type { FormatOptions } from './options.ts';
+import type { ScopeOptions } from '../profile/scope.ts';
+import type { SlotRange } from '../model/slots.ts';
 
 export interface ScanProgress {
   bytesRead: number;
@@ -24,13 +25,13 @@ export interface ScanProgress {
   totalBytes?: number;
 }
 
-export interface ScanOptions extends Scope, FormatOptions {
+export interface ScanOptions extends ScopeOptions, FormatOptions {
   /** By default, as many as there are cores, once the input is large enough to repay starting them. */
   threads?: number;
   /** Rank at least this many keys. */
   top?: number;
-  /** Count every key's prefix, where a large input would have its small keys sampled. */
-  exactPrefixes?: boolean;
+  /** What need not be counted, which saves time. The profile can then be neither saved nor merged. */
+  skip?: OptionalCount[];
   onProgress?: (progress: ScanProgress) => void;
 }
 
@@ -42,13 +43,12 @@ const BYTES_PER_INPUT = 8 * MEBIBYTE;
 const COMPRESSION_RATIO = 16;
 /** Only to choose how many threads to use, which changes no result. */
 const COMPRESSED_NAME = /\.(gz|zst|zstd)$/i;
-/** Up to this size all prefixes are counted exactly; past it, or in a pipe, those of so many keys. */
-const EXACT_PREFIX_BYTES = 32 * MEBIBYTE;
-const EXACT_PREFIX_KEYS = 100_000;
 
+/** Prefixes and groups are counted for each of the `slotSets` if there are any, and otherwise for each slot. */
 export async function scanInputs(
   { names, skipped, wholeCluster }: InputList,
   options: ScanOptions,
+  slotSets?: SlotRange[][],
 ): Promise<Profile> {
   const { top = 0, onProgress } = options;
   const sizes = names.map(sizeOnDisk);
@@ -56,10 +56,10 @@ export async function scanInputs(
   const threads = options.threads ?? defaultThreads(names, sizes);
   checkRange('threads', threads, 1, MAX_THREADS);
   checkRange('top', top, 0, MAX_TOP);
-  const exactPrefixKeys = ({ file }: ByteSource): number =>
-    options.exactPrefixes || bytesOnDisk * (file ? 1 : COMPRESSION_RATIO) <= EXACT_PREFIX_BYTES
-      ? Infinity
-      : Math.ceil(EXACT_PREFIX_KEYS / names.length);
+  // It takes these to notice that two inputs hold the same keys.
+  const skip = (options.skip ?? []).filter(
+    (count) => names.length === 1 || (count !== 'tags' && count !== 'sketch'),
+  );
   const [scope, formatOptions] = [scopeOf(options), formatOptionsOf(options)];
 
   let totalBytes: number | undefined = Number.isFinite(bytesOnDisk) ? bytesOnDisk : undefined;
@@ -79,13 +79,14 @@ export async function scanInputs(
       name: input.name,
       scope,
       top,
-      exactPrefixKeys: exactPrefixKeys(input),
+      skip,
+      slotSets,
       inputs: names.length,
       largestBytes: sum.largestBytes,
     };
     const result = await readDump(input, { path, formatOptions, settings }, pool);
     format.checkCounts?.(input.name, result.counts);
-    return { profile: profileOf(input, result, scope) };
+    return { profile: { ...profileOf(input, result, scope), slotSets } };
   });
   try {
     for await (const [{ profile, savedAs }] of profiles) sum.add(profile, savedAs);
@@ -100,6 +101,7 @@ export async function scanInputs(
   const profile = sum.result();
   return {
     ...profile,
+    ...(skip.length > 0 && { skipped: skip }),
     wholeCluster: wholeCluster || profile.wholeCluster,
     warnings: [...skipWarnings(skipped), ...profile.warnings, ...pool.warnings],
   };

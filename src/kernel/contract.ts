@@ -47,18 +47,61 @@ export class HostRow {
 
 // ---- The tally's settings ----
 
-export const FILTER_CAPACITY: u32 = 4096;
+export const FILTER_CAPACITY: u32 = 65536;
+export const GROUPS_CAPACITY: u32 = 65536;
 export const DROPPED_TAGS_CAPACITY: u32 = 65536;
 /** In place of a filter's setting, it lets any key through. */
 export const ANY: i32 = -1;
 export const EXPIRY_HORIZON_COUNT: u32 = 5;
-export const PREFIX_SAMPLE_ONE_IN: u32 = 128;
+/** A key that has been idle for this long is cold. So is one whose LFU counter has decayed to 0. */
+export const COLD_SECONDS: i32 = 7 * 86400;
+
+/** A bit for each thing that the tally can count besides the keys and bytes of each slot. */
+export class Work {
+  /** The rankings of keys, and the totals by expiry and database. */
+  static readonly Totals: i32 = 1;
+  static readonly LargestKeys: i32 = 2;
+  static readonly Tags: i32 = 4;
+  static readonly Prefixes: i32 = 8;
+  static readonly Groups: i32 = 16;
+  static readonly Sketch: i32 = 32;
+}
+
+/** The filters, as indexes into a run of 64-bit integers. Each may be `ANY`. */
+export class FilterField {
+  static readonly MatchBytes: u32 = 0;
+  static readonly ExcludeBytes: u32 = 1;
+  static readonly DatabaseCount: u32 = 2;
+  static readonly BySlot: u32 = 3;
+  static readonly TypeBits: u32 = 4;
+  static readonly LeastBytes: u32 = 5;
+  static readonly WithoutTtl: u32 = 6;
+  /** 1 for only the expired keys, and 0 for all but them. */
+  static readonly Expired: u32 = 7;
+  static readonly IdleSeconds: u32 = 8;
+  static readonly LENGTH: u32 = 9;
+}
+
+/** A group pattern, as byte offsets of 32-bit numbers. Its glob follows, and then its name if it has no `(*)`. */
+export class GroupField {
+  static readonly GlobLength: u32 = 0;
+  static readonly NameLength: u32 = 4;
+  /** The offset in the glob of the star that names the group. */
+  static readonly Capture: u32 = 8;
+  static readonly SIZE: u32 = 12;
+}
+
+/** Why the keys cannot be counted as the user asked. */
+export class ScopeFault {
+  static readonly NoIdleTime: i32 = 0;
+  static readonly GroupNameTooLong: i32 = 1;
+}
 
 // ---- The tally's results ----
 
 /** A load is two doubles: keys, then bytes. */
 export const LOAD_BYTES: u32 = 16;
-/** Only this much of a slot's largest key, a hash tag or a prefix is kept. */
+/** Only this much of a slot's largest key or a hash tag is kept, and looked at for a prefix. */
 export const KEPT_NAME_BYTES: u32 = 256;
 /** Only this much of a ranked key is kept. */
 export const RANKED_NAME_BYTES: u32 = 4096;
@@ -103,6 +146,21 @@ export class HitterField {
   static readonly NameLength: u32 = 32;
   static readonly Slot: u32 = 36;
   static readonly SIZE: u32 = 40;
+}
+
+/** Of a pattern or a group. */
+export const MAX_NAME_BYTES: u32 = 1024;
+
+/** A cell in the table of prefixes or of groups, as byte offsets. Its first 8 bytes identify it. */
+export class UsageCell {
+  /** In 32 bits: the number of its name plus 1, or 0 if the cell is empty. */
+  static readonly Name: u32 = 0;
+  /** In 16 bits: a slot. */
+  static readonly Place: u32 = 4;
+  /** In 8 bits: a `KeyKind`. */
+  static readonly Kind: u32 = 6;
+  static readonly Load: u32 = 8;
+  static readonly SIZE: u32 = 24;
 }
 
 // ---- Lists and tables ----

@@ -8,6 +8,7 @@
 // 2. `setClock` gives the time of the dump, if it is known, before any key that expires.
 // 3. Keys arrive in batches. A reader in the kernel takes them from the window and calls `tallyBatch` itself (see
 //    readers.ts). The host uses `takeHostRow` for each key, and then `tallyBatch`.
+//    Whenever a table fills, the kernel calls the tally's `KernelListener` to drain it.
 // 4. `Tally.pack` calls the `pack` functions, which overwrite the window, and copies the results out.
 import { readFileSync } from 'node:fs';
 import { builtFile } from '../package.ts';
@@ -16,11 +17,18 @@ import type { JsonExports, SnapshotExports, TextExports } from './readers.ts';
 import type { Address, Flag, Variable } from './wasm.ts';
 
 interface TallyExports {
-  beginTally(facts: number, withDetails: Flag, ranked: number, exactPrefixKeys: number, seed: number): void;
+  beginTally(facts: number, work: number, ranked: number): void;
+  beginFilter(): void;
   setClock(milliseconds: number): void;
   setDroppedTags(length: number): void;
-  setFilter(globLength: number, databaseCount: number, typeBits: number, expired: number): void;
   setPatternShape(delimiter: number, depth: number): void;
+  restartPrefixes(mostPatterns: number): void;
+  addFold(length: number, position: number): void;
+  restartGroups(): void;
+  restartSketch(bar: number): void;
+  usageCells(table: Address): Address;
+  usageCellCount(table: Address): number;
+  usageNameStart(table: Address, name: number): Address;
   takeHostRow(row: number): void;
   tallyBatch(rows: number): void;
   packHeavyHitters(table: Address, least: number, most: number, to: Address): number;
@@ -31,7 +39,7 @@ interface TallyExports {
   rankedKey(ranking: Address, index: number): Address;
   firstDay: Variable;
   endDay: Variable;
-  largestSampledBytes: Variable;
+  sketchCount: Variable;
   BY_DAY: Address;
   BY_TIME_LEFT: Address;
   CLASS_LOADS: Address;
@@ -39,7 +47,11 @@ interface TallyExports {
   EXPIRY_HORIZONS: Address;
   FILTERED_OUT: Address;
   FILTER_DATABASES: Address;
-  FILTER_GLOB: Address;
+  FILTER_GLOBS: Address;
+  FILTER_SETTINGS: Address;
+  FILTER_SLOTS: Address;
+  GROUP_PATTERNS: Address;
+  GROUPS: Address;
   HOST_ROW: Address;
   LARGEST_BYTES: Address;
   LARGEST_NAME_BOUNDS: Address;
@@ -47,12 +59,23 @@ interface TallyExports {
   LOAD_CHANGES: Address;
   LONGEST_KEYS: Address;
   OUTSIDE_DATABASE_0: Address;
+  PATTERN: Address;
   PREFIXES: Address;
+  SKETCH_HASHES: Address;
   SLOT_FIGURES: Address;
+  SLOT_PLACES: Address;
   TAGS: Address;
   TOP_KEYS: Address;
   UNKNOWN_EXPIRY_LOAD: Address;
   WINDOW: Address;
+}
+
+/** What the kernel calls in the middle of a batch, as assembly/host.ts declares. An error ends the tally. */
+export interface KernelListener {
+  drainPrefixes(): void;
+  drainGroups(): void;
+  drainSketch(): void;
+  refuseScope(fault: number): never;
 }
 
 export interface Kernel extends TallyExports, TextExports, JsonExports, SnapshotExports {
@@ -62,6 +85,8 @@ export interface Kernel extends TallyExports, TextExports, JsonExports, Snapshot
   doubles: Float64Array<ArrayBuffer>;
   /** Where input goes. */
   window: Buffer<ArrayBuffer>;
+  /** That of the tally which is running. */
+  listener?: KernelListener;
 }
 
 let compiled: WebAssembly.Module | undefined;
@@ -73,12 +98,18 @@ export function kernelModule(): WebAssembly.Module {
 
 /** Exports named in capitals are addresses, and arrive as plain numbers. */
 export function createKernel(module = kernelModule()): Kernel {
-  const { memory, ...exports } = new WebAssembly.Instance(module).exports;
+  const host = {
+    drainPrefixes: () => kernel.listener!.drainPrefixes(),
+    drainGroups: () => kernel.listener!.drainGroups(),
+    drainSketch: () => kernel.listener!.drainSketch(),
+    refuseScope: (fault) => kernel.listener!.refuseScope(fault),
+  } satisfies KernelListener;
+  const { memory, ...exports } = new WebAssembly.Instance(module, { host }).exports;
   const unwrapped = Object.entries(exports).map(([name, value]) => [
     name,
     name === name.toUpperCase() ? (value as Variable).value : value,
   ]);
-  const kernel = Object.fromEntries(unwrapped) as Kernel;
+  const kernel: Kernel = Object.fromEntries(unwrapped) as Kernel;
   kernel.heap = Buffer.from((memory as WebAssembly.Memory).buffer);
   kernel.doubles = new Float64Array(kernel.heap.buffer);
   kernel.window = kernel.heap.subarray(kernel.WINDOW, kernel.WINDOW + WINDOW_CAPACITY);

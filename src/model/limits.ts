@@ -9,3 +9,8 @@ export const MAX_COLUMNS = 4096;
 export const MAX_JSON_DEPTH = 256;
 export const MAX_TOP = 1000;
 export const MAX_THREADS = 256;
+export const MAX_GROUPS = 65536;
+
+// A sketch holds this many hashes of key names, each of this many bits. Saved profiles rely on both.
+export const SKETCH_SIZE = 1024;
+export const SKETCH_BITS = 48;

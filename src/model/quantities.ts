@@ -1,4 +1,4 @@
-// Sizes, shares and counts, as operators type and read them.
+// Sizes, lengths of time, shares and counts, as operators type and read them.
 import { InputError } from './errors.ts';
 
 const UNIT_LETTERS = 'kmgtp';
@@ -18,6 +18,28 @@ export function parsePercent(text: string): number {
   const match = /^(\d+(?:\.\d+)?|\.\d+)\s*%$|^0$/.exec(text.trim());
   if (!match) throw new InputError('bad-percent', `"${text}" is not a percentage. Write it like 5% or 0.5%.`);
   return Number(match[1] ?? 0) / 100;
+}
+
+export const DAY_SECONDS = 86_400;
+const UNIT_SECONDS: [unit: RegExp, seconds: number][] = [
+  [/^s(ec(ond)?s?)?$/, 1],
+  [/^min(ute)?s?$/, 60],
+  [/^h(ours?)?$/, 3600],
+  [/^d(ays?)?$/, DAY_SECONDS],
+  [/^w(eeks?)?$/, 7 * DAY_SECONDS],
+  [/^mo(nths?)?$/, (365.25 / 12) * DAY_SECONDS],
+  [/^y(ears?)?$/, 365.25 * DAY_SECONDS],
+];
+
+/** Reads `90s`, `12h`, `30d`, `6 weeks` or `3mo` as seconds. `3m` is refused, since it could be minutes or months. */
+export function parseDuration(text: string): number {
+  const [, amount, unit = ''] = /^(\d+(?:\.\d+)?)\s*([a-z]+)$/.exec(text.trim().toLowerCase()) ?? [];
+  const seconds = UNIT_SECONDS.find(([pattern]) => pattern.test(unit))?.[1];
+  if (seconds) return Number(amount) * seconds;
+  throw new InputError(
+    'bad-interval',
+    `"${text}" is not a length of time. Write it like 10min, 12h, 30d, 6w or 3mo.`,
+  );
 }
 
 export function formatBytes(bytes: number): string {

@@ -6,11 +6,11 @@ import { compareNames } from '../model/name.ts';
 import type { SlotNames } from './slot-names.ts';
 import { noSlotNames } from './slot-names.ts';
 import { SLOT_COUNT } from '../model/slots.ts';
+import type { PrefixCounts } from './prefixes.ts';
+import type { Sketch } from './sketch.ts';
+import type { Load, UsageTable } from './usage.ts';
 
-export interface Load {
-  keys: number;
-  bytes: number;
-}
+export type { Load };
 
 /** Each array has one entry for each slot. */
 export interface SlotCounts {
@@ -68,8 +68,8 @@ export interface ExpiryCounts {
   byDay: Map<number, Load>;
 }
 
-/** Past the first keys of a large input, small keys' prefixes are counted from a sample. */
-export interface PrefixSampling {
+/** The prefixes in a profile of version 1, where those of small keys were counted from a sample. */
+export interface SampledPrefixes extends HeavyHitters {
   /** One key in this many; 1 means that every key was counted. */
   oneIn: number;
   /** Keys larger than this were all counted. */
@@ -86,8 +86,13 @@ export interface Counts {
   /** Collections with the most elements first, ties by name. Empty without element counts. */
   longestKeys: RankedKey[];
   tags: HeavyHitters;
-  prefixes: HeavyHitters;
-  prefixSampling: PrefixSampling;
+  prefixes: PrefixCounts;
+  /** Those of the keys that came from a profile of version 1, which `prefixes` then lacks. */
+  sampledPrefixes?: SampledPrefixes;
+  /** By name, and sorted. Empty without `Scope.groups`. */
+  groups: UsageTable;
+  /** Of the keys that were scanned in this run. `Source.sketch` keeps it for each input. */
+  sketch?: Sketch;
   byType: Record<KeyType, Load>;
   bySize: Load[];
   expiry: ExpiryCounts;
@@ -126,8 +131,8 @@ export function emptyCounts(): Counts {
     topKeys: [],
     longestKeys: [],
     tags: { entries: [], missed: noLoad() },
-    prefixes: { entries: [], missed: noLoad() },
-    prefixSampling: { oneIn: 1, largestBytes: 0 },
+    prefixes: { rows: new Map(), level: 0 },
+    groups: new Map(),
     byType: Object.fromEntries(KEY_TYPES.map((type) => [type, noLoad()])) as Record<KeyType, Load>,
     bySize: Array.from({ length: SIZE_CLASSES }, noLoad),
     expiry: {

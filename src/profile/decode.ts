@@ -1,6 +1,14 @@
 // Opens a saved profile.
 import * as v from 'valibot';
-import { noLoad, type HeavyHitters, type Load, type RankedKey, type SlotCounts } from './counts.ts';
+import {
+  addLoad,
+  noLoad,
+  totalLoad,
+  type HeavyHitters,
+  type Load,
+  type RankedKey,
+  type SlotCounts,
+} from './counts.ts';
 import { InputError } from '../model/errors.ts';
 import { KEY_TYPES } from '../model/key-facts.ts';
 import type { ByteString, Name } from '../model/name.ts';
@@ -10,6 +18,7 @@ import { countSlots, SLOT_COUNT, slotsIn, sumOver, type SlotRange } from '../mod
 import type { SavedName } from './format.ts';
 import { FORMAT, LOAD_COLUMNS, SLOT_COLUMNS, TRAFFIC_COLUMNS, VERSION } from './format.ts';
 import { savedProfile, type SavedProfile } from './schema.ts';
+import { loadOf, type UsageTable } from './usage.ts';
 
 const marker = v.object({
   format: v.literal(FORMAT),
@@ -34,8 +43,9 @@ export function decodeProfile(bytes: Uint8Array, name: string): Profile {
     );
   }
 
+  const current = json.output.version === 1 ? fromVersion1(json.output) : json.output;
   // Valibot's own messages quote the value, which may be a key name.
-  const saved = v.safeParse(savedProfile, json.output, { abortEarly: true });
+  const saved = v.safeParse(savedProfile, current, { abortEarly: true });
   if (!saved.success) throw damaged(`${v.getDotPath(saved.issues[0])} is missing or not valid`);
   const uneven = findUnevenColumn(saved.output);
   if (uneven) throw damaged(`${uneven} has the wrong number of entries`);
@@ -46,8 +56,22 @@ export function decodeProfile(bytes: Uint8Array, name: string): Profile {
   return profile;
 }
 
+/** Version 1 has sampled prefixes, no groups, and at most one glob to match. Nothing is checked yet. */
+function fromVersion1({ prefixes, prefixSampling, scope, ...rest }: Record<string, unknown>): object {
+  const noRows = { names: [], kinds: [], places: [] };
+  const hasMatch = v.is(v.object({ match: v.string() }), scope);
+  return {
+    ...rest,
+    scope: hasMatch ? { ...scope, match: [scope.match] } : scope,
+    prefixes: { ...noRows, level: 0 },
+    sampledPrefixes: { ...(prefixes as object), ...(prefixSampling as object) },
+    groups: noRows,
+  };
+}
+
 function findUnevenColumn(saved: SavedProfile): string | undefined {
-  const { slots, traffic, withoutTags, topKeys, longestKeys, tags, prefixes } = saved;
+  const { slots, traffic, withoutTags, topKeys, longestKeys, tags, prefixes, sampledPrefixes, groups } =
+    saved;
   for (const [name, table] of Object.entries({
     slots,
     traffic,
@@ -56,6 +80,8 @@ function findUnevenColumn(saved: SavedProfile): string | undefined {
     longestKeys,
     tags,
     prefixes,
+    sampledPrefixes,
+    groups,
   })) {
     if (!table) continue;
     const rows = 'ranges' in table ? countSlots(table.ranges) : table.names.length;
@@ -66,7 +92,7 @@ function findUnevenColumn(saved: SavedProfile): string | undefined {
   return undefined;
 }
 
-function toProfile({ traffic, withoutTags, ...saved }: SavedProfile): Profile {
+function toProfile({ traffic, withoutTags, sampledPrefixes: sampled, ...saved }: SavedProfile): Profile {
   return {
     ...saved,
     byType: Object.fromEntries(
@@ -76,7 +102,15 @@ function toProfile({ traffic, withoutTags, ...saved }: SavedProfile): Profile {
     topKeys: toRankedKeys(saved.topKeys),
     longestKeys: toRankedKeys(saved.longestKeys),
     tags: toHitters(saved.tags, saved.redacted),
-    prefixes: toHitters(saved.prefixes, saved.redacted),
+    prefixes: { level: saved.prefixes.level, rows: toUsages(saved.prefixes) },
+    ...(sampled && {
+      sampledPrefixes: {
+        ...toHitters(sampled, saved.redacted),
+        oneIn: sampled.oneIn,
+        largestBytes: sampled.largestBytes,
+      },
+    }),
+    groups: toUsages(saved.groups),
     slots: { ...spread(saved.slots, SLOT_COLUMNS), largestKeys: toLargestKeys(saved.slots) },
     ...(withoutTags && { withoutTags: spread(withoutTags, LOAD_COLUMNS) }),
     ...(traffic && { traffic: spread(traffic, TRAFFIC_COLUMNS) }),
@@ -133,6 +167,10 @@ function toHitters(table: SavedProfile['tags'], redacted = false): HeavyHitters 
   };
 }
 
+function toUsages({ names, kinds, places }: SavedProfile['groups']): UsageTable {
+  return new Map(names.map((name, row) => [name, { kinds: kinds[row], places: places[row] ?? undefined }]));
+}
+
 function toName(saved: SavedName): Name {
   const [name, nameLength] = typeof saved === 'string' ? [saved, saved.length] : saved;
   return { name: name as ByteString, nameLength };
@@ -152,6 +190,11 @@ function findContradiction(profile: Profile, filled: SlotRange[]): string | unde
     }
   }
 
+  const scanned = totalLoad(profile);
+  if (!addsUp(profile.prefixes.rows, profile.sampledPrefixes ? undefined : scanned))
+    return 'its prefixes do not add up';
+  if (!addsUp(profile.groups, profile.scope.groups ? scanned : noLoad())) return 'its groups do not add up';
+
   const oddSlot = slotsIn(filled).find(
     (slot) =>
       slots.keys[slot] === 0 ||
@@ -164,6 +207,16 @@ function findContradiction(profile: Profile, filled: SlotRange[]): string | unde
     ({ slot, bytes }) => slots.keys[slot] === 0 || bytes > slots.largestBytes[slot],
   );
   return oddKey && `a listed key does not fit the figures of slot ${oddKey.slot}`;
+}
+
+/** Whether each row has the same load by place as by kind, and all together have the total. */
+function addsUp(table: UsageTable, total?: Load): boolean {
+  const equal = (a: Load, b: Load): boolean => !differ(a.keys, b.keys) && !differ(a.bytes, b.bytes);
+  const usages = [...table.values()];
+  return (
+    usages.every((usage) => !usage.places || equal(loadOf(usage), loadOf({ kinds: usage.places }))) &&
+    (!total || equal(usages.map((usage) => loadOf(usage)).reduce(addLoad, noLoad()), total))
+  );
 }
 
 /** Sums of estimates, and sums past 2^53, depend a little on their order. */

@@ -1,11 +1,12 @@
 import type { HeavyHitters, Load, RankedKey } from './counts.ts';
 import { compareNames, type Name } from '../model/name.ts';
-import type { Profile } from './profile.ts';
+import { type Profile, requireComplete } from './profile.ts';
 import { nameIn, noSlotNames } from './slot-names.ts';
 import { SLOT_COUNT, toRanges } from '../model/slots.ts';
 import type { SavedName } from './format.ts';
 import {
   FORMAT,
+  HASH_BYTES,
   HITTER_COLUMNS,
   KEY_COLUMNS,
   LOAD_COLUMNS,
@@ -14,13 +15,18 @@ import {
   VERSION,
 } from './format.ts';
 import { writeFileAtomically } from '../io/write.ts';
+import type { Sketch } from './sketch.ts';
+import { CELL_LENGTH, type Cells, type UsageTable } from './usage.ts';
 
 /** ASCII JSON, a member to a line. Equal profiles give equal text. */
 export function encodeProfile(profile: Profile): string {
-  const { expiry, traffic, withoutTags } = profile;
+  requireComplete(profile, 'saved');
+  const { expiry, traffic, withoutTags, sampledPrefixes: sampled } = profile;
   const days = [...expiry.byDay].sort(([a], [b]) => a - b);
   const saved = {
-    sources: profile.sources.map(sortMembers),
+    sources: profile.sources.map((source) =>
+      sortMembers({ ...source, sketch: source.sketch && sketchText(source.sketch) }),
+    ),
     scope: sortMembers(profile.scope),
     wholeCluster: profile.wholeCluster,
     redacted: profile.redacted,
@@ -36,15 +42,21 @@ export function encodeProfile(profile: Profile): string {
     },
     outsideDatabase0: savedLoad(profile.outsideDatabase0),
     filteredOut: savedLoad(profile.filteredOut),
-    prefixSampling: sortMembers(profile.prefixSampling),
     topKeys: keyTable(profile.topKeys),
     longestKeys: keyTable(profile.longestKeys),
     tags: hitterTable(profile.tags),
-    prefixes: hitterTable(profile.prefixes),
+    slotSets: profile.slotSets,
+    prefixes: { level: profile.prefixes.level, ...usageTable(profile.prefixes.rows) },
+    sampledPrefixes: sampled && {
+      oneIn: sampled.oneIn,
+      largestBytes: sampled.largestBytes,
+      ...hitterTable(sampled),
+    },
+    groups: usageTable(profile.groups),
     withoutTags: withoutTags && slotTable(withoutTags, LOAD_COLUMNS),
     traffic: traffic && slotTable(traffic, TRAFFIC_COLUMNS),
     slots: slotTable(profile.slots, SLOT_COLUMNS, profile.slots.largestKeys),
-  } satisfies Record<keyof Profile, unknown>;
+  } satisfies Record<Exclude<keyof Profile, 'skipped'>, unknown>;
 
   const members = Object.entries(saved)
     .filter(([, value]) => value !== undefined)
@@ -87,6 +99,28 @@ function hitterTable({ entries, missed }: HeavyHitters): object {
     names: rows.map(savedName),
     ...columns(HITTER_COLUMNS, (name) => rows.map((row) => row[name])),
   };
+}
+
+function usageTable(table: UsageTable): object {
+  const usages = [...table.values()];
+  return {
+    names: [...table.keys()],
+    kinds: usages.map(({ kinds }) => withSteps(kinds)),
+    places: usages.map(({ places }) => (places ? withSteps(places) : null)),
+  };
+}
+
+/** Each id is saved as its distance from the one before, which is shorter. */
+function withSteps(cells: Cells): Cells {
+  return cells.map((number, at) =>
+    at > 0 && at % CELL_LENGTH === 0 ? number - cells[at - CELL_LENGTH] : number,
+  );
+}
+
+function sketchText(sketch: Sketch): string {
+  const bytes = Buffer.alloc(sketch.length * HASH_BYTES);
+  sketch.forEach((hash, index) => bytes.writeUIntBE(hash, index * HASH_BYTES, HASH_BYTES));
+  return bytes.toString('base64');
 }
 
 /** A column of zeros is left out. */

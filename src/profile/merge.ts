@@ -3,10 +3,13 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Warning } from '../model/errors.ts';
 import { InputError } from '../model/errors.ts';
 import { fingerprint, isTelling } from './fingerprint.ts';
-import type { Profile, Scope, Source, Traffic } from './profile.ts';
+import type { Profile, Source, Traffic } from './profile.ts';
+import type { Scope } from './scope.ts';
 import { SLOT_COUNT } from '../model/slots.ts';
 import { CountsSum } from './sum-counts.ts';
 import { addPerSlot } from './sum-slots.ts';
+import type { SlotRange } from '../model/slots.ts';
+import { requireComplete } from './profile.ts';
 
 /** Adds profiles one at a time, so that a thousand of them are never in memory together. */
 export class ProfileSum {
@@ -14,6 +17,7 @@ export class ProfileSum {
   readonly #sources: Source[] = [];
   readonly #warnings: Warning[] = [];
   readonly #seen = new Map<string, string>();
+  readonly #slotSets = new Map<string, SlotRange[]>();
   #first?: { scope: Scope; name: string };
   #wholeCluster = true;
   #redacted?: string;
@@ -29,6 +33,7 @@ export class ProfileSum {
   /** `file` is where the profile was saved, if it was. */
   add(profile: Profile, file?: string): void {
     const name = file ?? profile.sources[0].name;
+    requireComplete(profile, 'merged');
     this.#refuseRedacted(profile, name);
     this.#checkScope(profile.scope, name);
     for (const source of profile.sources) {
@@ -37,6 +42,7 @@ export class ProfileSum {
     }
     this.#noteSameSlots(profile, name);
     this.#counts.add(profile);
+    for (const ranges of profile.slotSets ?? []) this.#slotSets.set(String(ranges), ranges);
     this.#warnings.push(...profile.warnings);
     this.#wholeCluster &&= profile.wholeCluster;
     // Traffic from some of the shards would make the others look idle.
@@ -55,8 +61,10 @@ export class ProfileSum {
         'The sizes add up to over 8 PiB, the limit. Check that the size column holds bytes.',
       );
     }
+    const { sketch: _, ...counts } = this.#counts.result();
     return {
-      ...this.#counts.result(),
+      ...counts,
+      ...(this.#slotSets.size > 0 && { slotSets: [...this.#slotSets.values()] }),
       sources: this.#sources,
       scope: this.#first.scope,
       wholeCluster: this.#wholeCluster,
@@ -81,7 +89,7 @@ export class ProfileSum {
     if (scope === this.#first.scope || isDeepStrictEqual(scope, this.#first.scope)) return;
     throw new InputError(
       'scopes-differ',
-      `${this.#first.name} and ${name} were scanned with different filters or prefix settings, so their counts do not add up. Scan both the same way.`,
+      `${this.#first.name} and ${name} were scanned with different filters, groups or prefix settings, so their counts do not add up. Scan both the same way.`,
     );
   }
 

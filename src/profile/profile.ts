@@ -3,12 +3,19 @@
 // It consists of `Counts` (counts.ts), which the kernel yields for any run of keys, and a description of where the
 // keys came from. Counts of parts are added up by sum-counts.ts, and whole profiles by merge.ts, which also refuses
 // to count a shard twice. encode.ts and decode.ts save and open a profile, and redact.ts hides its names.
+// Prefixes and groups are each a `Usage` (usage.ts), which prefixes.ts and groups.ts add up.
 import type { Counts } from './counts.ts';
 import type { Warning } from '../model/errors.ts';
-import type { Fact, KeyType } from '../model/key-facts.ts';
+import type { Fact } from '../model/key-facts.ts';
 import { counted, formatBytes } from '../model/quantities.ts';
 import { sumOver } from '../model/slots.ts';
 import type { ServerVersion } from '../servers/version.ts';
+import type { SlotRange } from '../model/slots.ts';
+import type { Scope } from './scope.ts';
+import type { Sketch } from './sketch.ts';
+import { InputError } from '../model/errors.ts';
+
+export type { Scope };
 
 /** One dump, or one shard of a running cluster. */
 export interface Source {
@@ -26,6 +33,8 @@ export interface Source {
   slackBytes?: number;
   /** Equal for equal contents, so that a copy is noticed even in a saved profile. */
   fingerprint?: string;
+  /** Of the names of the keys that were counted. A redacted profile has none, nor has one of version 1. */
+  sketch?: Sketch;
   server?: ServerVersion;
   /** The server's own `used_memory` when it wrote the snapshot. */
   usedMemory?: number;
@@ -39,23 +48,6 @@ export interface Source {
   node?: { id: string; maxmemory?: number; usedMemory?: number };
 }
 
-/** Which keys a scan counts and how it groups them. Profiles merge only if these are equal. */
-export interface Scope {
-  /** A Redis glob that keys must match. */
-  match?: string;
-  databases?: number[];
-  types?: KeyType[];
-  expired?: 'only' | 'exclude';
-  /** Unix milliseconds to judge expiry against, in place of each snapshot's own time. */
-  asOf?: number;
-  /** Hash tags, without braces, for the what-if in `Counts.withoutTags`. */
-  dropTags?: string[];
-  /** The byte that ends a segment of a prefix; `:` by default. */
-  prefixDelimiter?: string;
-  /** Segments in a prefix; 3 by default. */
-  prefixDepth?: number;
-}
-
 /** Per-slot figures from `CLUSTER SLOT-STATS`. */
 export interface Traffic {
   cpuMicroseconds: Float64Array;
@@ -63,13 +55,20 @@ export interface Traffic {
   networkBytes: Float64Array;
 }
 
-export interface Profile extends Counts {
+/** What a scan can leave out, to save time. `largestKeys` are those of each slot. */
+export type OptionalCount = 'prefixes' | 'tags' | 'largestKeys' | 'sketch';
+
+export interface Profile extends Omit<Counts, 'sketch'> {
   sources: Source[];
   scope: Scope;
   /** Known to hold every shard, as after `collect` or from a backup folder. */
   wholeCluster: boolean;
   /** Names have been replaced by numbers, which mean nothing in another profile. */
   redacted?: true;
+  /** Sets of slots that the loads of prefixes and groups do not tell apart: those of each primary, say. */
+  slotSets?: SlotRange[][];
+  /** What the scan was told not to count. Such a profile can be neither saved nor merged. */
+  skipped?: OptionalCount[];
   traffic?: Traffic;
   warnings: Warning[];
 }
@@ -80,13 +79,17 @@ export function knows({ sources }: Pick<Profile, 'sources'>, fact: Fact): boolea
   return (filled.length > 0 ? filled : sources).every((source) => source.facts.includes(fact));
 }
 
-/** Whether a filter may have kept keys out, so that the profile is not the whole data set. */
-export function isFiltered({ match, databases, types, expired }: Scope): boolean {
-  return [match, databases, types, expired].some((filter) => filter !== undefined);
-}
-
 /** Such as `1,200 keys (3.40 MiB) from 2 sources`. */
 export function summarizeProfile(profile: Profile): string {
   const size = knows(profile, 'bytes') ? ` (${formatBytes(sumOver(profile.slots.bytes))})` : '';
   return `${counted(sumOver(profile.slots.keys), 'key')}${size} from ${counted(profile.sources.length, 'source')}`;
+}
+
+/** What was skipped would pass for being empty once the profile has left its maker. */
+export function requireComplete({ skipped }: Profile, action: string): void {
+  if (!skipped) return;
+  throw new InputError(
+    'incomplete-profile',
+    `A profile that was scanned with "skip" cannot be ${action}. Scan without that option.`,
+  );
 }

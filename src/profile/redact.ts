@@ -1,12 +1,18 @@
-// Pseudonyms for key names, hash tags and prefixes, so that a report can leave the team.
+// Pseudonyms for key names, hash tags, prefixes and groups, so that a report can leave the team.
 // They are numbers in order of weight: a hash of a name could be reversed by guessing.
-import type { HeavyHitters } from './counts.ts';
+import type { HeavyHitters, SampledPrefixes } from './counts.ts';
 import { hashTag } from '../model/key-slot.ts';
 import type { ByteString, Name } from '../model/name.ts';
 import { compareNames, toBytes, toByteString } from '../model/name.ts';
-import type { Profile, Scope } from './profile.ts';
+import type { Profile } from './profile.ts';
+import type { Scope } from './scope.ts';
 import type { SlotNames } from './slot-names.ts';
 import { listSlotNames, toSlotNames } from './slot-names.ts';
+import { Segment } from '../model/encodings.ts';
+import { OTHER_GROUP } from './groups.ts';
+import { FOLDED, splitPattern, stemLength } from './prefixes.ts';
+import { DEFAULT_DELIMITER } from './scope.ts';
+import { loadOf, type UsageTable } from './usage.ts';
 
 type Numbering = (identity: string) => string;
 
@@ -26,20 +32,65 @@ function renamed<Named extends Name>(named: Named, pseudonym: string): Named {
   return { ...named, name: pseudonym as ByteString, nameLength: pseudonym.length };
 }
 
-function renameHitters(hitters: HeavyHitters, pseudonymOf: Numbering): HeavyHitters {
+function renameHitters<Hitters extends HeavyHitters>(
+  hitters: Hitters,
+  pseudonymOf: (name: Name) => string,
+): Hitters {
   const entries = hitters.entries
     .toSorted(compareNames)
     .map((entry, rank) => ({ ...entry, rank }))
     .sort((a, b) => b.bytes - a.bytes || b.keys - a.keys)
-    .map((entry) => renamed(entry, pseudonymOf(identityOf(entry))));
+    .map((entry) => renamed(entry, pseudonymOf(entry)));
   return { ...hitters, entries };
+}
+
+/** Numbers the heaviest first, and keeps the rows in the order of their true names. */
+function renameRows(table: UsageTable, pseudonymOf: (name: ByteString) => string): UsageTable {
+  const rows = [...table].map(([name, usage]) => ({ name, usage, ...loadOf(usage) }));
+  for (const row of rows.toSorted((a, b) => b.bytes - a.bytes || b.keys - a.keys))
+    row.name = pseudonymOf(row.name) as ByteString;
+  return new Map(rows.map(({ name, usage }) => [name, usage]));
 }
 
 /** Makes a function that hides the names in profiles, giving a name the same pseudonym in all of them. */
 export function createRedactor(): (profile: Profile) => Profile {
-  const [keyNumber, tagNumber, prefixNumber, patternNumber] = ['key', 'tag', 'prefix', 'pattern'].map(
-    numbering,
-  );
+  const [keyNumber, tagNumber, prefixNumber, groupNumber, patternNumber] = [
+    'key',
+    'tag',
+    'prefix',
+    'group',
+    'pattern',
+  ].map(numbering);
+
+  // A prefix is renamed segment by segment, and keeps its stars and braces, so that its tree folds as the true one.
+  const renameText = (text: string): string => {
+    if (text === FOLDED || /^[{*}]*$/.test(text)) return text;
+    const [start, end] = [text.startsWith('{') ? '{' : '', text.endsWith('}') ? '}' : ''];
+    const number = prefixNumber(text);
+    // Only punctuation between ids, which takes a pseudonym without letters.
+    if (text.includes('*') && !/[a-z\x80-\xff]/i.test(text))
+      return `${start}*${number.slice('prefix'.length)}${end}`;
+    return `${start}${number}${text.includes('*') ? '*' : ''}${end}`;
+  };
+  const stemNumber = numbering('stem');
+  const renameSegment = (segment: string): string => {
+    const textStart = Segment.Text + stemLength(segment);
+    const stem = segment.slice(Segment.Text, textStart);
+    const hidden = stem === '' || stem === '{' ? stem : `${stemNumber(stem)}_`;
+    return (
+      segment[0] +
+      String.fromCharCode(Segment.NO_STEM + hidden.length) +
+      hidden +
+      renameText(segment.slice(textStart))
+    );
+  };
+  const renameSampled = ({
+    sampledPrefixes,
+    scope: { prefixDelimiter = DEFAULT_DELIMITER },
+  }: Profile): SampledPrefixes =>
+    renameHitters(sampledPrefixes!, ({ name }) =>
+      name.split(prefixDelimiter).map(renameText).join(prefixDelimiter),
+    );
 
   const tagPseudonym = (tag: Uint8Array | string): string => {
     const name = toByteString(tag);
@@ -61,7 +112,9 @@ export function createRedactor(): (profile: Profile) => Profile {
   };
   const renameScope = (scope: Scope): Scope => ({
     ...scope,
-    ...(scope.match !== undefined && { match: patternNumber(scope.match) }),
+    ...(scope.match && { match: scope.match.map(patternNumber) }),
+    ...(scope.exclude && { exclude: scope.exclude.map(patternNumber) }),
+    ...(scope.groups && { groups: scope.groups.map(patternNumber) }),
     ...(scope.dropTags && { dropTags: scope.dropTags.map(tagPseudonym) }),
   });
 
@@ -69,8 +122,15 @@ export function createRedactor(): (profile: Profile) => Profile {
   return (profile) => ({
     ...profile,
     redacted: true,
-    tags: renameHitters(profile.tags, tagNumber),
-    prefixes: renameHitters(profile.prefixes, prefixNumber),
+    tags: renameHitters(profile.tags, (tag) => tagNumber(identityOf(tag))),
+    prefixes: {
+      ...profile.prefixes,
+      rows: renameRows(profile.prefixes.rows, (pattern) => splitPattern(pattern).map(renameSegment).join('')),
+    },
+    ...(profile.sampledPrefixes && { sampledPrefixes: renameSampled(profile) }),
+    groups: renameRows(profile.groups, (name) => (name === OTHER_GROUP ? name : groupNumber(name))),
+    // A name that is guessed could be confirmed by its hash.
+    sources: profile.sources.map(({ sketch: _, ...source }) => source),
     topKeys: profile.topKeys.map((key) => renameKey(key, key.slot)),
     longestKeys: profile.longestKeys.map((key) => renameKey(key, key.slot)),
     slots: { ...profile.slots, largestKeys: renameLargest(profile) },
@@ -78,7 +138,7 @@ export function createRedactor(): (profile: Profile) => Profile {
   });
 }
 
-/** A copy with `key-3{tag-1}`, `tag-1` and `prefix-2` in place of every name. Figures stay as they are. */
+/** A copy with `key-3{tag-1}`, `tag-1`, `prefix-2:*` and `group-4` in place of every name. Figures stay as they are. */
 export function redactProfile(profile: Profile): Profile {
   return createRedactor()(profile);
 }

@@ -2,9 +2,11 @@
 import * as v from 'valibot';
 import { EXPIRY_HORIZONS, SIZE_CLASSES, type Load } from './counts.ts';
 import { FACTS, KEY_TYPES } from '../model/key-facts.ts';
-import type { Profile, Scope, Source } from './profile.ts';
+import type { Profile, Source } from './profile.ts';
+import type { Scope } from './scope.ts';
 import { SLOT_COUNT } from '../model/slots.ts';
 import {
+  HASH_BYTES,
   HITTER_COLUMNS,
   KEY_COLUMNS,
   LOAD_COLUMNS,
@@ -12,7 +14,14 @@ import {
   TRAFFIC_COLUMNS,
   type SavedName,
 } from './format.ts';
+import { KeyKind, Segment, SegmentForm } from '../model/encodings.ts';
+import { SKETCH_SIZE } from '../model/limits.ts';
+import type { ByteString } from '../model/name.ts';
+import { LAST_LEVEL, splitPattern, stemLength } from './prefixes.ts';
+import type { Sketch } from './sketch.ts';
+import { CELL_LENGTH } from './usage.ts';
 
+const MOST_SEGMENTS = 256;
 const LAST_DAY = 100_000_000;
 const LAST_INSTANT = LAST_DAY * 86_400_000;
 
@@ -63,6 +72,57 @@ const hitterTable = v.object({
   ...numberColumns(HITTER_COLUMNS),
 });
 
+/** Saved with the distance between ids in place of each id. */
+function cells(idCount: number): v.GenericSchema<number[]> {
+  const isStep = (number: number, at: number): boolean => isCount(number) && (number > 0 || at === 0);
+  const isNumber = (number: number, at: number): boolean =>
+    at % CELL_LENGTH === 0
+      ? isStep(number, at)
+      : at % CELL_LENGTH === 1
+        ? isCount(number) && number > 0
+        : isAmount(number);
+  return v.pipe(
+    v.custom<number[]>(
+      (list) => Array.isArray(list) && list.length % CELL_LENGTH === 0 && list.every(isNumber),
+    ),
+    v.transform((list) => {
+      for (let at = CELL_LENGTH; at < list.length; at += CELL_LENGTH) list[at] += list[at - CELL_LENGTH];
+      return list;
+    }),
+    v.check((list) => list.at(-CELL_LENGTH)! < idCount),
+  );
+}
+
+const usageColumns = {
+  kinds: v.array(cells(2 * KeyKind.Cold)),
+  places: v.array(v.nullable(cells(SLOT_COUNT))),
+};
+
+/** Each segment but the last says that another follows. */
+const isPattern = (value: unknown): boolean =>
+  isBytes(value) &&
+  splitPattern(value).every(
+    (segment, position, all) =>
+      segment.charCodeAt(0) < Segment.NO_STEM &&
+      stemLength(segment) >= 0 &&
+      stemLength(segment) <= Segment.LONGEST_STEM &&
+      position <= MOST_SEGMENTS &&
+      (position === all.length - 1 || segment.charCodeAt(0) & SegmentForm.Continues),
+  );
+
+const sketch = v.pipe(
+  v.string(),
+  v.base64(),
+  v.transform((text) => Buffer.from(text, 'base64')),
+  v.check(({ length }) => length % HASH_BYTES === 0 && length <= SKETCH_SIZE * HASH_BYTES),
+  v.transform((bytes): Sketch =>
+    new Float64Array(bytes.length / HASH_BYTES).map((_, index) =>
+      bytes.readUIntBE(index * HASH_BYTES, HASH_BYTES),
+    ),
+  ),
+  v.check((hashes) => hashes.every((hash, index) => index === 0 || hash > hashes[index - 1])),
+);
+
 const source = v.object({
   name: v.string(),
   format: v.string(),
@@ -74,6 +134,7 @@ const source = v.object({
   slackBytes: v.optional(v.pipe(v.number(), v.finite())),
   usedMemory: v.optional(amount),
   fingerprint: v.optional(v.string()),
+  sketch: v.optional(sketch),
   server: v.optional(v.object({ family: v.picklist(['redis', 'valkey']), version: v.string() })),
   replicationId: v.optional(v.string()),
   takenAt: v.optional(instant),
@@ -85,7 +146,13 @@ const source = v.object({
 
 // Strict, since a filter from a later release would make part of the keys pass for all of them.
 const scope = v.strictObject({
-  match: v.optional(v.string()),
+  match: v.optional(v.array(v.string())),
+  exclude: v.optional(v.array(v.string())),
+  slots: v.optional(ranges),
+  minSize: v.optional(amount),
+  withoutTtl: v.optional(v.literal(true)),
+  idle: v.optional(amount),
+  groups: v.optional(v.array(v.string())),
   databases: v.optional(v.array(count)),
   types: v.optional(v.array(v.picklist(KEY_TYPES))),
   expired: v.optional(v.picklist(['only', 'exclude'])),
@@ -112,11 +179,19 @@ export const savedProfile = v.object({
   }),
   outsideDatabase0: load,
   filteredOut: load,
-  prefixSampling: v.object({ oneIn: v.pipe(count, v.minValue(1)), largestBytes: amount }),
   topKeys: keyTable,
   longestKeys: keyTable,
   tags: hitterTable,
-  prefixes: hitterTable,
+  slotSets: v.optional(v.array(v.pipe(ranges, v.nonEmpty()))),
+  prefixes: v.object({
+    level: v.pipe(count, v.maxValue(LAST_LEVEL)),
+    names: column<ByteString>(isPattern),
+    ...usageColumns,
+  }),
+  sampledPrefixes: v.optional(
+    v.object({ ...hitterTable.entries, oneIn: v.pipe(count, v.minValue(1)), largestBytes: amount }),
+  ),
+  groups: v.object({ names: column<ByteString>(isBytes), ...usageColumns }),
   withoutTags: v.optional(v.object({ ranges, ...numberColumns(LOAD_COLUMNS) })),
   traffic: v.optional(v.object({ ranges, ...numberColumns(TRAFFIC_COLUMNS) })),
   slots: v.object({
@@ -124,6 +199,6 @@ export const savedProfile = v.object({
     ...numberColumns(SLOT_COLUMNS),
     largestKeys: v.optional(column<SavedName | null>((cell) => cell === null || isName(cell))),
   }),
-} satisfies Record<keyof Profile, unknown>);
+} satisfies Record<Exclude<keyof Profile, 'skipped'>, unknown>);
 
 export type SavedProfile = v.InferOutput<typeof savedProfile>;

@@ -1,19 +1,24 @@
 // Adds up the counts of parts: the ranges of one file, or many files. The order of the parts is fixed by the
 // input, never by the threads, so the sum is the same on every run.
-import type { Counts, RankedKey } from './counts.ts';
+import type { Counts, RankedKey, SampledPrefixes } from './counts.ts';
 import { addLoad, emptyCounts, largerFirst, LEAST_RANKED_KEYS, noLoad, totalLoad } from './counts.ts';
 import { KEY_TYPES } from '../model/key-facts.ts';
 import { MAX_TOP } from '../model/limits.ts';
 import { SLOT_COUNT } from '../model/slots.ts';
 import { HeavyHitterSum } from './sum-heavy-hitters.ts';
 import { addPerSlot, addSlots, copySlots } from './sum-slots.ts';
+import { addGroups } from './groups.ts';
+import { PrefixSum } from './prefixes.ts';
+import { mergeSketches } from './sketch.ts';
+import { sortedByName } from './usage.ts';
 
 export class CountsSum {
   readonly #total = emptyCounts();
   readonly #topKeys = new RankingSum('bytes');
   readonly #longestKeys = new RankingSum('elements');
   readonly #tags = new HeavyHitterSum();
-  readonly #prefixes = new HeavyHitterSum();
+  readonly #prefixes = new PrefixSum();
+  #sampled?: { sum: HeavyHitterSum; oneIn: number; largestBytes: number };
   #parts = 0;
 
   /** The size that a key must reach to become its slot's largest. */
@@ -27,15 +32,13 @@ export class CountsSum {
     this.#topKeys.add(part.topKeys, keys);
     this.#longestKeys.add(part.longestKeys, keys);
     this.#tags.add(part.tags, total.slots.keys, part.slots.keys);
-    this.#prefixes.add(part.prefixes);
+    this.#prefixes.add(part.prefixes.rows, part.prefixes.level);
+    if (part.sampledPrefixes) this.#addSampled(part.sampledPrefixes);
+    addGroups(total.groups, part.groups);
+    if (part.sketch) total.sketch = mergeSketches(total.sketch ?? new Float64Array(), part.sketch);
     if (this.#parts++ === 0) copySlots(total.slots, part.slots);
     else addSlots(total.slots, part.slots);
 
-    total.prefixSampling.oneIn = Math.max(total.prefixSampling.oneIn, part.prefixSampling.oneIn);
-    total.prefixSampling.largestBytes = Math.max(
-      total.prefixSampling.largestBytes,
-      part.prefixSampling.largestBytes,
-    );
     for (const type of KEY_TYPES) addLoad(total.byType[type], part.byType[type]);
     part.bySize.forEach((load, index) => addLoad(total.bySize[index], load));
     addLoad(total.expiry.never, part.expiry.never);
@@ -53,13 +56,29 @@ export class CountsSum {
   }
 
   result(): Counts {
+    const sampled = this.#sampled;
     return {
       ...this.#total,
       topKeys: this.#topKeys.keys,
       longestKeys: this.#longestKeys.keys,
       tags: this.#tags.result(),
       prefixes: this.#prefixes.result(),
+      ...(sampled && {
+        sampledPrefixes: {
+          ...sampled.sum.result(),
+          oneIn: sampled.oneIn,
+          largestBytes: sampled.largestBytes,
+        },
+      }),
+      groups: sortedByName(this.#total.groups),
     };
+  }
+
+  #addSampled(part: SampledPrefixes): void {
+    const sampled = (this.#sampled ??= { sum: new HeavyHitterSum(), oneIn: 1, largestBytes: 0 });
+    sampled.sum.add(part);
+    sampled.oneIn = Math.max(sampled.oneIn, part.oneIn);
+    sampled.largestBytes = Math.max(sampled.largestBytes, part.largestBytes);
   }
 }
 

@@ -23,26 +23,19 @@ export function splitIntoRanges(first: number, size: number): ByteRange[] {
 /** Adds up the ranges of one file, and tells each how to tally. */
 export class RangeSum {
   readonly #settings: TallySettings;
-  readonly #ranges: ByteRange[];
   readonly #sum?: CountsSum;
   #last?: Counts;
 
   constructor(settings: TallySettings, ranges: ByteRange[]) {
     this.#settings = settings;
-    this.#ranges = ranges;
     if (ranges.length > 1) this.#sum = new CountsSum();
   }
 
   settingsFor(index: number): TallySettings {
-    const { exactPrefixKeys = Infinity, largestBytes } = this.#settings;
-    const [from, to] = this.#ranges[index];
-    const share = this.#sum ? (to - from) / this.#ranges.at(-1)![1] : 1;
     return {
       ...this.#settings,
-      seed: from,
-      exactPrefixKeys: Math.ceil(exactPrefixKeys * share),
       // Each slot's largest key so far: from earlier inputs for the first range, and from earlier ranges after it.
-      largestBytes: index === 0 ? largestBytes : this.#sum!.largestBytes,
+      largestBytes: index === 0 ? this.#settings.largestBytes : this.#sum!.largestBytes,
     };
   }
 

@@ -91,7 +91,7 @@ describe('warnings', () => {
     );
     expect(codes(partial)).toEqual(['partial-dump']);
     expect(await render(partial, { width: 200 })).toContain('may cover only part of the data');
-    expect(codes(capacity({ ...even, scope: { match: 'a*' } }, four))).toEqual(['filtered']);
+    expect(codes(capacity({ ...even, scope: { match: ['a*'] } }, four))).toEqual(['filtered']);
     expect(codes(capacity(even, { ...four, primaries: four.primaries.slice(1) }))).toEqual([
       'uncovered-slots',
     ]);

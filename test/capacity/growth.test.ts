@@ -70,7 +70,7 @@ describe('growth from an older dump', () => {
     ['one of the same hour', on(30), /less than an hour apart/],
     ['one without a time', profileOf(() => MIB), /--interval 30d/],
     ['an empty one', on(0, 0), /has no keys/],
-    ['a filtered one', { ...on(0), scope: { match: 'a*' } }, /different filters/],
+    ['a filtered one', { ...on(0), scope: { match: ['a*'] } }, /different filters/],
     [
       'one shard',
       profileOf((slot) => (slot <= 5460 ? MIB : 0)),

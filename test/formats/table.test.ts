@@ -132,7 +132,7 @@ describe('threads', () => {
     const row = (index) =>
       `"{t${Math.floor(3e5 ** random())}}:${index % 7 ? 'a' : '\n'}:${index}",${Math.floor(40 / random())}\n`;
     const text = Array.from({ length: 600_000 }, (_, index) => row(index)).join('');
-    const options = { rangeBytes: 1_500_000, settings: { exactPrefixKeys: 1000 } };
+    const options = { rangeBytes: 1_500_000 };
     const alone = await scan(text, {}, options);
     expect(alone.counts.tags.missed.keys).toBeGreaterThan(0);
     for (const pool of pools) expect(await scan(text, {}, { ...options, pool })).toEqual(alone);

@@ -5,6 +5,9 @@ import * as contract from '../../src/kernel/contract.ts';
 import { kernelModule, createKernel } from '../../src/kernel/kernel.ts';
 import { Tally } from '../../src/kernel/tally/index.ts';
 import { chooseModel } from '../../src/servers/memory-models.ts';
+import { KEY_TYPES } from '../../src/model/key-facts.ts';
+
+const ANY_NUMBER = expect.any(Number);
 
 /** The members of the binding's `...Exports` interfaces, each with its number of parameters or as a global. */
 function declaredExports() {
@@ -17,7 +20,7 @@ function declaredExports() {
   );
   return members.map((member) => {
     const parameters = /\((.*)\)/s.exec(member)?.[1];
-    const count = parameters?.includes('...') ? expect.any(Number) : parameters?.match(/:/g)?.length;
+    const count = parameters?.includes('...') ? ANY_NUMBER : parameters?.match(/:/g)?.length;
     return [/\w+/.exec(member)[0], parameters === undefined ? 'global' : (count ?? 0)];
   });
 }
@@ -42,6 +45,8 @@ test.each(Object.entries(contract).filter(([, value]) => typeof value === 'funct
 );
 
 test('the host has a name for each type of key', () => {
+  // A profile keeps the code, and reads it as an index.
+  expect(KEY_TYPES.map((type) => TYPE_CODES[type])).toEqual([...KEY_TYPES.keys()]);
   expect(Object.values(TYPE_CODES)).toEqual(Object.values(contract.KeyType));
 });
 

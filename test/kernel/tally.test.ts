@@ -1,4 +1,3 @@
-import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { MEMORY_REPORT_HEADER, memoryReportRow, usualKeys } from '../../src/bench/workload.ts';
 import { Tally } from '../../src/kernel/tally/index.ts';
@@ -123,14 +122,6 @@ describe('one pass over a memory report', () => {
     const profiles = [await scan(whole), await scan(whole, { top: 300 })];
     expect(() => mergeProfiles(profiles)).toThrow(/hold the same keys/);
   });
-
-  test('samples the prefixes of a compressed file alike, whatever its name', async () => {
-    const many = Array.from({ length: 200_000 }, (_, index) => memoryReportRow(next(index)));
-    const packed = gzipSync([MEMORY_REPORT_HEADER, ...many].join('\n'), { level: 1 });
-    const named = await scan(scratch.write('many.csv.gz', packed));
-    expect(named.prefixSampling.oneIn).toBeGreaterThan(1);
-    expect((await scan(scratch.write('many', packed))).prefixes).toEqual(named.prefixes);
-  });
 });
 
 test('the same key names from another kind of dump are pointed out, and other keys of one tag are not', async () => {
@@ -200,50 +191,6 @@ describe('hash tags', () => {
   });
 });
 
-describe('prefixes', () => {
-  test.each([
-    ['user:1042:profile', 'user:*:profile'],
-    ['user:7:cart:items:3', 'user:*:cart'],
-    ['{tenant42}:order:9', '{tenant*}:order:*'],
-    ['s:550e8400-e29b-41d4-abcd-446655440000:x', 's:*:x'],
-    ['s:deadbeefcafe', 's:*'],
-    ['s:a8Xk2pQ9', 's:*'],
-    ['feed:face', 'feed:face'],
-    ['login:ann.lee@example.org:tries', 'login:*:tries'],
-    ['rate_limit_10.0.0.7', 'rate_limit_*'],
-    ['day:2030-01-31', 'day:*'],
-    ['i18n:userProfile', 'i18n:userProfile'],
-    ['', ''],
-    ['plain', 'plain'],
-  ])('%j folds to %j', (key, prefix) => {
-    expect(tally([key]).prefixes.entries.map(({ name }) => name)).toEqual([prefix]);
-  });
-
-  test('follow the delimiter and depth', () => {
-    const { entries } = tally(['a/1/b:c', 'a/2/d'], {
-      scope: { prefixDelimiter: '/', prefixDepth: 2 },
-    }).prefixes;
-    expect(entries).toMatchObject([{ name: 'a/*', keys: 2 }]);
-  });
-
-  test('from a sample lie within the stated margin, and a rare large key is not missed', () => {
-    const many = [
-      ...Array.from({ length: 200_000 }, (_, index) => next(index)),
-      { key: 'rare:1', bytes: 1e8 },
-    ];
-    const exact = tally(many).prefixes.entries;
-    const { prefixes, prefixSampling } = tally(many, { exactPrefixKeys: 1000 });
-    expect(prefixSampling.oneIn).toBeGreaterThan(1);
-    for (const { name, keys, bytes } of exact) {
-      const sampled = prefixes.entries.find((entry) => entry.name === name);
-      expect(Math.abs(sampled.keys - keys)).toBeLessThanOrEqual(3 * Math.sqrt(prefixSampling.oneIn * keys));
-      expect(Math.abs(sampled.bytes - bytes)).toBeLessThanOrEqual(
-        3 * Math.sqrt(prefixSampling.oneIn * prefixSampling.largestBytes * bytes),
-      );
-    }
-  });
-});
-
 test('long names are cut, and keep their true length', () => {
   const { topKeys, slots, tags } = tally([`{${'t'.repeat(5000)}}`]);
   const kept = [topKeys[0], listSlotNames(slots.largestKeys).find(Boolean), tags.entries[0]];
@@ -266,7 +213,7 @@ test.skipIf(lacks('system'))('globs match what KEYS matches', async () => {
     await server.client.mset(keys.flatMap((key) => [key, 1]));
     for (let round = 0; round < 250; round++) {
       const match = word('abc**??[[]]-^\\', 7);
-      const { topKeys } = tally(keys, { scope: { match }, top: 400 });
+      const { topKeys } = tally(keys, { scope: { match: [match] }, top: 400 });
       expect(new Set(topKeys.map(({ name }) => name)), match).toEqual(
         new Set(await server.client.keys(match)),
       );

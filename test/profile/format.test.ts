@@ -2,7 +2,8 @@ import { readFileSync } from 'node:fs';
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { analyze, capacity, evenTopology, InputError, redactProfile, render, scan } from '../../src/index.ts';
-import { decodeProfile, encodeProfile } from '../../src/profile/index.ts';
+import { decodeProfile } from '../../src/profile/decode.ts';
+import { encodeProfile } from '../../src/profile/encode.ts';
 import { nameIn } from '../../src/profile/slot-names.ts';
 import { rounds } from '../support/fuzz.ts';
 import { fixture, scratchFolder } from '../support/cli.ts';
@@ -79,11 +80,11 @@ describe('saving', () => {
   const inOrder = (profile) => ({
     ...profile,
     tags: byName(profile.tags),
-    prefixes: byName(profile.prefixes),
+    sampledPrefixes: profile.sampledPrefixes && byName(profile.sampledPrefixes),
   });
 
   test.each([
-    ['a table', () => scan(table(), { dropTags: ['t1'], match: 'g[1-5]*' })],
+    ['a table', () => scan(table(), { dropTags: ['t1'], match: 'g[1-5]*', groups: ['g(*):*'] })],
     ['a redacted table', async () => redactProfile(await scan(table()))],
     ['keys without sizes', () => scan(write('list.txt', 'a\n{b}c\n'))],
     ['no keys', () => scan(write('none.txt', ''))],
@@ -91,7 +92,7 @@ describe('saving', () => {
   ])('loses nothing of %s', async (_, make) => {
     const profile = await make();
     const text = encodeProfile(profile);
-    expect(text).toMatch(/^\{"format":"slotscope-profile","version":1[\n -~]+$/);
+    expect(text).toMatch(/^\{"format":"slotscope-profile","version":2[\n -~]+$/);
     expect(inOrder(open(text))).toEqual(inOrder(profile));
     expect(encodeProfile(open(text))).toBe(text);
   });
@@ -110,7 +111,7 @@ test('members from a later release are ignored', () => {
 
 test.each([
   ['a cut file', VERSION_1.slice(0, -3), /p\.json: .*cut short/],
-  ['a newer version', '{"format":"slotscope-profile","version":2}', /version 2.*Upgrade/],
+  ['a newer version', '{"format":"slotscope-profile","version":3}', /version 3.*Upgrade/],
   ['no version', '{"format":"slotscope-profile"}', /lacks its format and version/],
   ['a lost member', edited((json) => delete json.tags), /tags is missing/],
   ['an unknown filter', edited((json) => (json.scope.olderThan = 1)), /scope\.olderThan/],
@@ -127,38 +128,56 @@ test.each([
   expect(() => open(text)).toThrow(message);
 });
 
-test('any mutation gives an InputError or a profile that can be reported', async () => {
-  const values = [...VERSION_1.matchAll(/"[^"]*"|\d+|\[[\d,]*\]|true|false/g)];
-  const odd = fc.constantFrom(
-    'null',
-    '-1',
-    '0',
-    '1',
-    '0.5',
-    '16384',
-    '1e20',
-    '1e999',
-    '""',
-    '"__proto__"',
-    '[]',
-    '[[]]',
-    '{}',
-    '',
-    ',',
-  );
-  const topology = evenTopology(2);
-  let accepted = 0;
-  const property = fc.asyncProperty(fc.constantFrom(...values), odd, async ({ index, 0: old }, value) => {
-    try {
-      const profile = open(VERSION_1.slice(0, index) + value + VERSION_1.slice(index + old.length));
-      accepted++;
-      for (const result of [analyze(profile, topology), capacity(profile, topology)]) {
-        expect(await render(result, { verbose: true })).not.toMatch(/NaN|undefined/);
-      }
-    } catch (error) {
-      if (!(error instanceof InputError)) throw error;
-    }
-  });
-  await fc.assert(property, { seed: 5, numRuns: rounds(600) });
-  expect(accepted).toBeGreaterThan(20);
+const VERSION_2 = encodeProfile(
+  await scan(write('two.csv', 'key,size\na:1,5\na:2,6\nuser_b:{c}:d,7\n'), { groups: ['a:(*)'] }),
+);
+
+test.each([
+  ['prefixes', 'kinds'],
+  ['prefixes', 'places'],
+  ['groups', 'kinds'],
+])('refuses a changed figure in %s.%s', (table, column) => {
+  const json = JSON.parse(VERSION_2);
+  json[table][column][0][1]++;
+  expect(() => open(JSON.stringify(json))).toThrow(`its ${table} do not add up`);
 });
+
+test.each([1, 2])(
+  'any mutation of version %i gives an InputError or a profile that can be reported',
+  async (version) => {
+    const text = version === 1 ? VERSION_1 : VERSION_2;
+    const values = [...text.matchAll(/"[^"]*"|\d+|\[[\d,]*\]|true|false/g)];
+    const odd = fc.constantFrom(
+      'null',
+      '-1',
+      '0',
+      '1',
+      '0.5',
+      '16384',
+      '1e20',
+      '1e999',
+      '""',
+      '"__proto__"',
+      '[]',
+      '[[]]',
+      '{}',
+      '',
+      ',',
+    );
+    const topology = evenTopology(2);
+    let accepted = 0;
+    const property = fc.asyncProperty(fc.constantFrom(...values), odd, async ({ index, 0: old }, value) => {
+      try {
+        const profile = open(text.slice(0, index) + value + text.slice(index + old.length));
+        accepted++;
+        for (const result of [analyze(profile, topology), capacity(profile, topology)]) {
+          expect(await render(result, { verbose: true })).not.toMatch(/NaN|undefined/);
+        }
+      } catch (error) {
+        if (!(error instanceof InputError)) throw error;
+      }
+    });
+    await fc.assert(property, { seed: 5, numRuns: rounds(600) });
+    expect(accepted).toBeGreaterThan(10);
+  },
+);

@@ -86,8 +86,8 @@ it('gives a prefix one pseudonym in all the profiles of one redactor', async () 
       ['user:1', 1],
     ]),
   ).toEqual([
-    ['prefix-1', 9],
-    ['prefix-2', 1],
+    ['prefix-1:*', 9],
+    ['prefix-2:*', 1],
   ]);
   expect(
     await prefixesOf([
@@ -96,9 +96,9 @@ it('gives a prefix one pseudonym in all the profiles of one redactor', async () 
       ['cart:1', 9],
     ]),
   ).toEqual([
-    ['prefix-3', 50],
-    ['prefix-2', 20],
-    ['prefix-1', 9],
+    ['prefix-3:*', 50],
+    ['prefix-2:*', 20],
+    ['prefix-1:*', 9],
   ]);
 });
 

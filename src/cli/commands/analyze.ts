@@ -6,6 +6,7 @@ import { InputError } from '../../model/errors.ts';
 import type { InputFlags } from '../inputs.ts';
 import {
   addDropTagFlag,
+  addGroupFlag,
   addInputFlags,
   addTopologyFlags,
   INPUTS_HELP,
@@ -15,6 +16,7 @@ import {
 import type { OutputFlags } from '../output.ts';
 import { addOutputFlags, chosenFormat, emit } from '../output.ts';
 import { oneOf, positiveNumber } from '../values.ts';
+import type { OptionalCount } from '../../profile/profile.ts';
 
 interface Flags extends InputFlags, OutputFlags {
   per?: 'slot' | 'node';
@@ -37,17 +39,22 @@ export function register(program: Command): void {
     "the rows of a CSV (default: slot); slot also adds each slot's largest key to JSON",
     oneOf(['slot', 'node']),
   );
-  addInputFlags(addDropTagFlag(command));
+  addInputFlags(addDropTagFlag(addGroupFlag(command)));
 }
 
 async function run(inputs: string[], flags: Flags): Promise<void> {
   const slotDetails = showsSlotDetails(flags);
-  const loaded = await loadInputs(inputs, flags);
+  const loaded = await loadInputs(inputs, flags, { byNode: true, skip: unusedCounts(flags) });
   const needsNodes = flags.failAbove !== undefined || flags.per === 'node';
   const topology = needsNodes ? requireTopology(loaded) : loaded.topology;
   const analysis = analyze(loaded.profile, topology, { top: flags.top, slotDetails });
   await emit(analysis, flags);
   if (flags.failAbove !== undefined) checkBalance(analysis, flags.failAbove);
+}
+
+function unusedCounts(flags: Flags): OptionalCount[] {
+  if (chosenFormat(flags) !== 'csv') return ['sketch'];
+  return flags.per === 'node' ? ['sketch', 'prefixes', 'tags', 'largestKeys'] : ['sketch', 'prefixes'];
 }
 
 function showsSlotDetails(flags: Flags): boolean {

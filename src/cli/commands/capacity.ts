@@ -5,7 +5,7 @@ import { capacity, checkCapacityOptions } from '../../capacity/capacity.ts';
 import { createRedactor } from '../../profile/redact.ts';
 import { parseInterval } from '../../capacity/growth.ts';
 import { parseServer } from '../../servers/version.ts';
-import type { InputFlags } from '../inputs.ts';
+import type { InputFlags, ScanNeeds } from '../inputs.ts';
 import { addInputFlags, addTopologyFlags, INPUTS_HELP, loadInputs, requireTopology } from '../inputs.ts';
 import type { OutputFlags } from '../output.ts';
 import { addOutputFlags, emit } from '../output.ts';
@@ -76,11 +76,19 @@ async function run(inputs: string[], flags: Flags): Promise<void> {
   checkCapacityOptions(options);
   // One redactor for both profiles, so that a prefix keeps its pseudonym between them.
   const hide = flags.redact ? createRedactor() : <Value>(profile: Value): Value => profile;
-  const loaded = await loadInputs(inputs, { ...flags, redact: false });
+  const needs: ScanNeeds = { byNode: true, skip: flags.since ? [] : ['prefixes'] };
+  const loaded = await loadInputs(inputs, { ...flags, redact: false }, needs);
   const topology = requireTopology(loaded);
   const profile = hide(loaded.profile);
-  const older =
-    flags.since && (await loadInputs(flags.since, { ...flags, redact: false, topology: undefined }));
+  // The older input is cut to the same slots, whoever owned them then.
+  const olderFlags = {
+    ...flags,
+    redact: false,
+    topology: undefined,
+    owner: undefined,
+    slot: loaded.profile.scope.slots,
+  };
+  const older = flags.since && (await loadInputs(flags.since, olderFlags, needs));
   const since = older && hide(older.profile);
   const samePseudonyms = !loaded.profile.redacted && !older?.profile.redacted;
   await emit(capacity(profile, topology, { ...options, since, samePseudonyms }), flags);

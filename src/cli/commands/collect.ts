@@ -44,7 +44,7 @@ export function register(program: Command): void {
     .option('--primaries', 'scan the primaries even where a replica is in sync')
     .option('--redact', 'hide key names, hash tags and prefixes')
     .option('--prefix-delimiter <char>', 'what separates the parts of a key (default: ":")')
-    .option('--prefix-depth <count>', 'parts in a prefix (default: 3)', wholeNumber(1, 64))
+    .option('--prefix-depth <count>', 'parts in a prefix (default: 5)', wholeNumber(1, 64))
     .action(run);
   addConnectionFlags(command);
 }

@@ -3,7 +3,14 @@ import { encodeProfile } from '../../profile/encode.ts';
 import { printable } from '../../report/escape.ts';
 import { summarizeProfile } from '../../profile/profile.ts';
 import type { InputFlags } from '../inputs.ts';
-import { addDropTagFlag, addInputFlags, INPUTS_HELP, loadInputs } from '../inputs.ts';
+import {
+  addDropTagFlag,
+  addGroupFlag,
+  addInputFlags,
+  addTopologyFlags,
+  INPUTS_HELP,
+  loadInputs,
+} from '../inputs.ts';
 import { warn, writeTo } from '../output.ts';
 
 export function register(program: Command): void {
@@ -13,7 +20,7 @@ export function register(program: Command): void {
     .argument('<input...>', INPUTS_HELP)
     .requiredOption('-o, --out <file>', 'the profile to write; - writes to stdout')
     .action(run);
-  addInputFlags(addDropTagFlag(command));
+  addInputFlags(addDropTagFlag(addGroupFlag(addTopologyFlags(command))));
 }
 
 async function run(inputs: string[], flags: InputFlags & { out: string }): Promise<void> {

@@ -4,17 +4,20 @@ import { LEAST_RANKED_KEYS } from '../../profile/counts.ts';
 import { InputError } from '../../model/errors.ts';
 import type { Fact, KeyFacts, KeyType } from '../../model/key-facts.ts';
 import { MAX_KEY_BYTES } from '../../model/limits.ts';
-import type { Scope } from '../../profile/profile.ts';
+import type { Scope } from '../../profile/scope.ts';
 import { formatBytes } from '../../model/quantities.ts';
 import { SLOT_COUNT } from '../../model/slots.ts';
 import { CountsSum } from '../../profile/sum-counts.ts';
-import type { Kernel } from '../kernel.ts';
+import type { Kernel, KernelListener } from '../kernel.ts';
 import { createKernel, doublesAt } from '../kernel.ts';
 import type { PackedCounts } from './packed.ts';
 import { packCounts, readWithoutTags, unpackCounts } from './packed.ts';
-import { applyScope, checkFilters } from './scope.ts';
+import { applyScope, checkFilters, scopeError } from './scope.ts';
 import { FACT_BITS, TYPE_CODES, typeOfCode } from '../codes.ts';
-import { BATCH_CAPACITY, CELL_CAPACITY, HostRow } from '../contract.ts';
+import { BATCH_CAPACITY, CELL_CAPACITY, HostRow, Work } from '../contract.ts';
+import { Drain } from './drain.ts';
+import type { SlotRange } from '../../model/slots.ts';
+import type { OptionalCount } from '../../profile/profile.ts';
 
 export interface TallySettings {
   /** The input, for messages. */
@@ -24,10 +27,9 @@ export interface TallySettings {
   inputs?: number;
   /** How many keys to rank. */
   top?: number;
-  /** The prefixes of this many keys are counted exactly, and those of the rest from a sample. All, by default. */
-  exactPrefixKeys?: number;
-  /** Gives each part of an input a sample of its own. */
-  seed?: number;
+  /** As in `Profile`. Without them, prefixes and groups are counted for each slot. */
+  slotSets?: SlotRange[][];
+  skip?: readonly OptionalCount[];
   /** Each slot's largest size in earlier parts, which saves tracking smaller keys. */
   largestBytes?: Float64Array;
   /** Count only keys and bytes for each slot. */
@@ -37,8 +39,18 @@ export interface TallySettings {
 /** Host keys are tallied once they take this much of the window, so that one more always fits. */
 const HOST_BATCH_BYTES = 1 << 18;
 
-/** The tally that each kernel is counting for. A kernel has room for one. */
-const running = new WeakMap<Kernel, Tally>();
+const OPTIONAL_WORK: Record<OptionalCount, number> = {
+  prefixes: Work.Prefixes,
+  tags: Work.Tags,
+  largestKeys: Work.LargestKeys,
+  sketch: Work.Sketch,
+};
+
+function workOf({ histogramOnly, skip = [], scope }: TallySettings): number {
+  if (histogramOnly) return 0;
+  const all = Object.values(OPTIONAL_WORK).reduce((bits, bit) => bits | bit, Work.Totals);
+  return skip.reduce((bits, count) => bits & ~OPTIONAL_WORK[count], scope?.groups ? all | Work.Groups : all);
+}
 
 /** Counts keys from `add` or from the kernel's readers, until `pack` or `finish` ends it. */
 export class Tally {
@@ -49,6 +61,8 @@ export class Tally {
   readonly #ranked: number;
   readonly #inputs: number;
   readonly #hostRow: Float64Array;
+  readonly #drain: Drain;
+  readonly #listener: KernelListener;
   #hasClock = false;
   #rows = 0;
   #filled = 0;
@@ -59,8 +73,7 @@ export class Tally {
   }
 
   private constructor(facts: readonly Fact[], settings: TallySettings, kernel: Kernel) {
-    const { name, scope = {}, top = 0, exactPrefixKeys = Infinity, seed = 0 } = settings;
-    running.set(kernel, this);
+    const { name, scope = {}, top = 0 } = settings;
     this.#kernel = kernel;
     this.#hostRow = doublesAt(kernel, kernel.HOST_ROW, HostRow.LENGTH);
     this.#facts = facts;
@@ -69,7 +82,16 @@ export class Tally {
     this.#inputs = settings.inputs ?? 1;
     this.#ranked = Math.max(top, LEAST_RANKED_KEYS);
     const factBits = facts.reduce((bits, fact) => bits | FACT_BITS[fact], 0);
-    kernel.beginTally(factBits, !settings.histogramOnly, this.#ranked, exactPrefixKeys, seed);
+    kernel.beginTally(factBits, workOf(settings), this.#ranked);
+    const drain = (this.#drain = new Drain(kernel, settings.slotSets));
+    kernel.listener = this.#listener = {
+      drainPrefixes: () => drain.prefixes(),
+      drainGroups: () => drain.groups(),
+      drainSketch: () => drain.sketch(),
+      refuseScope: (fault) => {
+        throw scopeError(name, fault);
+      },
+    };
     applyScope(kernel, scope);
     if (settings.largestBytes) {
       doublesAt(kernel, kernel.LARGEST_BYTES, SLOT_COUNT).set(settings.largestBytes);
@@ -125,7 +147,7 @@ export class Tally {
 
   /** Tallies the rows that are waiting, after which their keys' bytes may go. */
   flush(): void {
-    if (running.get(this.#kernel) !== this)
+    if (this.#kernel.listener !== this.#listener)
       throw new Error(`The tally of ${this.#name} is no longer running.`);
     if (this.#rows > 0) this.#kernel.tallyBatch(this.#rows);
     this.#rows = this.#filled = 0;
@@ -146,8 +168,11 @@ export class Tally {
   pack(facts = this.#facts): PackedCounts {
     this.flush();
     this.checkFilters(facts);
-    running.delete(this.#kernel);
-    const packed = packCounts(this.#kernel, facts, this.#ranked, this.#inputs);
+    this.#kernel.listener = undefined;
+    const packed = {
+      ...packCounts(this.#kernel, facts, this.#ranked, this.#inputs),
+      ...this.#drain.finish(),
+    };
     return this.#scope.dropTags
       ? { ...packed, withoutTags: readWithoutTags(this.#kernel, packed.slots) }
       : packed;

@@ -24,20 +24,19 @@ import {
   HittersHeader,
   KEPT_NAME_BYTES,
   LOAD_BYTES,
-  PREFIX_SAMPLE_ONE_IN,
   RANKED_NAME_BYTES,
   RankedField,
   SlotFigure,
   TYPES_PER_CLASS,
 } from '../contract.ts';
+import type { DrainedCounts } from './drain.ts';
 
-export interface PackedCounts extends Omit<Counts, 'tags' | 'prefixes'> {
-  /** Each as `HittersHeader` says. */
+export interface PackedCounts extends Omit<Counts, 'tags'> {
+  /** As `HittersHeader` says. */
   tags: ArrayBuffer;
-  prefixes: ArrayBuffer;
 }
 
-/** Of a table of tags or prefixes that has overflowed, this many by keys and as many by bytes are worth adding up. */
+/** Of a table of tags that has overflowed, this many by keys and as many by bytes are worth adding up. */
 const LEAST_HITTERS = 256;
 /** One that has not is exact, and worth more. Many inputs are usually shards, whose tags do not add up. */
 const MOST_HITTERS = 4096;
@@ -48,22 +47,16 @@ export function packCounts(
   facts: readonly Fact[],
   ranked: number,
   inputs: number,
-): PackedCounts {
+): Omit<PackedCounts, keyof DrainedCounts> {
   const least = Math.max(ranked, LEAST_HITTERS);
   const most = Math.max(least, Math.min(Math.floor(HITTERS_FOR_ALL_INPUTS / inputs), MOST_HITTERS));
   const sized = facts.includes('bytes');
   const { byType, bySize } = readClasses(kernel);
-  const sampled = kernel.largestSampledBytes.value;
   return {
     slots: { ...readSlotFigures(kernel), largestKeys: sized ? readLargestKeys(kernel) : noSlotNames() },
     topKeys: sized ? readRanking(kernel, kernel.TOP_KEYS) : [],
     longestKeys: readRanking(kernel, kernel.LONGEST_KEYS),
     tags: packHitters(kernel, kernel.TAGS, least, most),
-    prefixes: packHitters(kernel, kernel.PREFIXES, least, most),
-    prefixSampling: {
-      oneIn: sampled < 0 ? 1 : PREFIX_SAMPLE_ONE_IN,
-      largestBytes: Math.max(sampled, 0),
-    },
     byType,
     bySize,
     expiry: readExpiry(kernel, facts.includes('expiry') ? totalLoad({ byType }) : undefined),
@@ -86,7 +79,6 @@ export function unpackCounts(packed: PackedCounts): Counts {
   return {
     ...packed,
     tags: unpackHitters(packed.tags),
-    prefixes: unpackHitters(packed.prefixes),
   };
 }
 

@@ -1,8 +1,9 @@
-import { scopeOf } from '../../kernel/tally/scope.ts';
+import { scopeOf } from '../../profile/scope.ts';
 import type { Warning } from '../../model/errors.ts';
 import { InputError } from '../../model/errors.ts';
 import { ProfileSum } from '../../profile/merge.ts';
-import type { Profile, Scope, Source } from '../../profile/profile.ts';
+import type { Profile, Source } from '../../profile/profile.ts';
+import type { Scope } from '../../profile/scope.ts';
 import { knows } from '../../profile/profile.ts';
 import { counted } from '../../model/quantities.ts';
 import { countSlots, sumOver } from '../../model/slots.ts';

@@ -5,7 +5,8 @@ import type { Counts } from '../../profile/counts.ts';
 import type { Warning } from '../../model/errors.ts';
 import { ClusterError } from '../../model/errors.ts';
 import { keySlot } from '../../model/key-slot.ts';
-import type { Profile, Scope, Source } from '../../profile/profile.ts';
+import type { Profile, Source } from '../../profile/profile.ts';
+import type { Scope } from '../../profile/scope.ts';
 import { counted } from '../../model/quantities.ts';
 import { slotsIn, sumOver } from '../../model/slots.ts';
 import type { Primary } from '../../topology/topology.ts';
@@ -77,7 +78,7 @@ export async function collectShard(
   const connection = await cluster.connect(primary);
   const latest = await optionalInfo(connection);
   if (reader.isReplica) await requireInSync(reader, latest ?? {});
-  const counts = tally.finish();
+  const { sketch, ...counts } = tally.finish();
   const warnings = [...reader.warnings, ...shardWarnings(primary, info, strays)];
   const exact = cluster.standalone
     ? undefined
@@ -86,6 +87,7 @@ export async function collectShard(
   const source = {
     ...describeSource(primary, latest, counts),
     facts: reader.facts,
+    sketch,
     takenAt,
     clusterMode: !cluster.standalone,
   };

@@ -6,6 +6,8 @@ import { bytesCell, code, countCell, figures, names, paragraph, table } from '..
 import type { Block, Section, Span } from '../../document.ts';
 import type { View } from './view.ts';
 import { formatAmount } from './view.ts';
+import { DAY_SECONDS } from '../../../model/quantities.ts';
+import { formatRanges } from '../../../model/slots.ts';
 
 const NAMED_FORMATS = 3;
 
@@ -53,9 +55,20 @@ function describeFormat({ format, server, columns = {} }: AnalyzedInput): string
   return `${format}${writer}${used.length > 0 ? ` (columns: ${used.join(', ')})` : ''}`;
 }
 
-function filterFlags({ match, databases, types, expired }: NonNullable<Analysis['filter']>): string {
-  return Object.entries({ match, db: databases?.join(','), type: types?.join(','), expired })
-    .flatMap(([flag, value]) => (value === undefined ? [] : [`--${flag} ${value}`]))
+function filterFlags({ match = [], exclude = [], ...filter }: NonNullable<Analysis['filter']>): string {
+  const { slots, databases, types, minSize, withoutTtl, expired, idle } = filter;
+  return [
+    ...[match].flat().map((glob) => `--match ${glob}`),
+    ...exclude.map((glob) => `--exclude ${glob}`),
+    slots && `--slot ${formatRanges(slots)}`,
+    databases && `--db ${databases.join(',')}`,
+    types && `--type ${types.join(',')}`,
+    minSize !== undefined && `--min-size ${minSize}`,
+    withoutTtl && '--without-ttl',
+    expired && `--expired ${expired}`,
+    idle !== undefined && `--idle ${idle % DAY_SECONDS === 0 ? `${idle / DAY_SECONDS}d` : `${idle}s`}`,
+  ]
+    .filter(Boolean)
     .join(' ');
 }
 
