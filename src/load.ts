@@ -7,18 +7,17 @@ import { InputError } from './model/errors.ts';
 import type { Profile } from './profile/profile.ts';
 import { redactProfile } from './profile/redact.ts';
 import type { Topology } from './topology/topology.ts';
-import type { TlsFiles } from './live/endpoint.ts';
+import type { ConnectOptions } from './live/endpoint.ts';
 import { fetchTopology } from './live/cluster.ts';
 import { evenTopology, findPrimary, uncoveredSlots } from './topology/topology.ts';
 import { readTopology } from './topology/parse.ts';
 import { SLOT_COUNT, type SlotRange, slotsIn, toRanges } from './model/slots.ts';
 
-export interface TopologyOptions {
+export interface TopologyOptions extends ConnectOptions {
   /** A file, `-` for stdin, or the URL of a running cluster. */
   topology?: string;
   /** In place of a topology: this many primaries, split as `redis-cli --cluster create` would. */
   nodes?: number;
-  tls?: TlsFiles;
 }
 
 export interface LoadOptions extends ScanOptions, TopologyOptions {
@@ -88,9 +87,10 @@ function slotSetsOf(topology?: Topology): SlotRange[][] {
   );
 }
 
-export async function loadTopology({ topology, nodes, tls }: TopologyOptions): Promise<Topology | undefined> {
+export async function loadTopology(options: TopologyOptions): Promise<Topology | undefined> {
+  const { topology, nodes } = options;
   if (topology === undefined) return nodes === undefined ? undefined : evenTopology(nodes);
-  if (isUrl(topology)) return fetchTopology(topology, { tls });
+  if (isUrl(topology)) return fetchTopology(topology, options);
   if (/^[\w.-]+:\d+$/.test(topology) && !existsSync(topology))
     throw new InputError(
       'file-access',

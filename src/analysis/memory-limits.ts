@@ -2,6 +2,7 @@
 import { InputError } from '../model/errors.ts';
 import { parseSize } from '../model/quantities.ts';
 import type { Profile } from '../profile/profile.ts';
+import type { ServerState } from '../profile/server-state.ts';
 import type { Topology } from '../topology/topology.ts';
 import { findPrimary } from '../topology/topology.ts';
 
@@ -19,19 +20,15 @@ const ADDED_NODE = /^new-\d+$/;
 
 /** `NODE=SIZE` comes first, then the size given for all nodes, then what `collect` recorded. */
 export function memoryLimits(
-  { sources }: Pick<Profile, 'sources'>,
+  profile: Pick<Profile, 'sources'>,
   topology: Topology,
   maxmemory: Maxmemory = [],
 ): MemoryLimits {
   const given = readLimits(topology, typeof maxmemory === 'object' ? maxmemory : [String(maxmemory)]);
-  const recorded = new Map(sources.map(({ node }) => [node?.id, node?.maxmemory]));
+  const recorded = serverStates(profile, topology);
   const common = given.get(undefined);
   const existing = new Map(
-    topology.primaries.map(({ id, replicas }) => {
-      // After a failover, the node that was read is listed as a replica.
-      const seen = [{ id }, ...replicas].map((node) => recorded.get(node.id));
-      return [id, given.get(id) ?? common ?? seen.find((limit) => limit !== undefined)];
-    }),
+    topology.primaries.map(({ id }, index) => [id, given.get(id) ?? common ?? recorded[index]?.maxmemory]),
   );
   const set = [...existing.values()].filter((limit): limit is number => Boolean(limit));
   const newNode = (common ?? (set.length > 0 ? Math.min(...set) : 0)) || undefined;
@@ -39,6 +36,18 @@ export function memoryLimits(
     of: (id) => (existing.has(id) ? existing.get(id) : (given.get(id) ?? newNode)) || undefined,
     newNode,
   };
+}
+
+/** What each primary said of its memory, if it was read live. */
+export function serverStates(
+  { sources }: Pick<Profile, 'sources'>,
+  { primaries }: Topology,
+): (ServerState | undefined)[] {
+  const recorded = new Map(sources.map(({ node }) => [node?.id, node]));
+  // After a failover, the node that was read is listed as a replica.
+  return primaries.map((primary) =>
+    [primary, ...primary.replicas].map(({ id }) => recorded.get(id)).find(Boolean),
+  );
 }
 
 /** By node id; the size for all nodes is under undefined. */

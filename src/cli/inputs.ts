@@ -5,7 +5,6 @@ import type { FormatOptions } from '../formats/options.ts';
 import type { KeyType } from '../model/key-facts.ts';
 import type { Loaded, LoadOptions } from '../load.ts';
 import type { ScanProgress } from '../formats/scan-inputs.ts';
-import type { TlsFiles } from '../live/endpoint.ts';
 import type { Topology } from '../topology/topology.ts';
 import { formatBytes } from '../model/quantities.ts';
 import { INPUT_FORMATS } from '../formats/options.ts';
@@ -14,22 +13,19 @@ import { KEY_TYPES } from '../model/key-facts.ts';
 import { load } from '../load.ts';
 import { MAX_THREADS, MAX_TOP } from '../model/limits.ts';
 import { SLOT_COUNT, type SlotRange } from '../model/slots.ts';
+import { addConnectionFlags, type ConnectionFlags, tlsFiles } from './connection.ts';
 import { refuseOverwriting } from './output.ts';
 import { withProgress } from './progress.ts';
 import { duration, instant, listed, oneOf, repeated, size, slotRanges, wholeNumber } from './values.ts';
 
-export interface TlsFlags {
-  cacert?: string;
-  cert?: string;
-  key?: string;
-}
+export { tlsFiles };
 
 /** What a command needs of the scan, which is faster the less that is. */
 export type ScanNeeds = Pick<LoadOptions, 'skip' | 'byNode'>;
 
 export interface InputFlags
   extends
-    TlsFlags,
+    ConnectionFlags,
     Omit<
       LoadOptions,
       | 'databases'
@@ -53,7 +49,7 @@ export interface InputFlags
 export const INPUTS_HELP = 'key dumps, RDB snapshots, saved profiles or folders of them; - reads stdin';
 
 export function addTopologyFlags(command: Command): Command {
-  command
+  return command
     .optionsGroup('Cluster:')
     .option('-t, --topology <file|url>', 'saved CLUSTER NODES, SLOTS or SHARDS, or a redis:// URL')
     .addOption(
@@ -61,18 +57,6 @@ export function addTopologyFlags(command: Command): Command {
         .argParser(wholeNumber(1, SLOT_COUNT))
         .conflicts('topology'),
     );
-  return addTlsFlags(command);
-}
-
-export function addTlsFlags(command: Command): Command {
-  return command
-    .option('--cacert <file>', 'certificate authority to trust for a rediss:// URL')
-    .option('--cert <file>', 'client certificate for a rediss:// URL')
-    .option('--key <file>', 'private key of the client certificate');
-}
-
-export function tlsFiles({ cacert, cert, key }: TlsFlags): TlsFiles {
-  return { ca: cacert, cert, key };
 }
 
 export function addDropTagFlag(command: Command): Command {
@@ -102,7 +86,7 @@ export function addInputFlags(command: Command): Command {
     )
     .option('--prefix-delimiter <char>', 'what separates the parts of a key (default: ":")')
     .option('--prefix-depth <count>', 'parts in a prefix (default: 5)', wholeNumber(1, 64));
-  return addFormatFlags(addFilterFlags(command));
+  return addFormatFlags(addConnectionFlags(addFilterFlags(command)));
 }
 
 export function addFilterFlags(command: Command): Command {

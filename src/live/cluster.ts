@@ -5,8 +5,8 @@ import { SLOT_COUNT } from '../model/slots.ts';
 import { parseTopology } from '../topology/parse.ts';
 import type { ClusterNode, Primary, Topology } from '../topology/topology.ts';
 import { Connection, ErrorReply } from './connection.ts';
-import type { Access, ConnectOptions } from './endpoint.ts';
-import { readAccess, splitAddress } from './endpoint.ts';
+import type { Access, ConnectOptions, Endpoint } from './endpoint.ts';
+import { mappedEndpoint, readAccess, splitAddress } from './endpoint.ts';
 
 const STANDALONE_ID = 'standalone';
 
@@ -65,10 +65,7 @@ export class Cluster implements Disposable {
   async viewFrom(node: ClusterNode): Promise<Topology> {
     const view = await readView(await this.connect(node));
     if (view.myself === node.id) return view;
-    throw new ClusterError(
-      'wrong-node',
-      `${node.address} is not node ${node.id}, as the cluster says. Run this where the announced addresses lead to the nodes.`,
-    );
+    throw wrongNode(node, node.address, view.myself);
   }
 
   async refreshTopology(): Promise<void> {
@@ -82,15 +79,53 @@ export class Cluster implements Disposable {
   }
 
   async #open(node: ClusterNode): Promise<Connection> {
-    const { host, port } = splitAddress(node.address);
+    const { seed } = this.access;
+    const announced = splitAddress(node.address);
+    const names = node.hostname ? [announced.host, node.hostname] : [announced.host];
+    const mapped = mappedEndpoint(this.access, names, announced.port);
     // Whoever reaches the seed by its announced name may be unable to reach bare addresses.
-    const byName = nodesOf(this.topology).some(({ hostname }) => hostname === this.access.seed.host);
-    const endpoint = { host: (byName && node.hostname) || host, port };
-    const { signal } = this.#lifetime;
-    const connection = await Connection.open(endpoint, this.access, { hostname: node.hostname, signal });
+    const byName = nodesOf(this.topology).some(({ hostname }) => hostname === seed.host);
+    const endpoint = mapped ?? { host: (byName && node.hostname) || announced.host, port: announced.port };
+    const isSeed = endpoint.host === seed.host && endpoint.port === seed.port;
+    try {
+      return await this.#openAt(endpoint, node, names);
+    } catch (error) {
+      if (isSeed || !(error instanceof ClusterError)) throw error;
+      // The URL may be the only way to its own node.
+      const throughUrl =
+        node.id === this.topology.myself && (await this.#openAt(seed, node, names).catch(() => {}));
+      if (throughUrl) return throughUrl;
+      if (error.code !== 'unreachable') throw error;
+      const advice = mapped
+        ? `--map gives that address for ${node.address}. Check that it leads there.`
+        : `That is the address which the cluster announces. If the node is up but has another address from here, add --map ${node.address}=HOST:PORT.`;
+      throw new ClusterError(
+        error.code,
+        error.message.replace(/Check that it is up.*/, () => advice),
+      );
+    }
+  }
+
+  /** An address may lead to another node, or to another cluster, so the node's id is checked first. */
+  async #openAt(endpoint: Endpoint, node: ClusterNode, names: string[]): Promise<Connection> {
+    const connection = await Connection.open(endpoint, this.access, { names, signal: this.#lifetime.signal });
+    try {
+      const id = this.standalone ? node.id : (await discover(connection))?.myself;
+      if (id !== node.id) throw wrongNode(node, connection.address, id);
+    } catch (error) {
+      connection.close();
+      throw error;
+    }
     this.#connections.set(node.id, connection);
     return connection;
   }
+}
+
+function wrongNode({ id, address }: ClusterNode, reached: string, found: string | undefined): ClusterError {
+  return new ClusterError(
+    'wrong-node',
+    `${reached} is not node ${id}, but ${found ?? 'a standalone server'}. Say where to reach that node with --map ${address}=HOST:PORT.`,
+  );
 }
 
 export function nodesOf({ primaries }: Topology): ClusterNode[] {

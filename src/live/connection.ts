@@ -7,18 +7,26 @@ import { ClusterError, InputError } from '../model/errors.ts';
 import type { Access, Endpoint } from './endpoint.ts';
 import { pollUntil } from './poll.ts';
 import type { Command, Reply } from './resp.ts';
-import { Decoder, encode } from './resp.ts';
+import { Framer, Replies, Request } from './resp.ts';
 
 export type { Command, Reply };
 
-/** Commands that have been sent together, and the replies so far. */
-interface Pipeline extends PromiseWithResolvers<(Reply | ErrorReply)[]> {
-  commands: Command[];
-  replies: (Reply | ErrorReply)[];
+/** Commands that have been sent together. */
+interface Pipeline extends PromiseWithResolvers<Replies> {
+  count: number;
 }
 
 const CONNECT_TIMEOUT_MS = 10_000;
-const HAS_SUBCOMMANDS = new Set(['ACL', 'CLIENT', 'CLUSTER', 'COMMAND', 'CONFIG', 'FUNCTION', 'MEMORY']);
+const HAS_SUBCOMMANDS = new Set([
+  'ACL',
+  'CLIENT',
+  'CLUSTER',
+  'COMMAND',
+  'CONFIG',
+  'FUNCTION',
+  'MEMORY',
+  'OBJECT',
+]);
 
 /** The server answered with an error. The connection is still good. */
 export class ErrorReply extends ClusterError {
@@ -77,38 +85,39 @@ export class Connection {
   readonly #timeoutMs: number;
   /** Oldest first. */
   readonly #waiting: Pipeline[] = [];
+  readonly #framer = new Framer();
+  #awaitsStream = false;
   #database = 0;
   #failure?: ClusterError;
 
   private constructor(address: string, socket: Socket, timeoutMs: number) {
     this.address = address;
     this.#timeoutMs = timeoutMs;
-    const decoder = new Decoder<ErrorReply>(
-      (reply) => this.#receive(reply),
-      (text) => this.#errorReply(text),
-    );
     this.#socket = socket
       .setNoDelay()
       .setKeepAlive(true, CONNECT_TIMEOUT_MS)
       .on('data', (chunk: Buffer) => {
         try {
-          decoder.push(chunk);
+          this.#receive(chunk);
         } catch (error) {
           this.#fail(error as Error);
         }
       })
-      .on('timeout', () => this.#waiting.length > 0 && this.#fail(new Error('timed out')))
+      .on(
+        'timeout',
+        () => (this.#waiting.length > 0 || this.#awaitsStream) && this.#fail(new Error('timed out')),
+      )
       .on('error', (error) => this.#fail(error))
       .on('close', () => this.close());
   }
 
-  /** `hostname` is another name that the node's certificate may carry. `signal` closes the connection. */
+  /** `names` are others that the node's certificate may carry. `signal` closes the connection. */
   static async open(
     endpoint: Endpoint,
     access: Access,
-    { hostname, signal }: { hostname?: string; signal?: AbortSignal } = {},
+    { names = [], signal }: { names?: string[]; signal?: AbortSignal } = {},
   ): Promise<Connection> {
-    const socket = access.tls ? await connectTls(endpoint, access, hostname) : connect(endpoint);
+    const socket = access.tls ? await connectTls(endpoint, access, names) : connect(endpoint);
     if (signal) addAbortSignal(signal, socket);
     const connection = new Connection(`${endpoint.host}:${endpoint.port}`, socket, access.timeoutMs);
     try {
@@ -125,14 +134,39 @@ export class Connection {
     }
   }
 
+  /** Sends the request as one pipeline, and gives its replies unread. */
+  async exchange({ bytes, count }: Request): Promise<Replies> {
+    if (this.#failure) throw this.#failure;
+    if (count === 0) return new Replies(bytes);
+    const pipeline: Pipeline = { count, ...Promise.withResolvers() };
+    this.#waiting.push(pipeline);
+    this.#socket.write(bytes);
+    return pipeline.promise;
+  }
+
   /** Pipelines the commands, and gives each one's reply, which may be an error. */
   async attempt(commands: Command[]): Promise<(Reply | ErrorReply)[]> {
-    if (this.#failure) throw this.#failure;
-    if (commands.length === 0) return [];
-    const pipeline: Pipeline = { commands, replies: [], ...Promise.withResolvers() };
-    this.#waiting.push(pipeline);
-    this.#socket.write(encode(commands));
-    return pipeline.promise;
+    const replies = await this.exchange(Request.of(commands));
+    return commands.map((command) => replies.value((text) => new ErrorReply(this.address, command, text)));
+  }
+
+  /** For SYNC, after which the server no longer sends replies. The connection closes when the caller has had enough. */
+  async *stream(...command: Command): AsyncGenerator<Buffer, never> {
+    const socket = this.#socket.removeAllListeners('data').pause();
+    try {
+      socket.write(Request.of([command]).bytes);
+      this.#awaitsStream = true;
+      for await (const chunk of socket) {
+        this.#awaitsStream = false;
+        yield chunk as Buffer;
+        this.#awaitsStream = true;
+      }
+      throw new Error('connection closed');
+    } catch (error) {
+      throw this.#fail(error as Error);
+    } finally {
+      this.close();
+    }
   }
 
   /** Pipelines the commands, and throws the first error. */
@@ -168,22 +202,16 @@ export class Connection {
     this.#fail(new Error('connection closed'));
   }
 
-  #receive(reply: Reply | ErrorReply): void {
-    const [pipeline] = this.#waiting;
-    // A server that is full, or in protected mode, says so unasked and hangs up.
-    if (!pipeline) throw reply instanceof ErrorReply ? reply : new Error('a reply to no command');
-    if (pipeline.replies.push(reply) < pipeline.commands.length) return;
-    this.#waiting.shift();
-    pipeline.resolve(pipeline.replies);
-  }
-
-  #errorReply(text: string): ErrorReply {
-    const [pipeline] = this.#waiting;
-    return new ErrorReply(
-      this.address,
-      pipeline?.commands[pipeline.replies.length] ?? ['the connection'],
-      text,
-    );
+  #receive(chunk: Buffer): void {
+    for (this.#framer.push(chunk); !this.#framer.isEmpty;) {
+      const bytes = this.#framer.take(this.#waiting[0]?.count ?? 1);
+      if (!bytes) return;
+      const [replies, pipeline] = [new Replies(bytes), this.#waiting.shift()];
+      if (pipeline) pipeline.resolve(replies);
+      // A server that is full, or in protected mode, says so unasked and hangs up.
+      else if (replies.isError) throw new ErrorReply(this.address, ['the connection'], replies.text());
+      else throw new Error('a reply to no command');
+    }
   }
 
   /** A drained primary becomes a replica, and turns commands away while it loads its new primary's data. */
@@ -228,9 +256,9 @@ function lost(address: string, cause: NodeJS.ErrnoException): ClusterError {
 }
 
 /** Nodes often announce bare addresses while their certificate names the cluster, so the URL's host counts too. */
-async function connectTls(endpoint: Endpoint, access: Access, hostname = endpoint.host): Promise<Socket> {
+async function connectTls(endpoint: Endpoint, access: Access, otherNames: string[]): Promise<Socket> {
   const tls = await import('node:tls');
-  const names = [endpoint.host, hostname, access.seed.host];
+  const names = [endpoint.host, ...otherNames, access.seed.host];
   try {
     return tls.connect({
       ...endpoint,

@@ -19,6 +19,8 @@ export interface ConnectOptions {
   tls?: TlsFiles;
   /** Seconds that a node may stay silent; 60 by default. */
   timeout?: number;
+  /** Where to reach the nodes that announce another address: `ANNOUNCED=REACHABLE`, each side a `HOST:PORT` or a `HOST`. */
+  map?: readonly string[];
 }
 
 export interface Endpoint {
@@ -33,10 +35,13 @@ export interface Access {
   credentials: string[];
   tls?: Partial<Record<keyof TlsFiles, Buffer>>;
   timeoutMs: number;
+  /** By announced `host:port`, or by host. Without a port, the announced one stays. */
+  map: Map<string, Partial<Endpoint>>;
 }
 
 const SCHEME = /^(?:redis|valkey)(s?):\/\//i;
 const DEFAULT_PORT = 6379;
+const LAST_PORT = 65_535;
 const DEFAULT_TIMEOUT_SECONDS = 60;
 const MAX_TIMEOUT_SECONDS = 86_400;
 
@@ -54,6 +59,7 @@ export function readAccess(url: string, options: ConnectOptions): Access {
     credentials: chooseCredentials(user || options.user, password || options.password),
     tls: readTls(secure, options.tls ?? {}),
     timeoutMs: Math.ceil(timeout * 1000),
+    map: readMap(options.map ?? []),
   };
 }
 
@@ -61,6 +67,39 @@ export function readAccess(url: string, options: ConnectOptions): Access {
 export function splitAddress(address: string): Endpoint {
   const colon = address.lastIndexOf(':');
   return { host: address.slice(0, colon), port: Number(address.slice(colon + 1)) };
+}
+
+/** Where `--map` says to reach a node that announces these names and this port, if it says. */
+export function mappedEndpoint({ map }: Access, hosts: string[], port: number): Endpoint | undefined {
+  const names = [...hosts.map((host) => `${host}:${port}`), ...hosts];
+  const found = names.map((name) => map.get(name.toLowerCase())).find(Boolean);
+  return found && { host: found.host!, port: found.port ?? port };
+}
+
+function readMap(entries: readonly string[]): Access['map'] {
+  const map: Access['map'] = new Map();
+  for (const entry of entries) {
+    const [announced, reachable, ...more] = entry.split('=').map(readPlace);
+    if (!announced || !reachable || more.length > 0) {
+      throw new InputError(
+        'bad-option',
+        '--map takes ANNOUNCED=REACHABLE, such as 10.0.0.2:6379=127.0.0.1:7002, or two hosts to keep the ports.',
+      );
+    }
+    const name = announced.port ? `${announced.host}:${announced.port}` : announced.host;
+    if (map.has(name)) throw new InputError('bad-option', `--map names ${name} twice. Give it once.`);
+    map.set(name, reachable);
+  }
+  return map;
+}
+
+/** `host`, `host:port`, `[ipv6]`, `[ipv6]:port`, or `ipv6:port` as servers print it. */
+function readPlace(text: string): { host: string; port?: number } | undefined {
+  const match = /^(?:\[([\da-f:.]+)\]|([\w.-]+|[\da-f:.]+(?=:\d+$)))(?::(\d{1,5}))?$/.exec(
+    text.trim().toLowerCase(),
+  );
+  const port = match?.[3] === undefined ? undefined : Number(match[3]);
+  return match && port !== 0 && (port ?? 0) <= LAST_PORT ? { host: match[1] ?? match[2], port } : undefined;
 }
 
 function parseUrl(text: string): Endpoint & { secure: boolean; user: string; password: string } {

@@ -12,6 +12,7 @@ import { sumOver } from '../model/slots.ts';
 import type { ServerVersion } from '../servers/version.ts';
 import type { SlotRange } from '../model/slots.ts';
 import type { Scope } from './scope.ts';
+import type { ServerState } from './server-state.ts';
 import type { Sketch } from './sketch.ts';
 import { InputError } from '../model/errors.ts';
 
@@ -44,8 +45,10 @@ export interface Source {
   takenAt?: number;
   /** Whether the server ran in cluster mode, where the source shows it. */
   clusterMode?: boolean;
-  /** The primary of a shard that was read live. A `maxmemory` of 0 means no limit. */
-  node?: { id: string; maxmemory?: number; usedMemory?: number };
+  /** The primary of a shard that was read live. */
+  node?: ServerState;
+  /** Set if only this many keys were measured, as with `--quick`. All figures but key counts are then estimates. */
+  sampledKeys?: number;
 }
 
 /** Per-slot figures from `CLUSTER SLOT-STATS`. */
@@ -77,6 +80,10 @@ export interface Profile extends Omit<Counts, 'sketch'> {
 export function knows({ sources }: Pick<Profile, 'sources'>, fact: Fact): boolean {
   const filled = sources.filter((source) => source.keys > 0);
   return (filled.length > 0 ? filled : sources).every((source) => source.facts.includes(fact));
+}
+
+export function isSampled({ sources }: Pick<Profile, 'sources'>): boolean {
+  return sources.some(({ sampledKeys }) => sampledKeys !== undefined);
 }
 
 /** Such as `1,200 keys (3.40 MiB) from 2 sources`. */

@@ -4,6 +4,7 @@ import { EXPIRY_HORIZONS, SIZE_CLASSES, type Load } from './counts.ts';
 import { FACTS, KEY_TYPES } from '../model/key-facts.ts';
 import type { Profile, Source } from './profile.ts';
 import type { Scope } from './scope.ts';
+import type { ServerState } from './server-state.ts';
 import { SLOT_COUNT } from '../model/slots.ts';
 import {
   HASH_BYTES,
@@ -123,6 +124,21 @@ const sketch = v.pipe(
   v.check((hashes) => hashes.every((hash, index) => index === 0 || hash > hashes[index - 1])),
 );
 
+const serverState = v.object({
+  id: v.string(),
+  maxmemory: v.optional(amount),
+  usedMemory: v.optional(amount),
+  policy: v.optional(v.string()),
+  evictedKeys: v.optional(amount),
+  oomErrors: v.optional(amount),
+  uptimeSeconds: v.optional(amount),
+  other: v.optional(
+    v.object({ clients: amount, replication: amount, scripts: amount, clusterLinks: amount }),
+  ),
+  notCounted: v.optional(amount),
+  fragmentation: v.optional(amount),
+} satisfies Record<keyof ServerState, unknown>);
+
 const source = v.object({
   name: v.string(),
   format: v.string(),
@@ -139,9 +155,8 @@ const source = v.object({
   replicationId: v.optional(v.string()),
   takenAt: v.optional(instant),
   clusterMode: v.optional(v.boolean()),
-  node: v.optional(
-    v.object({ id: v.string(), maxmemory: v.optional(amount), usedMemory: v.optional(amount) }),
-  ),
+  node: v.optional(serverState),
+  sampledKeys: v.optional(count),
 } satisfies Record<keyof Source, unknown>);
 
 // Strict, since a filter from a later release would make part of the keys pass for all of them.

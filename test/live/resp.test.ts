@@ -1,7 +1,7 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { Connection, ErrorReply } from '../../src/live/connection.ts';
 import { readAccess } from '../../src/live/endpoint.ts';
-import { Decoder } from '../../src/live/resp.ts';
+import { Framer, Replies } from '../../src/live/resp.ts';
 import { lacks, startServer } from '../support/servers.ts';
 
 test('replies are the same wherever their bytes are cut', () => {
@@ -11,11 +11,15 @@ test('replies are the same wherever their bytes are cut', () => {
   const [ok, lines, empty] = ['OK', 'a\r\nb', ''].map((text) => Buffer.from(text));
   for (let size = 1; size <= wire.length; size++) {
     const replies = [];
-    const decoder = new Decoder(
-      (reply) => replies.push(reply),
-      (text) => ({ text }),
-    );
-    for (let at = 0; at < wire.length; at += size) decoder.push(wire.subarray(at, at + size));
+    const framer = new Framer();
+    const runs = [3, 1, 3];
+    for (let at = 0; at < wire.length; at += size) {
+      framer.push(wire.subarray(at, at + size));
+      for (let bytes; !framer.isEmpty && (bytes = framer.take(runs[0]));) {
+        const run = new Replies(bytes);
+        replies.push(...Array.from({ length: runs.shift() }, () => run.value((text) => ({ text }))));
+      }
+    }
     expect(replies, `chunks of ${size}`).toEqual([
       ok,
       -12,

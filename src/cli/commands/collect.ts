@@ -2,21 +2,19 @@ import { existsSync, statSync } from 'node:fs';
 import type { Command } from 'commander';
 import { Option } from 'commander';
 import type { CollectOptions, CollectProgress } from '../../live/collect/collect.ts';
-import type { ConnectOptions } from '../../live/endpoint.ts';
 import { collect } from '../../live/collect/collect.ts';
 import { encodeProfile } from '../../profile/encode.ts';
 import { formatCount } from '../../model/quantities.ts';
 import { formatTopology } from '../../topology/forms/nodes.ts';
 import { InputError } from '../../model/errors.ts';
 import { redactProfile } from '../../profile/redact.ts';
-import type { TlsFlags } from '../inputs.ts';
-import { addTlsFlags, tlsFiles } from '../inputs.ts';
+import { addConnectionFlags, type ConnectionFlags, tlsFiles } from '../connection.ts';
 import type { OutputFlags } from '../output.ts';
 import { emit, warn, writeTo } from '../output.ts';
 import { withProgress } from '../progress.ts';
-import { positiveNumber, wholeNumber } from '../values.ts';
+import { wholeNumber } from '../values.ts';
 
-export type ConnectionFlags = TlsFlags & Pick<ConnectOptions, 'user' | 'timeout'>;
+export { addConnectionFlags, type ConnectionFlags };
 
 interface Flags extends ConnectionFlags, CollectOptions, OutputFlags {
   out: string;
@@ -47,14 +45,6 @@ export function register(program: Command): void {
     .option('--prefix-depth <count>', 'parts in a prefix (default: 5)', wholeNumber(1, 64))
     .action(run);
   addConnectionFlags(command);
-}
-
-export function addConnectionFlags(command: Command): Command {
-  command
-    .optionsGroup('Connection (the password is read from SLOTSCOPE_PASSWORD or REDISCLI_AUTH):')
-    .option('--user <name>', 'ACL user (default: SLOTSCOPE_USER)')
-    .option('--timeout <seconds>', 'how long a node may stay silent (default: 60)', positiveNumber);
-  return addTlsFlags(command);
 }
 
 async function run(url: string, flags: Flags): Promise<void> {

@@ -6,8 +6,8 @@ import { InputError } from '../../model/errors.ts';
 import { keyFromArgument, type KeyListOptions, keysFromLine, openKeyList } from '../../formats/key-list.ts';
 import { loadTopology } from '../../load.ts';
 import { writeFileAtomically } from '../../io/write.ts';
-import type { TlsFlags } from '../inputs.ts';
-import { addTopologyFlags, tlsFiles, escapeOption } from '../inputs.ts';
+import { addConnectionFlags, type ConnectionFlags, tlsFiles } from '../connection.ts';
+import { addTopologyFlags, escapeOption } from '../inputs.ts';
 import type { OutputFlags } from '../output.ts';
 import {
   addOutputFlags,
@@ -22,7 +22,7 @@ import { oneOf, repeated } from '../values.ts';
 import type { RenderOptions } from '../../report/render.ts';
 import { renderBatches } from '../../report/slot-stream.ts';
 
-interface Flags extends OutputFlags, TlsFlags, TopologyOptions, KeyListOptions {
+interface Flags extends OutputFlags, ConnectionFlags, TopologyOptions, KeyListOptions {
   tagForSlot?: string[];
   tagForNode?: string[];
 }
@@ -44,7 +44,7 @@ export function register(program: Command): void {
       repeated(String),
     )
     .action(run);
-  addOutputFlags(addTopologyFlags(command))
+  addOutputFlags(addConnectionFlags(addTopologyFlags(command)))
     .optionsGroup('Keys:')
     .addOption(escapeOption())
     .option(

@@ -14,7 +14,7 @@ import type { Cluster } from '../cluster.ts';
 import type { Connection } from '../connection.ts';
 import { ErrorReply } from '../connection.ts';
 import type { Info } from '../info.ts';
-import { keyspaceOf, parseInfo, serverOf } from '../info.ts';
+import { keyspaceOf, parseInfo, serverOf, serverStateOf } from '../info.ts';
 import { countKeys } from '../slot-counts.ts';
 import type { Reader } from './reader.ts';
 import { catchesUp, chooseReader, unavailable } from './reader.ts';
@@ -168,7 +168,6 @@ function shardWarnings({ address }: Primary, info: Info | undefined, strays: num
 }
 
 function describeSource({ id, address }: Primary, info: Info = {}, { slots }: Counts): Omit<Source, 'facts'> {
-  const figure = (text?: string): number | undefined => (text === undefined ? undefined : Number(text));
   return {
     name: address,
     format: 'live scan',
@@ -176,6 +175,6 @@ function describeSource({ id, address }: Primary, info: Info = {}, { slots }: Co
     bytes: sumOver(slots.bytes),
     server: serverOf(info),
     replicationId: info.master_replid,
-    node: { id, maxmemory: figure(info.maxmemory), usedMemory: figure(info.used_memory) },
+    node: serverStateOf(id, info),
   };
 }
