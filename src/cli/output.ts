@@ -1,14 +1,14 @@
 // Where results go: stdout or a file, and never over something the command reads.
-import { existsSync, fstatSync, statSync } from 'node:fs';
-import { dirname, resolve } from 'node:path';
+import { fstatSync, statSync } from 'node:fs';
+import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import { Option } from 'commander';
-import type { Format, RenderOptions, Result } from '../report/render.ts';
+import { requireWritable, writeFileAtomically } from '../io/write.ts';
 import type { Warning } from '../model/errors.ts';
-import { FORMATS, formatOfPath, render } from '../report/render.ts';
 import { InputError } from '../model/errors.ts';
 import { printable } from '../report/escape.ts';
-import { writeFileAtomically } from '../io/write.ts';
+import type { Format, RenderOptions, Result } from '../report/render.ts';
+import { formatOfPath, FORMATS, render } from '../report/render.ts';
 
 export interface OutputFlags {
   format?: Format;
@@ -106,16 +106,15 @@ export function checkOutputFlags(command: Command): void {
   if (new Set(outputs.map((path) => resolve(path))).size < outputs.length) {
     throw new InputError('output-twice', `${outputs[0]} is named for two outputs. Give each its own file.`);
   }
-  for (const output of outputs) {
-    if (!existsSync(dirname(output))) {
-      throw new InputError(
-        'file-access',
-        `${output}: no such folder as ${dirname(output)}. Create it first.`,
-      );
-    }
-  }
-  const values = Object.entries(flags).flatMap(([name, value]): unknown =>
-    isOutputFlag(name) || name === 'format' ? [] : value,
-  );
-  refuseOverwriting([...command.args, ...values.filter((value) => typeof value === 'string')], flags);
+  for (const output of outputs) requireWritable(output);
+  refuseOverwriting(inputPaths(command), flags);
+}
+
+/** The values of the arguments and flags that name files to read. A key or a pattern may look like one too. */
+function inputPaths(command: Command): string[] {
+  const takesKeys = command.registeredArguments.some((argument) => argument.name() === 'key');
+  const flagged = command.options
+    .filter((option) => /<(?:file|input)/.test(option.flags) && !isOutputFlag(option.attributeName()))
+    .flatMap((option) => (command.getOptionValue(option.attributeName()) ?? []) as string | string[]);
+  return [...(takesKeys ? [] : command.args), ...flagged];
 }

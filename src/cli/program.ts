@@ -1,4 +1,3 @@
-import { Command } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import * as analyze from './commands/analyze.ts';
 import * as apply from './commands/apply.ts';
@@ -9,6 +8,8 @@ import * as impact from './commands/impact.ts';
 import * as plan from './commands/plan.ts';
 import * as profile from './commands/profile.ts';
 import * as slot from './commands/slot.ts';
+import { Command } from 'commander';
+import { refuseRepeatedFlags } from './flags/repeats.ts';
 import { safeMessage } from './messages.ts';
 import { checkOutputFlags } from './output.ts';
 
@@ -25,5 +26,6 @@ export function createProgram(called?: string): Command {
     .addHelpText('after', '\nStart with:\n  slotscope analyze keys.csv --topology nodes.txt');
   const named = COMMANDS.filter(([name]) => name === called);
   for (const [, command] of named.length > 0 ? named : COMMANDS) command.register(program);
+  for (const command of program.commands) refuseRepeatedFlags(command);
   return program;
 }

@@ -46,10 +46,15 @@ export function oneOf<const Value extends string | number>(values: readonly Valu
 
 /** A date, or a date and time, in UTC unless it names its zone: the machine's own must not change a result. */
 export function instant(text: string): number {
-  const match = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?)(Z|[+-]\d\d:\d\d)?)?$/.exec(text);
-  const time = match ? Date.parse(`${match[1]}T${match[2] ?? '00:00'}${match[3] ?? 'Z'}`) : NaN;
-  if (Number.isNaN(time)) throw new InvalidArgumentError('Write it like 2027-01-31 or 2027-01-31T12:00:00Z.');
-  return time;
+  const hasZone = /\d:\d.*[Z+-]/i.test(text);
+  try {
+    return (hasZone ? Temporal.Instant.from(text) : Temporal.PlainDateTime.from(text).toZonedDateTime('UTC'))
+      .epochMilliseconds;
+  } catch {
+    throw new InvalidArgumentError(
+      'Give a date that exists, written like 2027-01-31 or 2027-01-31T12:00:00Z.',
+    );
+  }
 }
 
 /** For a flag such as `0-99,5000`, which may be given several times. */

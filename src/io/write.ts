@@ -1,5 +1,8 @@
 import {
+  accessSync,
   closeSync,
+  constants,
+  existsSync,
   fchmodSync,
   fsyncSync,
   openSync,
@@ -10,7 +13,27 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { fileError } from '../model/errors.ts';
+import { fileError, InputError } from '../model/errors.ts';
+
+/** Throws if `writeFileAtomically` is sure to fail, so that a command can say so before it does any work. */
+export function requireWritable(path: string): void {
+  if (path === '') throw new InputError('file-access', 'The name of an output file is empty.');
+  try {
+    const existing = statSync(path, { throwIfNoEntry: false });
+    if (existing?.isDirectory() || path.endsWith('/')) {
+      throw new InputError('file-access', `${path}: this names a folder. Give the name of a file.`);
+    }
+    // A device or a pipe is written to; a file is replaced through its folder.
+    if (existing && !existing.isFile()) return accessSync(path, constants.W_OK);
+    const folder = dirname(existing ? realpathSync(path) : path);
+    if (!existsSync(`${folder}/`)) {
+      throw new InputError('file-access', `${path}: no such folder as ${folder}. Create it first.`);
+    }
+    accessSync(folder, constants.W_OK);
+  } catch (error) {
+    throw fileError(path, error);
+  }
+}
 
 /** Leaves either the whole new file or the old one, never a part. */
 export function writeFileAtomically(path: string, contents: string | Uint8Array): void {

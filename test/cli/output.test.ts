@@ -53,8 +53,21 @@ describe('--out', () => {
     expect(readFileSync(out, 'utf8')).toBe('old');
   });
 
-  test('in a folder that is missing is refused', () =>
-    expectRefusal(['analyze', keys, '--out', scratch.path('no/report.txt')], /no such folder/));
+  test.each([
+    ['in a missing folder', scratch.path('no/report.txt'), /no such folder/],
+    ['under a file', `${keys}/report.txt`, /folder/],
+    ['that is a folder', scratch.folder, /names a folder/],
+    ['that is empty', '', /is empty/],
+    ['that is too long', scratch.path('x'.repeat(300)), /too long/],
+  ])('a name %s is refused before the input is read', (_, out, message) =>
+    expectRefusal(['analyze', 'missing.csv', '--out', out], message),
+  );
+
+  test('may be named like a key or a pattern', async () => {
+    const out = scratch.write('user', 'old');
+    expect((await slotscope(['slot', out, '--out', out])).status).toBe(0);
+    expect((await slotscope(['analyze', keys, '--match', out, '--out', out])).status).toBe(0);
+  });
 
   test.skipIf(!existsSync('/dev/full'))('on a full disk is a clear error', () =>
     expectRefusal(['analyze', keys, '--out', '/dev/full'], /no space left/),
@@ -69,6 +82,8 @@ test.each([
   [['analyze', 'redis://127.0.0.1:1'], /not a URL.*slotscope collect/],
   [['analyze', keys, '--topology', '127.0.0.1:1'], /write redis:\/\/127.0.0.1:1/],
   [['plan', keys, '-t', 'examples/nodes.txt', '--remove', '10.0.0.4:6379'], /a replica.*10.0.0.1:6379/],
+  [['analyze', keys, '-n', '3', '--nodes', '4'], /--nodes is given twice/],
+  [['analyze', keys, '--as-of', '2027-02-30'], /a date that exists/],
   [['analyse', keys], /Did you mean analyze/],
   [['analyze', '\x1b[2Jx'], /\\x1b\[2Jx: no such file/],
 ])('%j is refused', (args, message) => expectRefusal(args, message));
@@ -123,9 +138,10 @@ test.skipIf(spawnSync('script', ['--version']).status !== 0)(
   () => {
     // The signal and the end of the input arrive together, as when the writer dies of the same Ctrl-C.
     const interrupt = 'read pid <pid; kill -STOP $pid; exec >&-; kill -INT $pid; kill -CONT $pid';
-    const writer = `seq 90000; sleep 1; seq 90000; sleep 0.2; ${interrupt}`;
+    // Keys flow until the terminal has shown some progress.
+    const writer = `until grep -q 'Rea[d] ' screen; do seq 9000; sleep 0.05; done; ${interrupt}`;
     const reader = `sh -c 'echo $$ >pid; exec "$NODE" "$BIN" profile - --out cut.profile'`;
-    const { stdout } = spawnSync('script', ['-qec', `(${writer}) | ${reader}; echo " $?"`, '/dev/null'], {
+    const { stdout } = spawnSync('script', ['-qfec', `(${writer}) | ${reader}; echo " $?"`, 'screen'], {
       cwd: scratch.folder,
       env: { ...process.env, NODE: process.execPath, BIN, SHELL: '/bin/sh' },
       encoding: 'utf8',

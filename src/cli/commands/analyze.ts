@@ -3,6 +3,7 @@ import { InvalidArgumentError } from 'commander';
 import { analyze } from '../../analysis/analyze.ts';
 import { checkBalance } from '../../analysis/balance.ts';
 import { InputError } from '../../model/errors.ts';
+import type { OptionalCount } from '../../profile/profile.ts';
 import type { InputFlags } from '../inputs.ts';
 import {
   addDropTagFlag,
@@ -16,7 +17,6 @@ import {
 import type { OutputFlags } from '../output.ts';
 import { addOutputFlags, chosenFormat, emit } from '../output.ts';
 import { oneOf, positiveNumber } from '../values.ts';
-import type { OptionalCount } from '../../profile/profile.ts';
 
 interface Flags extends InputFlags, OutputFlags {
   per?: 'slot' | 'node';
@@ -28,18 +28,15 @@ export function register(program: Command): void {
     .command('analyze')
     .description('show which primary is heavy, and why')
     .argument('<input...>', INPUTS_HELP)
+    .optionsGroup('Analysis:')
+    .option(
+      '--per <slot|node>',
+      "the rows of a CSV (default: slot); slot also adds each slot's largest key to JSON",
+      oneOf(['slot', 'node']),
+    )
+    .option('--fail-above <ratio>', 'exit 1 if a primary holds more than this multiple of its share', ratio)
     .action(run);
-  addTopologyFlags(command).option(
-    '--fail-above <ratio>',
-    'exit 1 if a primary holds more than this multiple of its share',
-    ratio,
-  );
-  addOutputFlags(command).option(
-    '--per <slot|node>',
-    "the rows of a CSV (default: slot); slot also adds each slot's largest key to JSON",
-    oneOf(['slot', 'node']),
-  );
-  addInputFlags(addDropTagFlag(addGroupFlag(command)));
+  addInputFlags(addOutputFlags(addTopologyFlags(addDropTagFlag(addGroupFlag(command)))));
 }
 
 async function run(inputs: string[], flags: Flags): Promise<void> {

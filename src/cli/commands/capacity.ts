@@ -1,19 +1,15 @@
 import type { Command } from 'commander';
 import type { CapacityOptions } from '../../capacity/capacity.ts';
-import type { MemoryOptions } from '../../capacity/memory-model.ts';
 import { capacity, checkCapacityOptions } from '../../capacity/capacity.ts';
-import { createRedactor } from '../../profile/redact.ts';
 import { parseInterval } from '../../capacity/growth.ts';
-import { parseServer } from '../../servers/version.ts';
+import { createRedactor } from '../../profile/redact.ts';
+import type { MemoryFlags } from '../flags/memory.ts';
+import { addMemoryFlags } from '../flags/memory.ts';
 import type { InputFlags, ScanNeeds } from '../inputs.ts';
 import { addInputFlags, addTopologyFlags, INPUTS_HELP, loadInputs, requireTopology } from '../inputs.ts';
 import type { OutputFlags } from '../output.ts';
 import { addOutputFlags, emit } from '../output.ts';
 import { flagValue, listed, percent, repeated, size, wholeNumber } from '../values.ts';
-
-export interface MemoryFlags extends MemoryOptions {
-  maxmemory?: string[];
-}
 
 interface Flags
   extends
@@ -25,30 +21,11 @@ interface Flags
   interval?: number;
 }
 
-/** The flags of every command that predicts `used_memory`. */
-export function addMemoryOptions(command: Command): Command {
-  return command
-    .optionsGroup('Memory:')
-    .option(
-      '--maxmemory <size|node=size>',
-      'the limit of all primaries, or of one; repeatable (default: as collected)',
-      repeated(String),
-    )
-    .option(
-      '--server <version>',
-      "such as redis-7.4 or valkey-9.1 (default: the snapshot's own)",
-      flagValue((text) => parseServer(text) && text),
-    )
-    .option('--key-size <size>', 'MEMORY USAGE of an average key, for a dump without sizes', size);
-}
-
 export function register(program: Command): void {
   const command = program
     .command('capacity')
     .description('predict memory, when each primary fills, and what to buy')
-    .argument('<input...>', INPUTS_HELP);
-  addMemoryOptions(addTopologyFlags(command))
-    .option('--headroom <percent>', 'the share of maxmemory to keep free (default: 25%)', percent)
+    .argument('<input...>', INPUTS_HELP)
     .optionsGroup('Forecast:')
     .option('--growth <percent>', 'growth in a month, compounded', percent)
     .option(
@@ -62,13 +39,14 @@ export function register(program: Command): void {
       flagValue(parseInterval),
     )
     .option('--months <count>', 'how far to look ahead (default: 12)', wholeNumber(0))
+    .option('--headroom <percent>', 'the share of maxmemory to keep free (default: 25%)', percent)
     .option('--node-sizes <sizes>', 'the values of maxmemory to compare, such as 8gb,16gb', listed(size))
     .option(
       '--replicas <count>',
       'replicas for each primary in the sizing table (default: as now)',
       wholeNumber(0),
     );
-  addInputFlags(addOutputFlags(command)).action(run);
+  addInputFlags(addOutputFlags(addTopologyFlags(addMemoryFlags(command)))).action(run);
 }
 
 async function run(inputs: string[], flags: Flags): Promise<void> {

@@ -1,70 +1,14 @@
 import type { Command } from 'commander';
-import type { ChangeOptions } from '../../plan/context.ts';
-import type { Impact, Plan } from '../../plan/result.ts';
-import type { Profile } from '../../profile/profile.ts';
-import type { Topology } from '../../topology/topology.ts';
-import { formatTopology } from '../../topology/forms/nodes.ts';
-import { impact } from '../../plan/impact.ts';
 import { InputError } from '../../model/errors.ts';
-import { METRICS } from '../../plan/result.ts';
-import { parseRates } from '../../plan/rates.ts';
-import { readSlotStats, readTopology } from '../../topology/parse.ts';
-import { topologyAfter } from '../../plan/change.ts';
-import type { InputFlags } from '../inputs.ts';
-import { addInputFlags, addTopologyFlags, INPUTS_HELP, loadInputs, requireTopology } from '../inputs.ts';
-import type { OutputFlags } from '../output.ts';
-import { addOutputFlags, emit, writeTo } from '../output.ts';
-import { oneOf, repeated, size } from '../values.ts';
-import type { MemoryFlags } from './capacity.ts';
-import { addMemoryOptions } from './capacity.ts';
-
-export interface ChangeFlags
-  extends InputFlags, OutputFlags, MemoryFlags, Pick<ChangeOptions, 'by' | 'complete'> {
-  slotStats?: string[];
-  rate?: string[];
-  protoMaxBulkLen?: number;
-  topologyOut?: string;
-}
+import { impact } from '../../plan/impact.ts';
+import { readTopology } from '../../topology/parse.ts';
+import type { ChangeFlags } from '../flags/change.ts';
+import { addChangeFlags, runChange } from '../flags/change.ts';
+import { INPUTS_HELP } from '../inputs.ts';
 
 interface Flags extends ChangeFlags {
   to?: string;
   move?: string[];
-}
-
-/** The flags that `impact` and `plan` share. They follow the command's own. */
-export function addChangeFlags(command: Command): Command {
-  command
-    .option('--by <metric>', `the load: ${METRICS.join(', ')} (default: bytes, else keys)`, oneOf(METRICS))
-    .option('--slot-stats <file...>', "each primary's saved CLUSTER SLOT-STATS, for cpu and network")
-    .option('--complete', 'the dump is the whole cluster, even if some primaries have no key in it');
-  addMemoryOptions(addTopologyFlags(command))
-    .optionsGroup('Migration:')
-    .option(
-      '--rate <name=rate>',
-      'such as legacy.keys=50k or atomic.bytes=100mb-400mb; repeatable',
-      repeated(String),
-    )
-    .option('--proto-max-bulk-len <size>', 'the largest key that MIGRATE can move (default: 512mb)', size);
-  addOutputFlags(command).option(
-    '--topology-out <file>',
-    'also write the resulting topology, as CLUSTER NODES',
-  );
-  return addInputFlags(command);
-}
-
-export async function runChange(
-  inputs: string[],
-  flags: ChangeFlags,
-  compute: (profile: Profile, topology: Topology, options: ChangeOptions) => Plan | Impact,
-): Promise<void> {
-  const options = { ...flags, rates: parseRates(flags.rate ?? []), maxBulkBytes: flags.protoMaxBulkLen };
-  const loaded = await loadInputs(inputs, flags, { skip: ['prefixes'] });
-  const topology = requireTopology(loaded);
-  const traffic = flags.slotStats ? await readSlotStats(flags.slotStats, topology) : loaded.profile.traffic;
-  const result = compute({ ...loaded.profile, traffic }, topology, options);
-  if (flags.topologyOut !== undefined)
-    await writeTo(flags.topologyOut, formatTopology(topologyAfter(result)));
-  await emit(result, flags);
 }
 
 export function register(program: Command): void {

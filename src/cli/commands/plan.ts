@@ -1,12 +1,12 @@
 import type { Command } from 'commander';
 import { InvalidArgumentError } from 'commander';
+import { SLOT_COUNT } from '../../model/limits.ts';
 import type { PlanOptions } from '../../plan/plan.ts';
 import { plan } from '../../plan/plan.ts';
-import { SLOT_COUNT } from '../../model/slots.ts';
+import type { ChangeFlags } from '../flags/change.ts';
+import { addChangeFlags, runChange } from '../flags/change.ts';
 import { INPUTS_HELP } from '../inputs.ts';
 import { listed, percent, repeated, wholeNumber } from '../values.ts';
-import type { ChangeFlags } from './impact.ts';
-import { addChangeFlags, runChange } from './impact.ts';
 
 interface Flags extends ChangeFlags, Pick<PlanOptions, 'add' | 'remove' | 'tolerance' | 'budget'> {
   weight?: Record<string, number>;
