@@ -1,6 +1,6 @@
 import { CommanderError } from 'commander';
 import { SlotscopeError } from '../model/errors.ts';
-import { safeMessage } from './messages.ts';
+import { tell } from './messages.ts';
 import { createProgram } from './program.ts';
 
 const BAD_USAGE = 2;
@@ -12,18 +12,18 @@ function fail(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : BAD_USAGE;
   if (error instanceof SlotscopeError) {
     // Another input may be a pipe that stays open.
-    process.stderr.write(`slotscope: ${safeMessage(error.message)}\n`, () => process.exit(error.exitCode));
+    tell(`slotscope: ${error.message}`, () => process.exit(error.exitCode));
     return error.exitCode;
   }
   const detail = error instanceof Error ? error.stack : String(error);
-  process.stderr.write(`slotscope: internal error, please report it.\n${safeMessage(detail ?? '')}\n`);
+  tell(`slotscope: internal error, please report it.\n${detail}`);
   return INTERNAL_FAULT;
 }
 
 // A reader that has seen enough, such as `head`, is no failure, and must not hide one by ending the run.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   if (error.code === 'EPIPE') return;
-  process.stderr.write(`slotscope: cannot write the output: ${error.message}\n`);
+  tell(`slotscope: cannot write the output: ${error.message}`);
   process.exit(BAD_USAGE);
 });
 process.stderr.on('error', () => {});

@@ -26,10 +26,20 @@ export class ClusterError extends SlotscopeError {
   readonly exitCode = 3;
 }
 
-/** Something the user should know about a result that is still right. It never holds a key name. */
+/** Something the user should know about a result that is still right. Any name in it stands in quotes. */
 export interface Warning {
   code: string;
   message: string;
+}
+
+/**
+ * A message puts quotes around any name, pattern or piece of input that it shows, as do the servers, Node and
+ * commander. That text may hold quotes itself, so all from the first quote to the last is hidden.
+ */
+export function hideQuoted(message: string): string {
+  return message
+    .replace(/(?<=with args beginning with:).*/s, ' (hidden)')
+    .replace(/(?:"|(?<=^|[\s(])(?<!option )')(?:.*(?:"|'(?!\w))|.*)/s, '(hidden)');
 }
 
 const FILE_FAULTS: Record<string, string> = {

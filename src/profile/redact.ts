@@ -1,6 +1,7 @@
 // Pseudonyms for key names, hash tags, prefixes and groups, so that a report can leave the team.
 // They are numbers in order of weight: a hash of a name could be reversed by guessing.
 import type { HeavyHitters, SampledPrefixes } from './counts.ts';
+import { hideQuoted } from '../model/errors.ts';
 import { hashTag } from '../model/key-slot.ts';
 import type { ByteString, Name } from '../model/name.ts';
 import { compareNames, toBytes, toByteString } from '../model/name.ts';
@@ -122,6 +123,7 @@ export function createRedactor(): (profile: Profile) => Profile {
   return (profile) => ({
     ...profile,
     redacted: true,
+    warnings: profile.warnings.map(({ code, message }) => ({ code, message: hideQuoted(message) })),
     tags: renameHitters(profile.tags, (tag) => tagNumber(identityOf(tag))),
     prefixes: {
       ...profile.prefixes,
