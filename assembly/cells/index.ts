@@ -7,7 +7,8 @@ import { NO_EXPIRY, PADDING, UNKNOWN_EXPIRY } from '../tally/batch';
 import { readExpiry } from './instant';
 
 export { assumedUnits, readCount, readSize, setSizeNotation } from './size';
-export { readType } from './type';
+export { MODULE_TYPES, moduleTypesEnd } from './module-types';
+export { forgetTypes, readType } from './type';
 
 export const CELL: usize = memory.data(CELL_CAPACITY + 2 * PADDING, 64) + PADDING;
 

@@ -1,7 +1,8 @@
-import { KeyType } from '../../src/kernel/contract';
+import { KeyType, MODULE_NAME_LENGTH } from '../../src/kernel/contract';
 import { Bytes } from '../bytes';
 import { Batch } from '../tally/batch';
 import { skipBlanks, skipDigits, trimBlanks } from './digits';
+import { clearModuleTypes, noteModuleType } from './module-types';
 
 /** What the server's TYPE or an exporter means by a name. Modules name their own types. */
 export function readType(cellStart: usize, cellEnd: usize): i32 {
@@ -16,14 +17,18 @@ export function readType(cellStart: usize, cellEnd: usize): i32 {
     return KeyType.Zset;
   if (Bytes.equalsIgnoringCase(start, end, 'stream')) return KeyType.Stream;
   if (Bytes.equalsIgnoringCase(start, end, 'array')) return KeyType.Array;
-  const isModule =
-    end - start === MODULE_NAME_LENGTH ||
-    Bytes.startsWithIgnoringCase(start, end, 'module') ||
-    Bytes.equalsIgnoringCase(start, end, 'json');
-  return isModule && skipDigits(start, end) !== end ? KeyType.Module : KeyType.Unknown;
+  if (Bytes.startsWithIgnoringCase(start, end, 'module') || Bytes.equalsIgnoringCase(start, end, 'json'))
+    return KeyType.Module;
+  if (end - start !== MODULE_NAME_LENGTH || skipDigits(start, end) === end) return KeyType.Unknown;
+  noteModuleType(start);
+  return KeyType.Module;
 }
 
-const MODULE_NAME_LENGTH: usize = 9;
+/** A name in the memo is not read again, and so would not be noted again. */
+export function forgetTypes(): void {
+  memory.fill(MEMO, 0, MEMO_BYTES);
+  clearModuleTypes();
+}
 
 /** For a column of cells, given as lists of 32-bit addresses. */
 export function readTypes(starts: usize, ends: usize, rows: u32): void {
@@ -44,7 +49,8 @@ function recallTypes(starts: usize, ends: usize, first: u32, rows: u32): u32 {
   return rows;
 }
 
-const MEMO = memory.data(256 * 16, 64);
+const MEMO_BYTES = 256 * 16;
+const MEMO = memory.data(MEMO_BYTES, 64);
 
 /** A column holds few names, and comparing them in turn would mispredict on most rows. */
 export class TypeMemo {

@@ -1,5 +1,6 @@
 // Goes through a snapshot's records, a window at a time, and stops wherever the host has something to do.
 import { RdbFault, Stop } from '../../src/kernel/contract';
+import { clearModuleTypes } from '../cells/module-types';
 import { MAX_KEY_BYTES } from '../limits';
 import { FIRST_FREQUENCY, NO_ACCESS, NO_EXPIRY, UNKNOWN_EXPIRY } from '../tally/batch';
 import { WINDOW } from '../window';
@@ -12,6 +13,7 @@ import { readShortStrings } from './short-strings';
 import { Text } from './text';
 import { readModuleData } from './values/module';
 import { ValueType } from './values/read-value';
+import { readTemplate, setTemplateCount } from './values/template';
 import { FIRST_STEP, Value } from './values/value';
 import { Cursor } from './wire/cursor';
 import { EntryCounter } from './wire/entry-counter';
@@ -25,6 +27,7 @@ enum Stage {
   AuxValue,
   Function,
   ModuleAux,
+  Template,
   Metadata,
   ImportJob,
   ImportCount,
@@ -32,17 +35,22 @@ enum Stage {
 }
 
 const VALKEY_HASH_WITH_EXPIRIES: u32 = 22;
+const FIRST_VERSION_WITH_TEMPLATES: u32 = 15;
 const METADATA_SLOT_BYTES: u64 = 8;
 
 let isValkey = false;
+let hasTemplates = false;
 let stage = Stage.Record;
 let valueType = ValueType.String;
 /** Of metadata or of slot ranges. */
 let itemsLeft: u64 = 0;
 
 /** `offset` is that of the first record to be read, and `database` the one that is selected there. */
-export function beginSnapshot(offset: f64, valkeyFormat: bool, database: u32): void {
+export function beginSnapshot(offset: f64, valkeyFormat: bool, version: u32, database: u32): void {
   isValkey = valkeyFormat;
+  hasTemplates = !valkeyFormat && version >= FIRST_VERSION_WITH_TEMPLATES;
+  setTemplateCount(0);
+  clearModuleTypes();
   Cursor.origin = Cursor.committed = 0;
   Cursor.owed = u64(offset);
   Key.database = database;
@@ -112,7 +120,7 @@ function readRecords(mostRows: u32): i32 {
   stage = Stage.Record;
   while (KeyBatch.rows < mostRows) {
     const byte = Cursor.byte();
-    if (byte >= u32(Opcode.MetadataOrImport) || byte === Opcode.EnterpriseIdleTime) {
+    if (byte > u32(ValueType.TemplateHash)) {
       const stop = readOpcode(byte);
       if (stop !== Stop.None || stage !== Stage.Record) return stop;
       continue;
@@ -130,6 +138,7 @@ function readRecords(mostRows: u32): i32 {
 }
 
 function checkedType(byte: u32): ValueType {
+  if (hasTemplates && (byte === ValueType.PackedTemplateHash || byte === ValueType.TemplateHash)) return byte;
   if (byte === ValueType.UntaggedModule) Cursor.fail(RdbFault.UnsupportedType, byte);
   else if (
     byte === ValueType.Unassigned ||
@@ -148,6 +157,7 @@ function readOpcode(opcode: Opcode): i32 {
     case Opcode.IdleTime:
       return setAccess(i32(min<u64>(Cursor.number(), i32.MAX_VALUE)));
     case Opcode.EnterpriseIdleTime:
+    case Opcode.EnterpriseSlot:
       Cursor.number();
       return proceed(Stage.Record);
     case Opcode.Frequency:
@@ -174,10 +184,13 @@ function readOpcode(opcode: Opcode): i32 {
       return proceed(Stage.Metadata);
     case Opcode.End:
       return proceed(Stage.Record, Stop.End);
-    default:
-      Cursor.fail(RdbFault.UnsupportedType, opcode);
-      return Stop.NeedsInput;
+    case Opcode.HashTemplate:
+      if (!hasTemplates) break;
+      Value.step = FIRST_STEP;
+      return proceed(Stage.Template);
   }
+  Cursor.fail(opcode === Opcode.EarlyFunction ? RdbFault.UnsupportedType : RdbFault.UnknownType, opcode);
+  return Stop.NeedsInput;
 }
 
 /** For the opcodes whose payload takes more than one step. */
@@ -191,6 +204,8 @@ function resumeOpcode(): i32 {
       return Str.pass() ? proceed(Stage.Record) : Stop.NeedsInput;
     case Stage.ModuleAux:
       return readModuleData(true) ? proceed(Stage.Record) : Stop.NeedsInput;
+    case Stage.Template:
+      return readTemplate() ? proceed(Stage.Record) : Stop.NeedsInput;
     case Stage.Metadata:
       for (; itemsLeft > 0; itemsLeft--, Key.metadataBytes += METADATA_SLOT_BYTES) {
         if (!readModuleData(false)) return Stop.NeedsInput;

@@ -1,7 +1,7 @@
 // What a cell means, be it in a table or in a JSON record. How a column writes its sizes and times is decided
 // here, from its name and its first cells. The cells themselves are read by the kernel (assembly/cells/).
 import type { parse } from 'csv-parse/sync';
-import { CELL_CAPACITY } from '../kernel/contract.ts';
+import { CELL_CAPACITY, MODULE_NAME_LENGTH } from '../kernel/contract.ts';
 import type { Kernel } from '../kernel/kernel.ts';
 import type { Warning } from '../model/errors.ts';
 import { requireDependency } from '../package.ts';
@@ -105,6 +105,13 @@ export function timeLeftUnit(name: string, cells: string[]): number {
 
 export function setSizeNotation(kernel: Kernel, { unitBase, decimalMark, scale }: SizeNotation): void {
   kernel.setSizeNotation(unitBase ?? 0, decimalMark?.charCodeAt(0) ?? 0, scale);
+}
+
+/** The names of the module types that the kernel has met in this input. */
+export function moduleTypesSeen(kernel: Kernel): Set<string> {
+  const text = kernel.heap.toString('latin1', kernel.MODULE_TYPES, kernel.moduleTypesEnd.value);
+  const names = text.match(new RegExp(`.{${MODULE_NAME_LENGTH}}`, 'gs')) ?? [];
+  return new Set(names.filter((name) => /^[\w-]+$/.test(name)));
 }
 
 /** Copies one cell into the kernel, and returns its place there for `readSize` and the like. */

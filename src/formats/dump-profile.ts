@@ -17,7 +17,7 @@ import type { Dialect, Input, ReadResult } from './format.ts';
 
 export function profileOf(
   input: Input<Dialect>,
-  { counts: { sketch, ...counts }, source, warnings }: ReadResult<Counts>,
+  { counts: { sketch, ...counts }, source, moduleTypes, warnings }: ReadResult<Counts>,
   scope: Scope,
 ): Profile {
   // Both the head and the scan may show the same thing.
@@ -30,6 +30,7 @@ export function profileOf(
     ...(input.columns && { columns: input.columns }),
     ...totalLoad(counts),
     ...source,
+    ...(moduleTypes && moduleTypes.size > 0 && { moduleTypes: [...moduleTypes].sort() }),
     ...(sketch && { sketch }),
     fingerprint: source.fingerprint ?? fingerprintOf(input, counts),
   };

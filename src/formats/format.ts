@@ -32,6 +32,7 @@ export interface ReadResult<Tallied = PackedCounts> {
   counts: Tallied;
   /** What only reading could tell. The name, format, totals and a fingerprint are filled in where it has none. */
   source: Pick<Source, 'facts'> & Partial<Source>;
+  moduleTypes?: Set<string>;
   warnings: Warning[];
 }
 

@@ -187,6 +187,9 @@ export class TextFault {
   static readonly NotQuoted: i32 = 7;
 }
 
+/** Every module type has a name of this length. */
+export const MODULE_NAME_LENGTH: u32 = 9;
+
 /** Room for one cell that the host has parsed itself: the longest key, with every byte escaped. */
 export const CELL_CAPACITY: u32 = 8 << 20;
 
@@ -238,4 +241,5 @@ export class RdbFault {
   static readonly BadPackedValue: i32 = 7;
   static readonly BadValue: i32 = 8;
   static readonly BadSlotRange: i32 = 9;
+  static readonly BadTemplate: i32 = 10;
 }

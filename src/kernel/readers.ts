@@ -36,6 +36,9 @@ export interface TextExports {
   readCount(start: Address, end: Address): number;
   readSize(start: Address, end: Address): number;
   readType(start: Address, end: Address): number;
+  forgetTypes(): void;
+  moduleTypesEnd: Variable;
+  MODULE_TYPES: Address;
   assumedUnits: Variable;
   emptySizes: Variable;
   fault: Variable;
@@ -67,7 +70,10 @@ export interface JsonExports {
 
 export interface SnapshotExports extends Record<keyof MemoryModel, WebAssembly.Global> {
   adoptMemoryModel(): void;
-  beginSnapshot(offset: number, valkeyFormat: boolean, database: number): void;
+  beginSnapshot(offset: number, valkeyFormat: boolean, version: number, database: number): void;
+  setTemplateCount(count: number): void;
+  templateCount: Variable;
+  TEMPLATE_FIELDS: Address;
   openSnapshotWindow(offset: number, length: number): void;
   walkSnapshot(): number;
   snapshotOffset(): number;

@@ -2,7 +2,7 @@ import { KeyType } from '../../../src/kernel/contract';
 import { Packing } from '../wire/entry-counter';
 import { readArray } from './array';
 import { FieldExpiries, readHash } from './hash';
-import { readModuleData } from './module';
+import { readModuleValue } from './module';
 import {
   PackedValue,
   readPackedHashWithExpiries,
@@ -12,6 +12,7 @@ import {
 } from './packed';
 import { readSet, readSortedSet } from './sets';
 import { readStream, StreamFormat } from './stream';
+import { readPackedTemplateHash, readTemplateHash } from './template';
 
 /** The byte before each key. From 22 on these are Redis's. */
 export enum ValueType {
@@ -44,6 +45,11 @@ export enum ValueType {
   StreamWithProducers,
   StreamWithNacks,
   Array,
+  /** This and `InlineTemplateHash` carry their template with them, and occur only in DUMP payloads. */
+  InlinePackedTemplateHash,
+  PackedTemplateHash,
+  InlineTemplateHash,
+  TemplateHash,
   /** Not a byte: what 22 stands for in Valkey's format. */
   ValkeyHashWithExpiries,
 }
@@ -100,7 +106,11 @@ export function readCollection(type: ValueType): bool {
       return readStream(StreamFormat.Nacks);
     case ValueType.Array:
       return readArray();
+    case ValueType.PackedTemplateHash:
+      return readPackedTemplateHash();
+    case ValueType.TemplateHash:
+      return readTemplateHash();
     default:
-      return readModuleData(true);
+      return readModuleValue();
   }
 }

@@ -14,20 +14,21 @@ import type { SnapshotEnd, WalkResult } from './walk.ts';
 /** Refuses a snapshot whose checksum is wrong. */
 export function describeSnapshot<Tallied extends Counts | PackedCounts>(
   name: string,
-  { counts, checksum, slackBytes }: WalkResult<Tallied>,
+  { counts, checksum, slackBytes, moduleTypes }: WalkResult<Tallied>,
   ending: SnapshotEnd,
 ): ReadResult<Tallied> {
   // A server that is set to write no checksum writes 0.
   if (ending.storedChecksum !== 0n && ending.storedChecksum !== checksum.value) {
     throw badChecksum(name, checksum.length, ending.storedChecksum, checksum.value);
   }
-  const { is32Bit: _is32Bit, isAofBase: _isAofBase, ...declared } = ending.aux;
+  const { is32Bit: _is32Bit, isAofBase: _isAofBase, isDragonfly, ...declared } = ending.aux;
+  if (isDragonfly) delete declared.server;
   const { byType, filteredOut } = counts;
   const total = totalLoad(counts);
   const hasKeys = total.keys + filteredOut.keys > 0;
   const rough = roughSizesWarning(ending);
   const source = {
-    format: formatName(ending.header),
+    format: `${isDragonfly ? 'Dragonfly ' : ''}${formatName(ending.header)}`,
     facts: [...FACTS],
     roughBytes: rough ? total.bytes : byType.module.bytes + byType.array.bytes,
     // The kernel adds it up before any filter.
@@ -42,6 +43,7 @@ export function describeSnapshot<Tallied extends Counts | PackedCounts>(
   return {
     counts,
     source,
+    moduleTypes,
     warnings: [
       ...warnings.map(({ code, message }) => ({ code, message: `${name} ${message}` })),
       ...ending.trailerWarnings,
@@ -49,11 +51,15 @@ export function describeSnapshot<Tallied extends Counts | PackedCounts>(
   };
 }
 
-function roughSizesWarning({ header, aux: { server, is32Bit } }: SnapshotEnd): Warning | undefined {
+function roughSizesWarning({
+  header,
+  aux: { server, is32Bit, isDragonfly },
+}: SnapshotEnd): Warning | undefined {
   const { measured, server: nearest } = chooseModel(server ?? likelyWriter(header));
-  if (server && measured && !is32Bit) return undefined;
-  const writer = server
-    ? `is from ${is32Bit ? 'a 32-bit build of ' : ''}${serverName(server)}, whose memory use was not measured`
+  if (server && measured && !is32Bit && !isDragonfly) return undefined;
+  const engine = isDragonfly ? 'Dragonfly' : server && serverName(server);
+  const writer = engine
+    ? `is from ${is32Bit ? 'a 32-bit build of ' : ''}${engine}, whose memory use was not measured`
     : 'does not say which release wrote it';
   return {
     code: 'unmeasured-version',

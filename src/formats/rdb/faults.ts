@@ -4,7 +4,7 @@ import type { SnapshotExports } from '../../kernel/readers.ts';
 import { InputError } from '../../model/errors.ts';
 import { MAX_KEY_BYTES } from '../../model/limits.ts';
 import { formatBytes, formatCount } from '../../model/quantities.ts';
-import { formatName, type Header, isNewer } from './header.ts';
+import { type AuxFields, formatName, type Header, isNewer } from './header.ts';
 
 const DAMAGED = 'The snapshot is corrupt: copy it again, or take a new one.';
 
@@ -36,10 +36,19 @@ const FAULTS: Record<number, Wording> = {
   [RdbFault.BadPackedValue]: () => corrupt('a packed value does not match the length in its header'),
   [RdbFault.BadValue]: () => corrupt('a value holds an item of an unknown kind'),
   [RdbFault.BadSlotRange]: () => corrupt('a slot import names slots that do not exist'),
+  [RdbFault.BadTemplate]: (id) => corrupt(`there is no hash template with the id ${id}`),
 };
 
-export function walkFault(name: string, kernel: SnapshotExports, header: Header): InputError {
-  const [code, cause] = FAULTS[kernel.snapshotFault()](BigInt.asUintN(64, kernel.snapshotCulprit()), header);
+const dragonflyType: Wording = (byte) => [
+  'unknown-snapshot-type',
+  `this snapshot is from Dragonfly, and holds a type or opcode of its own (${byte}), which slotscope cannot read. ` +
+    'Give the output of redis-cli --no-raw --scan instead.',
+];
+
+export function walkFault(name: string, kernel: SnapshotExports, header: Header, aux: AuxFields): InputError {
+  const fault = kernel.snapshotFault();
+  const wording = aux.isDragonfly && fault === RdbFault.UnknownType ? dragonflyType : FAULTS[fault];
+  const [code, cause] = wording(BigInt.asUintN(64, kernel.snapshotCulprit()), header);
   return snapshotError(code, name, kernel.snapshotOffset(), cause);
 }
 

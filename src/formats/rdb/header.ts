@@ -28,10 +28,11 @@ const WRITERS: Record<Header['family'], Record<number, string>> = {
     12: '7.4',
     13: '8.6',
     14: '8.8',
+    15: '8.10',
   },
   valkey: { 80: '9.0' },
 };
-const NEWEST = { redis: 14, valkey: 80 };
+const NEWEST = { redis: 15, valkey: 80 };
 
 export function parseHeader(text: string, name: string): Header {
   const [, redis, valkey] = /^(?:REDIS(\d{4})|VALKEY(\d{3}))$/.exec(text) ?? [];
@@ -65,6 +66,8 @@ export interface AuxFields extends Pick<
   'server' | 'replicationId' | 'takenAt' | 'clusterMode' | 'usedMemory'
 > {
   is32Bit?: boolean;
+  /** Dragonfly writes Redis's format, and gives a version of Redis as its own. */
+  isDragonfly?: boolean;
   /** The file begins an append-only file. */
   isAofBase?: boolean;
 }
@@ -84,6 +87,8 @@ export function readAuxField(name: string, value: string, known: AuxFields): Aux
       return isVersion(value) && known.server?.family !== 'valkey'
         ? { server: { family: 'valkey', version: value } }
         : {};
+    case 'df-ver':
+      return { isDragonfly: true };
     case 'redis-bits':
       return { is32Bit: number === 32 };
     case 'ctime':

@@ -6,11 +6,9 @@
 import { sourceReader } from '../../io/reader.ts';
 import type { DumpFormat } from '../format.ts';
 import { describeSnapshot } from './describe.ts';
+import { isSnapshot } from './detect.ts';
 import { RANGE_TASKS, walkInRanges } from './ranges.ts';
 import { Walk } from './walk.ts';
-
-/** The version is followed by a binary opcode, or by nothing in a cut file. Followed by text, it is a key. */
-const SNAPSHOT = /^(REDIS\d{4}|VALKEY\d{3})[^ -~\r\n]|^(REDIS|VALKEY)\d*$/;
 
 export interface RdbDialect {
   kind: 'rdb';
@@ -18,10 +16,8 @@ export interface RdbDialect {
 
 export const RDB_FORMAT: DumpFormat<RdbDialect> = {
   inputFormats: ['rdb'],
-  detectBytes(head, { inputFormat }) {
-    const isRdb = inputFormat === 'rdb' || (inputFormat !== 'list' && SNAPSHOT.test(head.text));
-    return isRdb ? { format: 'RDB', dialect: { kind: 'rdb' }, warnings: [] } : undefined;
-  },
+  detectBytes: (head, { inputFormat }) =>
+    isSnapshot(head, inputFormat) ? { format: 'RDB', dialect: { kind: 'rdb' }, warnings: [] } : undefined,
   async read(input, settings, thread) {
     await using reader = sourceReader(input);
     const walked = await new Walk(reader, settings, thread).run();

@@ -1,7 +1,7 @@
 // A snapshot in a plain file, walked as ranges side by side.
 //
 // Nothing marks where a record starts, so the start of each range is a guess, and so is its context: the
-// database and the aux fields that hold there. The walk of the range before it checks both. If they are right
+// database, the aux fields and the hash templates that hold there. The walk of the range before it checks both. If they are right
 // it stops there; if not, it goes on to the end of the file, and the later ranges are dropped.
 import { fileReader } from '../../io/reader.ts';
 import type { PlainFile } from '../../io/source.ts';
@@ -44,15 +44,21 @@ export async function walkInRanges(
 
   const checksums: Checksum[] = [];
   let slackBytes = 0;
+  let moduleTypes = new Set<string>();
   for await (const [walked] of walks) {
     const { checksum, ending } = walked;
     sum.add(walked.counts);
     checksums.push(checksum);
     slackBytes += walked.slackBytes;
+    moduleTypes = moduleTypes.union(walked.moduleTypes);
     if (!ending) continue;
     Atomics.store(abandoned, 0, 1);
     const whole = checksums.length > 1 ? await pool.run(JOIN_CHECKSUMS, checksums) : checksum;
-    return describeSnapshot(settings.name, { counts: sum.result(), checksum: whole, slackBytes }, ending);
+    return describeSnapshot(
+      settings.name,
+      { counts: sum.result(), checksum: whole, slackBytes, moduleTypes },
+      ending,
+    );
   }
   throw new Error('The last range has no limit, so its walk must end the snapshot.');
 }

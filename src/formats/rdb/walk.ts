@@ -11,6 +11,7 @@ import type { Thread } from '../../scan/task.ts';
 import { InputWindow } from '../../scan/window.ts';
 import { chooseModel, type MemoryModel } from '../../servers/memory-models.ts';
 import type { ServerVersion } from '../../servers/version.ts';
+import { moduleTypesSeen } from '../cells.ts';
 import { truncation, walkFault } from './faults.ts';
 import {
   type AuxFields,
@@ -35,6 +36,8 @@ export interface Checksum {
 export interface WalkContext {
   aux: AuxFields;
   database: number;
+  /** The number of fields of each hash template, by its id. */
+  templates: Uint32Array;
 }
 
 export interface Range {
@@ -48,6 +51,7 @@ export interface WalkResult<Tallied = PackedCounts> {
   counts: Tallied;
   checksum: Checksum;
   slackBytes: number;
+  moduleTypes: Set<string>;
   /** Absent if it stopped at the end of its range. */
   ending?: SnapshotEnd;
 }
@@ -88,7 +92,8 @@ export class Walk {
     const ended = await this.#walkOn(header, range);
     const checksum = { value: kernel.finishChecksum(), length: kernel.snapshotOffset() - from };
     const ending = ended ? await this.#readEnding(header) : undefined;
-    return { counts: this.#tally.pack(), checksum, slackBytes: kernel.snapshotSlackBytes(), ending };
+    const [slackBytes, moduleTypes] = [kernel.snapshotSlackBytes(), moduleTypesSeen(kernel)];
+    return { counts: this.#tally.pack(), checksum, slackBytes, moduleTypes, ending };
   }
 
   /** Walks only the first records. */
@@ -100,8 +105,15 @@ export class Walk {
 
   async #begin(range?: Range): Promise<Header> {
     const header = parseHeader((await this.#take(0, HEADER_BYTES, 0)).toString('latin1'), this.#name);
-    const { aux, database }: WalkContext = range?.context ?? { aux: {}, database: 0 };
-    this.#kernel.beginSnapshot(range?.from ?? HEADER_BYTES, header.family === 'valkey', database);
+    const { aux = {}, database = 0, templates = [] } = range?.context ?? {};
+    this.#kernel.beginSnapshot(
+      range?.from ?? HEADER_BYTES,
+      header.family === 'valkey',
+      header.version,
+      database,
+    );
+    this.#kernel.setTemplateCount(templates.length);
+    this.#templates().set(templates);
     if (!aux.server) this.#adoptModel(likelyWriter(header));
     this.#learn(aux);
     if (range) await this.#window.slideTo(range.from);
@@ -122,7 +134,16 @@ export class Walk {
   }
 
   #context(): WalkContext {
-    return { aux: this.#aux, database: this.#kernel.snapshotDatabase() };
+    return {
+      aux: this.#aux,
+      database: this.#kernel.snapshotDatabase(),
+      templates: this.#templates().slice(),
+    };
+  }
+
+  #templates(): Uint32Array {
+    const { heap, TEMPLATE_FIELDS, templateCount } = this.#kernel;
+    return new Uint32Array(heap.buffer, TEMPLATE_FIELDS, templateCount.value);
   }
 
   #canHandOver({ to, context }: Range): boolean {
@@ -168,7 +189,7 @@ export class Walk {
     for (;;) {
       const stop = kernel.walkSnapshot();
       if (stop === Stop.NeedsInput || stop === Stop.End) return stop === Stop.End;
-      if (stop === Stop.Fault) throw walkFault(this.#name, kernel, header);
+      if (stop === Stop.Fault) throw walkFault(this.#name, kernel, header, this.#aux);
       if (stop === Stop.SlotInfo) this.#aux.clusterMode = true;
       else if (stop === Stop.AuxName) this.#auxName = this.#text();
       else this.#readAux(this.#auxName, this.#text());

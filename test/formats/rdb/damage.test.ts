@@ -25,8 +25,8 @@ test.each([
   ],
   [
     'a type of a newer format',
-    snapshot('REDIS0015', record(29, 'key')),
-    /opcode 29 in RDB 15.*newer than slotscope/,
+    snapshot('REDIS0016', record(34, 'key')),
+    /opcode 34 in RDB 16.*newer than slotscope/,
   ],
   [
     'a module without tags',

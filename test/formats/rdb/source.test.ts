@@ -62,7 +62,7 @@ describe('sizes are rough', () => {
 });
 
 test('a newer format with known types is read, with a notice', async () => {
-  const result = await read(snapshot('REDIS0015', aux('redis-ver', '8.8.1'), key));
+  const result = await read(snapshot('REDIS0016', aux('redis-ver', '8.8.1'), key));
   expect([Object.keys(result.keys), codes(result)]).toEqual([['foo'], ['newer-snapshot']]);
 });
 
