@@ -32,6 +32,18 @@ export class Bytes {
     return v128.load8_splat(byte, EVERY_BYTE);
   }
 
+  /** The 16 bytes at `at`, with zeros from `end` on. */
+  @inline static upTo16(at: usize, end: usize): v128 {
+    return v128.and(v128.load(at), v128.load(KEEP_FIRST - min<u32>(<u32>(end - at), 16)));
+  }
+
+  /** How many of the bytes, from the first on, are among the `count` values from `least`. */
+  @inline static runOf(bytes: v128, least: u8, count: u8): u32 {
+    return ctz(
+      ~i8x16.bitmask(i8x16.lt_s(i8x16.sub(bytes, Bytes.splat(least + 128)), Bytes.splat(count + 128))),
+    );
+  }
+
   @inline static isDigit(byte: u32): bool {
     return byte - ZERO < 10;
   }

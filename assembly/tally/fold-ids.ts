@@ -1,8 +1,9 @@
 // Replaces what looks like an id in a segment of a key: `1042` becomes `*`, and `tenant42` becomes `tenant*`.
-import { Bytes, CLOSE_BRACE, DOT, MINUS, OPEN_BRACE, SPACE, STAR } from '../bytes';
+import { Bytes, CLOSE_BRACE, DOT, MINUS, OPEN_BRACE, SPACE, STAR, ZERO } from '../bytes';
 import { ANY_DIGIT, ANY_HEX_DIGIT, IdSpans, SAME_BYTE } from './shapes';
 
 export const UNDERSCORE: u8 = 0x5f;
+export const LOWER_A: u8 = 0x61;
 const AT_SIGN: u8 = 0x40;
 const DELETE: u8 = 0x7f;
 
@@ -29,13 +30,25 @@ export function setDelimiter(delimiter: u8): bool {
 function kindOf(byte: u32): u32 {
   if (Bytes.isDigit(byte)) return DIGIT;
   if (byte >= 0x80) return OTHER_LETTER;
-  const letter = (byte | 0x20) - 0x61;
+  const letter = (byte | 0x20) - LOWER_A;
   if (letter >= 26) return 0;
   return (letter < 6 ? HEX_LETTER : OTHER_LETTER) | (byte & 0x20 ? LOWER : UPPER);
 }
 
 /** Writes the folded segment at `text`, and returns where it ends. That is never longer than the segment. */
 export function foldIds(start: usize, end: usize, text: usize): usize {
+  // Most segments are a short number, or a short word that is not hex. The loop would do the same with them.
+  const length = <u32>(end - start);
+  const bytes = v128.load(start);
+  if (length - 1 < Bytes.runOf(bytes, ZERO, 10)) {
+    store<u8>(text, STAR);
+    return text + 1;
+  }
+  if (length <= Bytes.runOf(bytes, LOWER_A, 26) && length > Bytes.runOf(bytes, LOWER_A, 6)) {
+    v128.store(text, bytes);
+    return text + length;
+  }
+
   let out = text;
   let at = start;
   while (at < end) {

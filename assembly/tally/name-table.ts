@@ -2,7 +2,6 @@
 import { BATCH_CAPACITY, MAX_NAME_BYTES } from '../../src/kernel/contract';
 import { Bytes } from '../bytes';
 import { MAX_GROUPS } from '../limits';
-import { Crc16 } from '../slot/crc16';
 import { Hash } from './hash';
 
 export const NOT_FOUND = -1;
@@ -59,7 +58,7 @@ export class NameTable {
 
   /** The cell of the index that holds the name's number plus 1, or else the empty one where that belongs. */
   private cellFor(start: usize, length: u32): usize {
-    let index = length === 0 ? 0 : <u32>(Hash.of(Crc16.residue(start, start + length)) >> (64 - INDEX_BITS));
+    let index = <u32>(Hash.ofBytes(start, length) >> (64 - INDEX_BITS));
     while (true) {
       const cell = changetype<usize>(this) + INDEX_OFFSET + (index << 2);
       const next = load<u32>(cell);

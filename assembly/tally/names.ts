@@ -1,11 +1,11 @@
-import { Bytes, KEEP_FIRST } from '../bytes';
+import { Bytes } from '../bytes';
 import { Batch } from './batch';
 
 /** Comparing key names, for breaking ties between keys of one size. */
 export class Names {
   /** The first 16 bytes, or all with zeros after them. Keys of one size are common, and this settles most ties. */
   @inline static lead(name: usize, length: u32): v128 {
-    return v128.and(v128.load(name), v128.load(KEEP_FIRST - min<u32>(length, 16)));
+    return Bytes.upTo16(name, name + length);
   }
 
   @inline static leadOf(row: u32): v128 {

@@ -9,13 +9,12 @@ import { Bytes, CLOSE_BRACE, DOT, MINUS, OPEN_BRACE, STAR } from '../bytes';
 import { drainPrefixes } from '../host';
 import { LISTED_BYTES, ROW_LIST, Rows } from '../rows';
 import { Batch, PADDING } from './batch';
-import { foldIds, setDelimiter, UNDERSCORE } from './fold-ids';
+import { foldIds, LOWER_A, setDelimiter, UNDERSCORE } from './fold-ids';
 import { NAME_TABLE_BYTES, NameTable, NOT_FOUND } from './name-table';
 import { clearShapes, findShape, IdSpans, lookUpShapes, rememberShape } from './shapes';
 import { PREFIXES, ROW_NAMES } from './usage';
 
 const SLASH: u8 = 0x2f;
-const LOWER_A: u8 = 0x61;
 const LEAST_STEM_LETTERS: u32 = 3;
 
 /** The pattern being made, in the form that `Segment` describes. The host writes a fold here too. */
@@ -99,8 +98,7 @@ function writePattern(start: usize, keyEnd: usize): u32 {
 /** A stem is `{`, or a word in lower case with the punctuation after it, as in `user_`. */
 function stemLength(text: usize, end: usize): u32 {
   if (text < end && load<u8>(text) === OPEN_BRACE) return 1;
-  const isLetter = i8x16.lt_u(i8x16.sub(v128.load(text), i8x16.splat(LOWER_A)), i8x16.splat(26));
-  const letters = <u32>ctz(~i8x16.bitmask(isLetter));
+  const letters = Bytes.runOf(v128.load(text), LOWER_A, 26);
   if (text + letters + 1 >= end || letters < LEAST_STEM_LETTERS || letters >= Segment.LONGEST_STEM) return 0;
   const next = load<u8>(text + letters);
   return next === UNDERSCORE || next === MINUS || next === DOT || next === SLASH ? letters + 1 : 0;

@@ -4,7 +4,7 @@
 // A hash of the key without its hex digits finds a candidate. The candidate holds an earlier key and, for each
 // byte, the bits that must be the same in this one. So a hit is checked byte for byte, and is never a guess.
 import { BATCH_CAPACITY, KEPT_NAME_BYTES } from '../../src/kernel/contract';
-import { Bytes, KEEP_FIRST, LOWER_CASE, ZERO } from '../bytes';
+import { Bytes, LOWER_CASE, ZERO } from '../bytes';
 import { LISTED_BYTES, ROW_LIST, Rows } from '../rows';
 import { Batch, KEY_END, KEY_START } from './batch';
 import { NOT_FOUND } from './name-table';
@@ -109,11 +109,6 @@ class Shape {
     return <u32>(((rotl(first, 29) + <u64>i64x2.extract_lane(mixed, 1)) * 0x9e3779b97f4a7c15) >> 32);
   }
 
-  /** The 16 bytes at `at`, with zeros past the end of the key. */
-  @inline static bytesAt(at: usize, end: usize): v128 {
-    return v128.and(v128.load(at), v128.load(KEEP_FIRST - min<u32>(<u32>(end - at), 16)));
-  }
-
   @inline static fits(shape: u32, start: usize, end: usize): bool {
     if (load<u32>(shape, SHAPES + LENGTH) !== <u32>(end - start)) return false;
     const zero = Hex.zero(),
@@ -123,7 +118,7 @@ class Shape {
       six = Hex.six();
     let misfit = i64x2.splat(0);
     for (let at = start, block = shape; at < end; at += 16, block += BLOCK_BYTES) {
-      const bytes = Shape.bytesAt(at, end);
+      const bytes = Bytes.upTo16(at, end);
       misfit = v128.or(misfit, Shape.misfit(block, bytes, Hex.all(bytes, zero, ten, lower, a, six)));
     }
     return !v128.any_true(misfit);
@@ -190,7 +185,7 @@ function lookUpLongKeys(rows: u32): void {
     // The hash of the first 32 bytes is there already.
     let mixed = i32x4.splat(load<u32>(row << 2, HASHES));
     for (let at = start + SHORT; at < end; at += 16) {
-      const bytes = Shape.bytesAt(at, end);
+      const bytes = Bytes.upTo16(at, end);
       mixed = Shape.mix(mixed, v128.andnot(bytes, Hex.all(bytes, zero, ten, lower, a, six)));
     }
     const hash = Shape.hash(mixed, <u32>(end - start));
@@ -237,7 +232,7 @@ function writeShape(shape: u32, start: usize, end: usize, name: u32): u32 {
   store<u32>(shape, 0, SHAPES + NEXT);
   let block = shape + BLOCKS;
   for (let at = start; at < max(end, start + SHORT); at += 16, block += BLOCK_BYTES) {
-    const bytes = Shape.bytesAt(at, max(at, end));
+    const bytes = Bytes.upTo16(at, max(at, end));
     const digits = Hex.digits(bytes, Hex.zero(), Hex.ten());
     v128.store(block, bytes, SHAPES);
     v128.store(block, v128.bitselect(Bytes.splat(ANY_DIGIT), Bytes.splat(SAME_BYTE), digits), SHAPES + 16);

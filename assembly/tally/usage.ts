@@ -17,27 +17,31 @@ const ROW_KINDS = memory.data(BATCH_CAPACITY, 64);
 
 // A table starts small, so that it stays in cache, and grows each time it is drained for lack of cells.
 const LEAST_CELL_BITS: u32 = 12;
-const MOST_CELL_BITS: u32 = 19;
+export const PREFIX_CELL_BITS: u32 = 18;
+/** Room for the most groups on six primaries. Draining that many names again and again would be slow. */
+export const GROUP_CELL_BITS: u32 = 19;
 const CELLS_OFFSET: u32 = 64;
-const NAMES_OFFSET: u32 = CELLS_OFFSET + (UsageCell.SIZE << MOST_CELL_BITS);
+const NAMES_OFFSET: u32 = CELLS_OFFSET + (UsageCell.SIZE << GROUP_CELL_BITS);
 
 @unmanaged
 export class UsageTable {
   cellBits: u32;
   usedCells: u32;
+  private mostCellBits: u32;
 
   @inline names(): NameTable {
     return changetype<NameTable>(changetype<usize>(this) + NAMES_OFFSET);
   }
 
-  reset(): void {
+  reset(mostCellBits: u32): void {
     this.clear();
+    this.mostCellBits = mostCellBits;
     this.cellBits = LEAST_CELL_BITS;
   }
 
   clear(): void {
     if (this.usedCells > 0) memory.fill(usageCells(this), 0, UsageCell.SIZE << this.cellBits);
-    if (this.lacksCells()) this.cellBits = min(this.cellBits + 2, MOST_CELL_BITS);
+    if (this.lacksCells()) this.cellBits = min(this.cellBits + 4, this.mostCellBits);
     this.usedCells = 0;
     this.names().clear();
   }
@@ -68,7 +72,8 @@ export class UsageTable {
   }
 
   @inline private lacksCells(): bool {
-    return this.usedCells > <u32>(1 << (this.cellBits - 1));
+    const sixteenths: u32 = this.cellBits === this.mostCellBits ? 13 : 8;
+    return this.usedCells > sixteenths << (this.cellBits - 4);
   }
 }
 

@@ -8,11 +8,11 @@ import { addLoad, noLoad } from '../profile/counts.ts';
 import type { Prefix } from '../profile/prefix-tree.ts';
 import { leavesOf, prefixTree, samplingMargin } from '../profile/prefix-tree.ts';
 import { knows } from '../profile/profile.ts';
-import type { Usage } from '../profile/usage.ts';
+import type { Places, Usage } from '../profile/usage.ts';
 import {
-  CELL_LENGTH,
   CellSum,
   coldLoad,
+  forEachPlace,
   loadOf,
   loadOfType,
   sumUsages,
@@ -103,6 +103,7 @@ function usageDetails({
   topology: { primaries },
   owners,
   measure,
+  sized,
   amount,
 }: AnalysisContext): (usages: Usage[]) => UsageDetails {
   const [hasExpiry, hasTypes] = [knows(profile, 'expiry'), knows(profile, 'type')];
@@ -111,18 +112,25 @@ function usageDetails({
     slotsIn(ranges).every((slot) => owners[slot] === owners[ranges[0][0]]),
   );
   const sum = new CellSum(primaries.length);
-  const byOwner = new Map<Usage, Usage>();
   const withOwners = ({ kinds, places }: Usage): Usage => {
     if (primaries.length === 0) return { kinds, places: [] };
     if (!places || !fitsTopology) return { kinds };
-    for (let at = 0; at < places.length; at += CELL_LENGTH) {
-      if (owners[places[at]] !== UNCOVERED) sum.add(owners[places[at]], places[at + 1], places[at + 2]);
-    }
+    forEachPlace(places, (slot, keys, bytes) => {
+      if (owners[slot] !== UNCOVERED) sum.add(owners[slot], keys, bytes);
+    });
     return { kinds, places: sum.take() };
   };
 
+  const nodeLoads = (byOwner: Places): UsageDetails['nodes'] => {
+    const nodes: UsageDetails['nodes'] = [];
+    forEachPlace(byOwner, (owner, keys, bytes) =>
+      nodes.push({ id: primaries[owner].id, keys, bytes: sized ? bytes : null }),
+    );
+    return nodes.slice();
+  };
+
   return (usages) => {
-    const usage = sumUsages(usages.map((one) => byOwner.getOrInsertComputed(one, withOwners)));
+    const usage = sumUsages(usages.map(withOwners));
     const { places } = usage;
     const cold = coldLoad(usage);
     return {
@@ -133,15 +141,7 @@ function usageDetails({
             .filter(({ keys }) => keys > 0)
             .sort((a, b) => b[measure]! - a[measure]!)
         : null,
-      nodes: places
-        ? Array.from({ length: places.length / CELL_LENGTH }, (_, cell) => {
-            const at = cell * CELL_LENGTH;
-            return {
-              id: primaries[places[at]].id,
-              ...amount({ keys: places[at + 1], bytes: places[at + 2] }),
-            };
-          })
-        : null,
+      nodes: places ? nodeLoads(places) : null,
     };
   };
 }

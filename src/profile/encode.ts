@@ -16,7 +16,7 @@ import {
 } from './format.ts';
 import { writeFileAtomically } from '../io/write.ts';
 import type { Sketch } from './sketch.ts';
-import { CELL_LENGTH, type Cells, type UsageTable } from './usage.ts';
+import { forEachPlace, type Places, type UsageTable } from './usage.ts';
 
 /** ASCII JSON, a member to a line. Equal profiles give equal text. */
 export function encodeProfile(profile: Profile): string {
@@ -110,11 +110,18 @@ function usageTable(table: UsageTable): object {
   };
 }
 
-/** Each id is saved as its distance from the one before, which is shorter. */
-function withSteps(cells: Cells): Cells {
-  return cells.map((number, at) =>
-    at > 0 && at % CELL_LENGTH === 0 ? number - cells[at - CELL_LENGTH] : number,
-  );
+/** Each id is saved as its distance from the one before, which is shorter. The list is made only as it is written. */
+function withSteps(places: Places): { toJSON: () => number[] } {
+  const toJSON = (): number[] => {
+    const cells: number[] = [];
+    let previous = 0;
+    forEachPlace(places, (id, keys, bytes) => {
+      cells.push(id - previous, keys, bytes);
+      previous = id;
+    });
+    return cells;
+  };
+  return { toJSON };
 }
 
 function sketchText(sketch: Sketch): string {

@@ -3,22 +3,26 @@ import { InputError } from '../model/errors.ts';
 import { MAX_GROUPS } from '../model/limits.ts';
 import type { ByteString } from '../model/name.ts';
 import { formatCount } from '../model/quantities.ts';
-import type { Usage, UsageTable } from './usage.ts';
-import { addRows, limitPlaces } from './usage.ts';
+import type { Usage } from './usage.ts';
+import { UsageSum } from './usage.ts';
 
 /** The group of the keys that match no pattern. */
 export const OTHER_GROUP = '(other)' as ByteString;
 
 const MOST_PLACES = 2 << 20;
 
-/** Changes `total`. */
-export function addGroups(total: UsageTable, rows: Iterable<[ByteString, Usage]>): void {
-  addRows(total, rows);
-  if (total.size - Number(total.has(OTHER_GROUP)) > MAX_GROUPS) {
-    throw new InputError(
-      'too-many-groups',
-      `--group names more than ${formatCount(MAX_GROUPS)} groups, the limit. Check that (*) marks the tenant and not an id, or take part of the keys at a time with --match.`,
-    );
+export class GroupSum extends UsageSum {
+  constructor() {
+    super(MOST_PLACES);
   }
-  limitPlaces(total, MOST_PLACES);
+
+  override add(rows: Iterable<[ByteString, Usage]>): void {
+    super.add(rows);
+    if (this.rows.size - Number(this.rows.has(OTHER_GROUP)) > MAX_GROUPS) {
+      throw new InputError(
+        'too-many-groups',
+        `--group names more than ${formatCount(MAX_GROUPS)} groups, the limit. Check that (*) marks the tenant and not an id, or take part of the keys at a time with --match.`,
+      );
+    }
+  }
 }

@@ -59,12 +59,13 @@ interface Value {
 /** The top prefixes, in the order of the true names. The profiles must have the same delimiter and depth. */
 export function prefixTree(profiles: readonly Profile[]): Prefix[] {
   const { prefixDelimiter: delimiter = DEFAULT_DELIMITER } = profiles[0].scope;
-  const rows = profiles.flatMap((profile, index) => rowsOf(profile, index, delimiter));
+  const counted = profiles.flatMap((profile, index) => rowsOf(profile, index, delimiter));
   for (const { sampledPrefixes, scope } of profiles) {
     if (sampledPrefixes)
-      for (const row of rows) row.segments = asSampled(row.segments, scope.prefixDepth ?? SAMPLED_DEPTH);
+      for (const row of counted) row.pattern = asSampled(row.pattern, scope.prefixDepth ?? SAMPLED_DEPTH);
   }
-  foldAlike(rows, Math.max(...profiles.map(({ prefixes }) => prefixes.level)));
+  foldAlike(counted, Math.max(...profiles.map(({ prefixes }) => prefixes.level)));
+  const rows = counted.map(({ pattern, ...row }) => ({ ...row, segments: splitPattern(pattern) }));
 
   const branches = (under: Row[], position: number, path: string): Prefix[] =>
     [false, true].flatMap((goesOn) => {
@@ -90,15 +91,19 @@ export function leavesOf(prefixes: readonly Prefix[]): Prefix[] {
   return prefixes.flatMap((prefix) => (prefix.children.length > 0 ? leavesOf(prefix.children) : [prefix]));
 }
 
-function rowsOf({ prefixes, sampledPrefixes }: Profile, profile: number, delimiter: string): Row[] {
+function rowsOf(
+  { prefixes, sampledPrefixes }: Profile,
+  profile: number,
+  delimiter: string,
+): (Omit<Row, 'segments'> & { pattern: ByteString })[] {
   const exact = [...prefixes.rows].map(([pattern, usage]) => ({
-    segments: splitPattern(pattern),
+    pattern,
     profile,
     load: loadOf(usage),
     usage,
   }));
   const sampled = (sampledPrefixes?.entries ?? []).map(({ name, keys, bytes, missed }) => ({
-    segments: sampledSegments(name, delimiter),
+    pattern: sampledPattern(name, delimiter),
     profile,
     load: { keys, bytes },
     missed,
@@ -107,19 +112,21 @@ function rowsOf({ prefixes, sampledPrefixes }: Profile, profile: number, delimit
 }
 
 /** A sampled prefix is plain text. It gets no stems, and so folds with others only as a whole. */
-function sampledSegments(name: string, delimiter: string): string[] {
-  return name.split(delimiter).map((text, position, all) => {
+function sampledPattern(name: string, delimiter: string): ByteString {
+  const segments = name.split(delimiter).map((text, position, all) => {
     const form = position < all.length - 1 ? SegmentForm.Continues : 0;
-    return String.fromCharCode(form) + NO_STEM + text;
+    return String.fromCharCode(form) + NO_STEM + (/[^ -~\x80-\xff]/.test(text) ? '*' : text);
   });
+  return segments.join('') as ByteString;
 }
 
 /** A sampled prefix ends at its depth, and does not say whether its keys go on. */
-function asSampled(segments: string[], depth: number): string[] {
-  return segments.slice(0, depth).map((segment, position) => {
-    const form = segment.charCodeAt(0) & ~SegmentForm.Continues;
-    return position === depth - 1 ? String.fromCharCode(form) + segment.slice(1) : segment;
-  });
+function asSampled(pattern: ByteString, depth: number): ByteString {
+  const segments = splitPattern(pattern);
+  const last = segments[depth - 1];
+  if (last === undefined) return pattern;
+  const form = String.fromCharCode(last.charCodeAt(0) & ~SegmentForm.Continues);
+  return (segments.slice(0, depth - 1).join('') + form + last.slice(1)) as ByteString;
 }
 
 function continues(segment: string): boolean {

@@ -7,7 +7,7 @@
 import { Segment } from '../model/encodings.ts';
 import type { ByteString } from '../model/name.ts';
 import type { Load, Usage, UsageTable } from './usage.ts';
-import { addRows, limitPlaces, sortedByName, sumUsages } from './usage.ts';
+import { sortedByName, sumUsages, UsageSum } from './usage.ts';
 
 export interface PrefixCounts {
   /** By pattern, in the form that `Segment` describes, and sorted. Each key is in exactly one row. */
@@ -41,60 +41,69 @@ export const NO_STEM = String.fromCharCode(Segment.NO_STEM);
 /** The segments of a pattern, each still with its two leading bytes. */
 export function splitPattern(pattern: string): string[] {
   const segments: string[] = [];
-  let start = 0;
-  for (let at = Segment.Text; at < pattern.length; at++) {
-    if (pattern.charCodeAt(at) < Segment.NO_STEM) segments.push(pattern.slice(start, (start = at)));
-  }
-  return [...segments, pattern.slice(start)];
+  for (let start = 0; start < pattern.length; start += segments.at(-1)!.length)
+    segments.push(segmentAt(pattern, start));
+  return segments;
+}
+
+function segmentAt(pattern: string, start: number): string {
+  let end = start + Segment.Text;
+  while (end < pattern.length && pattern.charCodeAt(end) >= Segment.NO_STEM) end++;
+  return pattern.slice(start, end);
 }
 
 export function stemLength(segment: string): number {
   return segment.charCodeAt(Segment.Stem) - Segment.NO_STEM;
 }
 
-export class PrefixSum {
-  #rows: UsageTable = new Map();
+export class PrefixSum extends UsageSum {
   #level = 0;
   /** The number of rows after the last fold, or -1 if the level has risen since. */
   #foldedSize = 0;
 
-  /** Folding goes through all the rows, so it waits until there are this many. */
-  get foldAt(): number {
-    return 2 * this.#foldedSize + 512;
+  constructor() {
+    super(MOST_PLACES);
   }
 
-  add(rows: Iterable<[ByteString, Usage]>, level = 0): void {
+  /** Folding goes through all the rows, so it waits until there are this many. */
+  get foldAt(): number {
+    return Math.min(2 * this.#foldedSize + 512, 1.25 * MOST_ROWS);
+  }
+
+  override add(rows: Iterable<[ByteString, Usage]>, level = 0): void {
     if (level > this.#level) [this.#level, this.#foldedSize] = [level, -1];
-    addRows(this.#rows, rows);
-    if (this.#rows.size >= this.foldAt) this.#fold();
-    limitPlaces(this.#rows, MOST_PLACES);
+    super.add(rows);
+    if (this.rows.size >= this.foldAt) this.#fold();
   }
 
   /** The start of each pattern up to a folded segment. */
   folds(): Set<string> {
     const folds = new Set<string>();
-    for (const pattern of this.#rows.keys()) {
+    for (const pattern of this.rows.keys()) {
       for (let end = 0; (end = pattern.indexOf(FOLDED, end) + 1) > 0;) folds.add(pattern.slice(0, end));
     }
     return folds;
   }
 
   result(): PrefixCounts {
-    if (this.#rows.size !== this.#foldedSize) this.#fold();
-    return { rows: sortedByName(this.#rows), level: this.#level };
+    if (this.rows.size !== this.#foldedSize) this.#fold();
+    return { rows: sortedByName(this.rows), level: this.#level };
   }
 
   #fold(): void {
     for (; ; this.#level++) {
-      const rows = [...this.#rows].map(([pattern, usage]) => ({ segments: splitPattern(pattern), usage }));
-      foldValues(rows, this.#level);
-      this.#rows = new Map();
-      for (const [pattern, equal] of Map.groupBy(rows, ({ segments }) => segments.join('') as ByteString)) {
-        this.#rows.set(pattern, sumUsages(equal.map(({ usage }) => usage)));
-      }
-      if (this.#rows.size <= MOST_ROWS || this.#level === LAST_LEVEL) break;
+      const changes = foldPatterns([...this.rows.keys()], this.#level);
+      const merged = [...Map.groupBy(changes.keys(), (pattern) => changes.get(pattern)!)].map(
+        ([folded, patterns]): [ByteString, Usage] => [
+          folded,
+          sumUsages(patterns.map((pattern) => this.rows.get(pattern)!)),
+        ],
+      );
+      for (const pattern of changes.keys()) this.remove(pattern);
+      super.add(merged);
+      if (this.rows.size <= MOST_ROWS || this.#level === LAST_LEVEL) break;
     }
-    this.#foldedSize = this.#rows.size;
+    this.#foldedSize = this.rows.size;
   }
 }
 
@@ -104,15 +113,15 @@ export class PrefixSum {
  * On the way, a scan holds the values of a segment until they fold, and in an unlucky order of keys that alone can
  * raise its level. So the level is raised here whenever that could have happened, to give every order one outcome.
  */
-export function foldAlike(rows: readonly { segments: string[]; load: Load }[], level: number): void {
+export function foldAlike(rows: readonly { pattern: ByteString; load: Load }[], level: number): void {
   for (; level <= LAST_LEVEL; level++) {
-    foldValues(rows, level);
+    const changes = foldPatterns([...new Set(rows.map(({ pattern }) => pattern))], level);
+    for (const row of rows) row.pattern = changes.get(row.pattern) ?? row.pattern;
     let mostRows = 0;
-    for (const equal of Map.groupBy(rows, ({ segments }) => segments.join('')).values()) {
-      const { segments } = equal[0];
+    for (const [pattern, equal] of Map.groupBy(rows, (row) => row.pattern)) {
       const keys = equal.reduce((total, { load }) => total + load.keys, 0);
-      mostRows += segments.at(-1)!.endsWith(FOLDED)
-        ? Math.min(keys, mostValues(level, segments.length - 1) + 1)
+      mostRows += pattern.endsWith(FOLDED)
+        ? Math.min(keys, mostValues(level, splitPattern(pattern).length - 1) + 1)
         : 1;
     }
     if (mostRows <= MOST_ROWS) return;
@@ -123,31 +132,49 @@ function mostValues(level: number, position: number): number {
   return MOST_VALUES[level][position] ?? MOST_VALUES[level].at(-1);
 }
 
-/** Changes the segments of rows that are alike before `position`, from there on. */
-function foldValues(rows: readonly { segments: string[] }[], level: number, position = 0): void {
-  const reaching = rows.filter(({ segments }) => position < segments.length);
-  if (reaching.length === 0) return;
-  const most = mostValues(level, position);
-  const folded = findFolds(new Set(reaching.map(({ segments }) => segments[position])), most);
-  const alike = Map.groupBy(
-    reaching,
-    ({ segments }) => (segments[position] = folded.get(segments[position]) ?? segments[position]),
-  );
-  for (const group of alike.values()) foldValues(group, level, position + 1);
+/** What each pattern that changes becomes. */
+function foldPatterns(patterns: readonly ByteString[], level: number): Map<ByteString, ByteString> {
+  const folded = [...patterns];
+  const fewest = Math.min(...MOST_VALUES[level]);
+  // The patterns with these indexes are alike before `start`, where the segment at `position` begins.
+  const foldFrom = (alike: number[], position: number, start: number): void => {
+    if (alike.length <= fewest && !alike.some((index) => folded[index].includes(FOLDED, start))) return;
+    const byValue = Map.groupBy(alike, (index) => segmentAt(folded[index], start));
+    byValue.delete('');
+    for (const [value, replacement] of findFolds(byValue, mostValues(level, position))) {
+      for (const index of byValue.get(value)!) {
+        const pattern = folded[index];
+        // Joined, since a string that was added together is slow to take apart.
+        folded[index] = [pattern.slice(0, start), replacement, pattern.slice(start + value.length)].join(
+          '',
+        ) as ByteString;
+        byValue.getOrInsert(replacement, []).push(index);
+      }
+      byValue.delete(value);
+    }
+    for (const [value, indexes] of byValue) foldFrom(indexes, position + 1, start + value.length);
+  };
+  foldFrom([...patterns.keys()], 0, 0);
+  const changes = new Map<ByteString, ByteString>();
+  for (const [index, pattern] of patterns.entries())
+    if (folded[index] !== pattern) changes.set(pattern, folded[index]);
+  return changes;
 }
 
 /** What each value that must be folded becomes. Those with one stem count as one value, and may fold on their own. */
-function findFolds(values: ReadonlySet<string>, most: number): Map<string, string> {
+function findFolds(values: ReadonlyMap<string, unknown>, most: number): Map<string, string> {
   const folds = new Map<string, string>();
+  if (values.size <= most && !values.keys().some((value) => value.endsWith(FOLDED))) return folds;
   const untilStem = (value: string): string =>
     stemLength(value) > 0 ? value.slice(0, Segment.Text + stemLength(value)) : value;
-  for (const [form, ofForm] of Map.groupBy(values, (value) => value[0])) {
+  for (const [form, ofForm] of Map.groupBy(values.keys(), (value) => value[0])) {
     const families = Map.groupBy(ofForm, untilStem);
     const foldsAll = families.size > most || values.has(form + NO_STEM + FOLDED);
     for (const [start, family] of families) {
       const foldsFamily = stemLength(start) > 0 && (family.length > most || values.has(start + FOLDED));
-      if (foldsAll || foldsFamily)
-        for (const value of family) folds.set(value, (foldsAll ? form + NO_STEM : start) + FOLDED);
+      if (!foldsAll && !foldsFamily) continue;
+      const folded = (foldsAll ? form + NO_STEM : start) + FOLDED;
+      for (const value of family) if (value !== folded) folds.set(value, folded);
     }
   }
   return folds;

@@ -102,6 +102,7 @@ const usageColumns = {
 /** Each segment but the last says that another follows. */
 const isPattern = (value: unknown): boolean =>
   isBytes(value) &&
+  value !== '' &&
   splitPattern(value).every(
     (segment, position, all) =>
       segment.charCodeAt(0) < Segment.NO_STEM &&

@@ -7,7 +7,7 @@ import { MAX_TOP } from '../model/limits.ts';
 import { SLOT_COUNT } from '../model/slots.ts';
 import { HeavyHitterSum } from './sum-heavy-hitters.ts';
 import { addPerSlot, addSlots, copySlots } from './sum-slots.ts';
-import { addGroups } from './groups.ts';
+import { GroupSum } from './groups.ts';
 import { PrefixSum } from './prefixes.ts';
 import { mergeSketches } from './sketch.ts';
 import { sortedByName } from './usage.ts';
@@ -18,6 +18,7 @@ export class CountsSum {
   readonly #longestKeys = new RankingSum('elements');
   readonly #tags = new HeavyHitterSum();
   readonly #prefixes = new PrefixSum();
+  readonly #groups = new GroupSum();
   #sampled?: { sum: HeavyHitterSum; oneIn: number; largestBytes: number };
   #parts = 0;
 
@@ -34,7 +35,7 @@ export class CountsSum {
     this.#tags.add(part.tags, total.slots.keys, part.slots.keys);
     this.#prefixes.add(part.prefixes.rows, part.prefixes.level);
     if (part.sampledPrefixes) this.#addSampled(part.sampledPrefixes);
-    addGroups(total.groups, part.groups);
+    this.#groups.add(part.groups);
     if (part.sketch) total.sketch = mergeSketches(total.sketch ?? new Float64Array(), part.sketch);
     if (this.#parts++ === 0) copySlots(total.slots, part.slots);
     else addSlots(total.slots, part.slots);
@@ -70,7 +71,7 @@ export class CountsSum {
           largestBytes: sampled.largestBytes,
         },
       }),
-      groups: sortedByName(this.#total.groups),
+      groups: sortedByName(this.#groups.rows),
     };
   }
 

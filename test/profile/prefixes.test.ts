@@ -14,7 +14,7 @@ import {
 import { createKernel } from '../../src/kernel/kernel.ts';
 import { Tally } from '../../src/kernel/tally/index.ts';
 import { prefixRows } from '../../src/profile/prefix-tree.ts';
-import { limitPlaces, loadOf as usageLoad } from '../../src/profile/usage.ts';
+import { loadOf as usageLoad, UsageSum } from '../../src/profile/usage.ts';
 import { scratchFolder, slotscopeJson } from '../support/cli.ts';
 import { lacks, startServer } from '../support/servers.ts';
 import { loadOf, plainCount, randomTools, reported, tenantKeyspace, toCsv } from './keyspace.ts';
@@ -262,10 +262,28 @@ describe('the load on each node', () => {
     expect(warnings).toContainEqual(expect.objectContaining({ code: 'no-load-by-node' }));
   });
 
+  test('is kept for the heavy prefixes of a saved profile that has very many in all slots', async () => {
+    const { word } = randomTools(8);
+    const names = [...new Set(times(70, word))];
+    const keys = times(400_000, (id) => `${id % 2 ? 'heavy' : names[(id / 2) % names.length]}:${id}`);
+    const halves = [keys.slice(0, 250_000), keys.slice(250_000)].map((half, at) =>
+      write(`many${at}.txt`, half.join('\n')),
+    );
+    const saved = await scan(write('many.profile', encodeProfile(await scan(halves))));
+    const [rows, exact] = [saved, (await load(halves, { nodes: 5, byNode: true })).profile].map(
+      (profile) => analyze(profile, topology, { top: 100 }).topPrefixes,
+    );
+    expect(rows[0]).toEqual(exact[0]);
+    expect(rows.filter(({ nodes }) => nodes).length).toBe(48);
+    expect(rows.map((row, at) => ({ ...row, nodes: row.nodes ?? exact[at].nodes }))).toEqual(exact);
+  });
+
   test('is given up for the lightest rows when there is no room, and never in part', async () => {
     const profile = await scan(file);
     const exact = reported(analyze(profile, topology, { top: 1000 }).topPrefixes);
-    limitPlaces(profile.prefixes.rows, 330);
+    const small = new UsageSum(330);
+    small.add(profile.prefixes.rows);
+    profile.prefixes.rows = small.rows;
     const limited = [...reported(analyze(profile, topology, { top: 1000 }).topPrefixes)];
     expect(new Set(limited.map(([, { nodes }]) => nodes === null))).toEqual(new Set([true, false]));
     for (const [prefix, row] of limited)

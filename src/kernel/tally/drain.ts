@@ -4,11 +4,11 @@ import type { ByteString } from '../../model/name.ts';
 import type { SlotRange } from '../../model/slots.ts';
 import { SLOT_COUNT } from '../../model/slots.ts';
 import type { Counts } from '../../profile/counts.ts';
-import { addGroups } from '../../profile/groups.ts';
+import { GroupSum } from '../../profile/groups.ts';
 import { PrefixSum, splitPattern } from '../../profile/prefixes.ts';
 import type { Sketch } from '../../profile/sketch.ts';
 import { mergeSketches, sketchReach } from '../../profile/sketch.ts';
-import type { Usage, UsageTable } from '../../profile/usage.ts';
+import type { Usage, UsageSum } from '../../profile/usage.ts';
 import { CellSum } from '../../profile/usage.ts';
 import { UsageCell } from '../contract.ts';
 import type { Kernel } from '../kernel.ts';
@@ -22,7 +22,7 @@ const EACH_SLOT = new Uint16Array(SLOT_COUNT).map((_, slot) => slot);
 export class Drain {
   readonly #kernel: Kernel;
   readonly #prefixes = new PrefixSum();
-  readonly #groups: UsageTable = new Map();
+  readonly #groups = new GroupSum();
   #sketch: Sketch = new Float64Array();
 
   constructor(kernel: Kernel, slotSets: readonly SlotRange[][] = []) {
@@ -36,7 +36,7 @@ export class Drain {
 
   prefixes(): void {
     const kernel = this.#kernel;
-    this.#prefixes.add(readUsages(kernel, kernel.PREFIXES));
+    this.#prefixes.add(readUsages(kernel, kernel.PREFIXES, this.#prefixes));
     kernel.restartPrefixes(this.#prefixes.foldAt);
     for (const fold of this.#prefixes.folds()) {
       kernel.addFold(kernel.heap.write(fold, kernel.PATTERN, 'latin1'), splitPattern(fold).length - 1);
@@ -44,7 +44,7 @@ export class Drain {
   }
 
   groups(): void {
-    addGroups(this.#groups, readUsages(this.#kernel, this.#kernel.GROUPS));
+    this.#groups.add(readUsages(this.#kernel, this.#kernel.GROUPS, this.#groups));
     this.#kernel.restartGroups();
   }
 
@@ -58,10 +58,10 @@ export class Drain {
   }
 
   finish(): DrainedCounts {
-    this.#prefixes.add(readUsages(this.#kernel, this.#kernel.PREFIXES));
+    this.#prefixes.add(readUsages(this.#kernel, this.#kernel.PREFIXES, this.#prefixes));
     this.groups();
     this.sketch();
-    return { prefixes: this.#prefixes.result(), groups: this.#groups, sketch: this.#sketch };
+    return { prefixes: this.#prefixes.result(), groups: this.#groups.rows, sketch: this.#sketch };
   }
 }
 
@@ -69,7 +69,7 @@ const KIND_COUNT = 256;
 const kinds = new CellSum(KIND_COUNT);
 const places = new CellSum(SLOT_COUNT);
 
-function* readUsages(kernel: Kernel, table: Address): Generator<[ByteString, Usage]> {
+function* readUsages(kernel: Kernel, table: Address, sum: UsageSum): Generator<[ByteString, Usage]> {
   const cells = new DataView(
     kernel.heap.buffer,
     kernel.usageCells(table),
@@ -77,19 +77,17 @@ function* readUsages(kernel: Kernel, table: Address): Generator<[ByteString, Usa
   );
   const { first, next } = chainByName(cells);
   for (let name = 0; name < first.length; name++) {
+    const [start, end] = [kernel.usageNameStart(table, name), kernel.usageNameStart(table, name + 1)];
+    const text = kernel.heap.toString('latin1', start, end) as ByteString;
+    const wantsPlaces = sum.wantsPlaces(text);
     for (let cell = first[name]; cell >= 0; cell = next[cell]) {
       const at = cell * UsageCell.SIZE;
       const keys = cells.getFloat64(at + UsageCell.Load, true);
       const bytes = cells.getFloat64(at + UsageCell.Load + 8, true);
       kinds.add(cells.getUint8(at + UsageCell.Kind), keys, bytes);
-      places.add(cells.getUint16(at + UsageCell.Place, true), keys, bytes);
+      if (wantsPlaces) places.add(cells.getUint16(at + UsageCell.Place, true), keys, bytes);
     }
-    const text = kernel.heap.toString(
-      'latin1',
-      kernel.usageNameStart(table, name),
-      kernel.usageNameStart(table, name + 1),
-    );
-    yield [text as ByteString, { kinds: kinds.take(), places: places.take() }];
+    yield [text, { kinds: kinds.take(), places: wantsPlaces ? places.takePlaces() : undefined }];
   }
 }
 
