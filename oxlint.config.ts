@@ -20,6 +20,7 @@ const IMPORTS: Record<string, string[]> = {
   plan: QUESTIONS,
   live: [...READING, ...QUESTIONS],
   report: BASE,
+  diff: [...BASE, 'topology', 'analysis'],
 };
 
 function importRule(folder: string, allowed: string[]): OxlintOverride {

@@ -38,6 +38,8 @@ export interface AnalyzeOptions {
   top?: number;
   /** Adds each slot's owner, largest key and hash tag, for the heat map and the per-slot CSV. */
   slotDetails?: boolean;
+  /** Lists every prefix in `topPrefixes`, whatever `top` is. */
+  allPrefixes?: boolean;
 }
 
 /** Says which primary is heavy and why. Without a topology it reports on the slots alone. */
@@ -49,7 +51,7 @@ export function analyze(profile: Profile, topology?: Topology, options: AnalyzeO
   const uncovered = topology && context.owners.includes(UNCOVERED) ? uncoveredSlots(topology) : [];
   const total = loadOver(profile.slots);
   const uncoveredLoad = amount(loadOver(profile.slots, uncovered));
-  const usage = describeUsage(context);
+  const usage = describeUsage(options.allPrefixes ? { ...context, top: Infinity } : context);
   return {
     kind: 'analysis',
     measure: context.measure,
@@ -120,7 +122,7 @@ function filter({ profile: { scope, filteredOut }, amount }: AnalysisContext): A
   return { ...filtersOf(scope), match, leftOut: amount(filteredOut) };
 }
 
-function analyzedInput(source: Source): AnalyzedInput {
+export function analyzedInput(source: Source): AnalyzedInput {
   const { name, format, columns, server, takenAt } = source;
   return { name, format, columns, server, takenAt, ...toAmount(source, source.facts.includes('bytes')) };
 }

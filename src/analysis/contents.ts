@@ -47,7 +47,7 @@ function heaviest({ measure, top }: AnalysisContext, { entries }: HeavyHitters):
 }
 
 /** In the order of `ExpiryCounts.remaining`. */
-const EXPIRY_CLASSES: ExpiryClass[] = ['expired', 'hour', 'day', 'week', 'month', 'later'];
+export const EXPIRY_CLASSES: ExpiryClass[] = ['expired', 'hour', 'day', 'week', 'month', 'later'];
 const DAY_MS = 86_400_000;
 /** 9999-12-31, where expiry times that stand for "never" are counted. */
 const LAST_DAY = 2_932_896;

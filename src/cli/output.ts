@@ -14,6 +14,7 @@ export interface OutputFlags {
   format?: Format;
   out?: string;
   verbose?: boolean;
+  per?: RenderOptions['per'];
 }
 
 const PIPED_WIDTH = 100;
@@ -46,6 +47,7 @@ export function renderOptions(flags: OutputFlags): RenderOptions {
     width: terminal ? Math.min(stdout.columns || PIPED_WIDTH, PIPED_WIDTH) : PIPED_WIDTH,
     color: terminal && !env.NO_COLOR && env.TERM !== 'dumb',
     verbose: flags.verbose,
+    per: flags.per,
   };
 }
 

@@ -4,6 +4,7 @@ import * as apply from './commands/apply.ts';
 import * as bench from './commands/bench.ts';
 import * as capacity from './commands/capacity.ts';
 import * as collect from './commands/collect.ts';
+import * as diff from './commands/diff.ts';
 import * as impact from './commands/impact.ts';
 import * as plan from './commands/plan.ts';
 import * as profile from './commands/profile.ts';
@@ -13,7 +14,18 @@ import { refuseRepeatedFlags } from './flags/repeats.ts';
 import { safeMessage } from './messages.ts';
 import { checkOutputFlags } from './output.ts';
 
-const COMMANDS = Object.entries({ analyze, capacity, plan, impact, profile, collect, apply, slot, bench });
+const COMMANDS = Object.entries({
+  analyze,
+  diff,
+  capacity,
+  plan,
+  impact,
+  profile,
+  collect,
+  apply,
+  slot,
+  bench,
+});
 
 /** Declaring every command's flags would slow a small run, so the one that is `called` stands alone. */
 export function createProgram(called?: string): Command {

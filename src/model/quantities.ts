@@ -2,7 +2,6 @@
 import { InputError } from './errors.ts';
 
 const UNIT_LETTERS = 'kmgtp';
-const BINARY_UNITS = ['B', 'KiB', 'MiB', 'GiB', 'TiB', 'PiB'];
 
 /** Follows redis.conf, where `1g` is 10^9 and `1gb` is 2^30, and also takes `1GiB`. */
 export function parseSize(text: string): number {
@@ -42,12 +41,15 @@ export function parseDuration(text: string): number {
   );
 }
 
+// The HTML page embeds the source text of the next three functions, so they use nothing from outside their bodies.
+
 export function formatBytes(bytes: number): string {
+  const units = ['B', 'KiB', 'MiB', 'GiB', 'TiB', 'PiB'];
   let amount = Math.abs(bytes);
   let unit = 0;
-  for (; amount >= 999.5 && unit < BINARY_UNITS.length - 1; unit++) amount /= 1024;
+  for (; amount >= 999.5 && unit < units.length - 1; unit++) amount /= 1024;
   const digits = unit === 0 || amount >= 99.95 ? 0 : amount >= 9.995 ? 1 : 2;
-  return `${bytes < 0 ? '-' : ''}${amount.toFixed(digits)} ${BINARY_UNITS[unit]}`;
+  return `${bytes < 0 ? '-' : ''}${amount.toFixed(digits)} ${units[unit]}`;
 }
 
 export function formatCount(count: number): string {

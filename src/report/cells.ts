@@ -1,8 +1,8 @@
 // The cells, names and short phrases that every command's document is written with.
 import { isUtf8 } from 'node:buffer';
-import type { SlotFiller } from '../analysis/result.ts';
+import type { AnalyzedInput, SlotFiller } from '../analysis/result.ts';
 import type { NameFields } from '../model/name.ts';
-import { formatBytes, formatCount, formatPercent } from '../model/quantities.ts';
+import { counted, formatBytes, formatCount, formatPercent } from '../model/quantities.ts';
 import type { SlotRange } from '../model/slots.ts';
 import { formatRanges } from '../model/slots.ts';
 import type { Block, Cell, Column, NumberCell, Span, Text, Tone } from './document.ts';
@@ -119,9 +119,30 @@ export function fillerSpan(filler: SlotFiller): Span {
 
 /** `hash tag {acme}` or `key cart:7`, short enough for a sentence. */
 export function fillerName(filler: SlotFiller): Span[] {
-  const name = fillerSpan(filler);
-  const short = typeof name === 'string' ? name : { ...name, text: abridgeName(name.text, NAME_IN_PROSE) };
-  return [filler.kind === 'tag' ? 'hash tag ' : 'key ', short];
+  return filler.kind === 'tag'
+    ? ['hash tag ', nameInProse('tag', filler)]
+    : ['key ', nameInProse('key', filler)];
+}
+
+/** As `nameSpan`, but short enough for a sentence. */
+export function nameInProse<Field extends string>(field: Field, fields: NameFields<NoInfer<Field>>): Span {
+  const name = nameSpan(field, fields);
+  return typeof name === 'string' ? name : { ...name, text: abridgeName(name.text, NAME_IN_PROSE) };
+}
+
+/** `2027-01-05 18:30`, in UTC. */
+export function formatTime(unixMilliseconds: number): string {
+  return new Date(unixMilliseconds).toISOString().slice(0, 16).replace('T', ' ');
+}
+
+/** `dump.rdb, taken 2027-01-05 18:30 UTC`, or `a.rdb and 2 more inputs`. */
+export function describeInputs(inputs: readonly Pick<AnalyzedInput, 'name' | 'takenAt'>[]): Span[] {
+  const times = inputs.flatMap(({ takenAt }) => takenAt ?? []);
+  return [
+    code(inputs[0].name),
+    inputs.length > 1 ? ` and ${counted(inputs.length - 1, 'more input')}` : '',
+    times.length === inputs.length ? `, taken ${formatTime(Math.min(...times))} UTC` : '',
+  ];
 }
 
 /** A share as a CSV gives it. */

@@ -3,7 +3,14 @@ import { formatBytes, formatCount, formatPercent } from '../model/quantities.ts'
 import type { SlotRange } from '../model/slots.ts';
 import { SLOT_COUNT } from '../model/slots.ts';
 
-export type Chart = BarChart | FlowChart | TreemapChart | GrowthChart | SlotLoadChart | SlotMapChart;
+export type Chart =
+  | BarChart
+  | FlowChart
+  | TreemapChart
+  | TreeChart
+  | GrowthChart
+  | SlotLoadChart
+  | SlotMapChart;
 
 /** The most characters to show of a name. A page that would be too large asks again, for shorter names. */
 export interface NameLengths {
@@ -85,6 +92,29 @@ export interface TreemapChart {
   unit: Unit;
 }
 
+/** Prefixes that the reader can zoom into, search and see by node. It stands in for its section's blocks. */
+export interface TreeChart {
+  kind: 'tree';
+  root: TreeBranch;
+  /** The labels of the primaries. */
+  nodes: string[];
+  /** What a load is. */
+  measure: 'bytes' | 'keys';
+}
+
+export interface TreeBranch {
+  /** Printable. */
+  label: string;
+  keys: number;
+  load: number;
+  /** Each is a label and its text. */
+  facts: string[][];
+  /** Each is an index into the chart's nodes, keys and a load. Null if unknown. */
+  nodes: number[][] | null;
+  /** What they leave of it belongs to prefixes that are too light to be listed. */
+  children: TreeBranch[];
+}
+
 /** Each node's memory over the coming months, against its limit. */
 export interface GrowthChart {
   kind: 'growth';
@@ -107,7 +137,7 @@ export interface SlotMapChart {
   kind: 'slot-map';
   /** The ways to colour it: by load, or by owner with `unowned` as the label of the other slots. */
   layers: (
-    | { title: string; perSlot: number[]; unit: Unit }
+    | { title: string; perSlot: number[]; unit: Unit; /** The label of no load. */ zero?: string }
     | { title: string; owners: MapNode[]; unowned: string }
   )[];
   facts: SlotFact[];

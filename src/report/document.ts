@@ -32,10 +32,20 @@ export interface Column {
   shrink?: boolean;
 }
 
+export interface Table {
+  kind: 'table';
+  columns: Column[];
+  rows: Cell[][];
+  /** Rows to show in a terminal. */
+  brief?: number;
+  /** Its rows make sense only in this order, so a page does not offer to sort them. */
+  fixedOrder?: boolean;
+}
+
 export type Block =
   | { kind: 'paragraph'; text: Text }
   | { kind: 'list'; items: Text[]; ordered?: boolean }
-  | { kind: 'table'; columns: Column[]; rows: Cell[][]; /** Rows to show in a terminal. */ brief?: number }
+  | Table
   | {
       kind: 'histogram';
       values: number[];

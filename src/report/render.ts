@@ -9,17 +9,20 @@ import type { Analysis } from '../analysis/result.ts';
 import type { SlotLookup } from '../analysis/slot-lookup.ts';
 import type { Benchmark } from '../bench/result.ts';
 import type { Capacity } from '../capacity/result.ts';
+import type { Diff } from '../diff/result.ts';
 import type { Applied } from '../live/apply/result.ts';
 import type { Collection } from '../live/collect/result.ts';
 import { InputError } from '../model/errors.ts';
 import type { Impact, Plan } from '../plan/result.ts';
 import type { Document, Sheet } from './document.ts';
+import type { SheetRows } from './commands/analyze/document.ts';
 import { analysisDocument, analysisSheet } from './commands/analyze/document.ts';
 import { applyDocument, applySheet } from './commands/apply.ts';
 import { benchDocument } from './commands/bench.ts';
 import { capacityDocument, capacitySheet } from './commands/capacity/document.ts';
 import { changeSheet } from './commands/plan/sections.ts';
 import { collectDocument } from './commands/collect.ts';
+import { diffDocument, diffSheet } from './commands/diff/document.ts';
 import { impactDocument, planDocument } from './commands/plan/document.ts';
 import { slotDocument, slotSheet } from './commands/slot.ts';
 import { toJson } from './output/json.ts';
@@ -28,7 +31,16 @@ import type { TextOptions } from './output/text/layout.ts';
 import { toText } from './output/text/layout.ts';
 
 /** Anything that a command yields. */
-export type Result = Analysis | Capacity | Plan | Impact | SlotLookup | Collection | Applied | Benchmark;
+export type Result =
+  | Analysis
+  | Diff
+  | Capacity
+  | Plan
+  | Impact
+  | SlotLookup
+  | Collection
+  | Applied
+  | Benchmark;
 
 export const FORMATS = ['text', 'json', 'csv', 'markdown', 'html'] as const;
 export type Format = (typeof FORMATS)[number];
@@ -36,6 +48,8 @@ export type Format = (typeof FORMATS)[number];
 export interface RenderOptions extends TextOptions {
   /** `text` by default. */
   format?: Format;
+  /** The rows of an analysis as CSV. By default, slots if it has their details or no primaries, else nodes. */
+  per?: SheetRows;
 }
 
 const EXTENSIONS: Record<string, Format | undefined> = {
@@ -53,10 +67,15 @@ export function formatOfPath(path: string): Format | undefined {
   return EXTENSIONS[extname(path).toLowerCase()];
 }
 
-function contentOf(result: Result): { document: () => Document; sheet?: () => Sheet } {
+function contentOf(
+  result: Result,
+  { per }: RenderOptions,
+): { document: () => Document; sheet?: () => Sheet } {
   switch (result.kind) {
     case 'analysis':
-      return { document: () => analysisDocument(result), sheet: () => analysisSheet(result) };
+      return { document: () => analysisDocument(result), sheet: () => analysisSheet(result, per) };
+    case 'diff':
+      return { document: () => diffDocument(result), sheet: () => diffSheet(result) };
     case 'capacity':
       return { document: () => capacityDocument(result), sheet: () => capacitySheet(result) };
     case 'plan':
@@ -78,7 +97,7 @@ function contentOf(result: Result): { document: () => Document; sheet?: () => Sh
 export async function render(result: Result, options: RenderOptions = {}): Promise<string> {
   const { format = 'text' } = options;
   if (format === 'json') return toJson(result);
-  const { document, sheet } = contentOf(result);
+  const { document, sheet } = contentOf(result, options);
   if (format === 'text') return toText(document(), options);
   if (format === 'markdown') return toMarkdown(document());
   // These two load libraries that the other formats should not wait for.

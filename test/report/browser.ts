@@ -46,7 +46,7 @@ export function useBrowser() {
     });
     await page.goto(url);
     if (!('javaScriptEnabled' in options))
-      await page.waitForSelector('#slot-map:not(.live)', { state: 'detached' });
+      await page.waitForSelector(':is(#slot-map, #tree):not(.live) >> nth=0', { state: 'detached' });
     return page;
   };
 }

@@ -243,7 +243,7 @@ describe.skipIf(lacksBrowser)('in Chromium', () => {
       expect(listed).toContain(name);
     }
     expect(await page.textContent('main')).not.toMatch(HIDDEN);
-    expect(await page.locator('script, img, main b').count()).toBe(1);
+    expect(await page.locator('script, img, main b:not(#tree *)').count()).toBe(1);
     expect(await page.title()).toBe('Cluster analysis · slotscope');
   });
 
@@ -252,6 +252,6 @@ describe.skipIf(lacksBrowser)('in Chromium', () => {
     const page = await open(write('report.html', toHtml(documentFullOf(text))));
     expect((await page.textContent('html')).split(HOSTILE_NAMES[0])).toHaveLength(19);
     expect((await page.locator('title, header, main').allTextContents()).join()).not.toMatch(HIDDEN);
-    expect(await page.locator('script, img, main b').count()).toBe(1);
+    expect(await page.locator('script, img, main b:not(#tree *)').count()).toBe(1);
   });
 });

@@ -19,7 +19,6 @@ import { addOutputFlags, chosenFormat, emit } from '../output.ts';
 import { oneOf, positiveNumber } from '../values.ts';
 
 interface Flags extends InputFlags, OutputFlags {
-  per?: 'slot' | 'node';
   failAbove?: number;
 }
 
@@ -30,9 +29,9 @@ export function register(program: Command): void {
     .argument('<input...>', INPUTS_HELP)
     .optionsGroup('Analysis:')
     .option(
-      '--per <slot|node>',
-      "the rows of a CSV (default: slot); slot also adds each slot's largest key to JSON",
-      oneOf(['slot', 'node']),
+      '--per <slot|node|prefix|group>',
+      "the rows of a CSV (default: slot); in JSON, slot adds each slot's largest key and prefix lists them all",
+      oneOf(['slot', 'node', 'prefix', 'group']),
     )
     .option('--fail-above <ratio>', 'exit 1 if a primary holds more than this multiple of its share', ratio)
     .action(run);
@@ -44,19 +43,24 @@ async function run(inputs: string[], flags: Flags): Promise<void> {
   const loaded = await loadInputs(inputs, flags, { byNode: true, skip: unusedCounts(flags) });
   const needsNodes = flags.failAbove !== undefined || flags.per === 'node';
   const topology = needsNodes ? requireTopology(loaded) : loaded.topology;
-  const analysis = analyze(loaded.profile, topology, { top: flags.top, slotDetails });
+  if (flags.per === 'group' && !loaded.profile.scope.groups) {
+    throw new InputError('no-groups', "--per group needs a pattern, as in --group 'tenant:(*):*'.");
+  }
+  const allPrefixes = flags.per === 'prefix' && flags.top === undefined;
+  const analysis = analyze(loaded.profile, topology, { top: flags.top, slotDetails, allPrefixes });
   await emit(analysis, flags);
   if (flags.failAbove !== undefined) checkBalance(analysis, flags.failAbove);
 }
 
 function unusedCounts(flags: Flags): OptionalCount[] {
   if (chosenFormat(flags) !== 'csv') return ['sketch'];
-  return flags.per === 'node' ? ['sketch', 'prefixes', 'tags', 'largestKeys'] : ['sketch', 'prefixes'];
+  if (flags.per === 'prefix') return ['sketch', 'tags', 'largestKeys'];
+  return showsSlotDetails(flags) ? ['sketch', 'prefixes'] : ['sketch', 'prefixes', 'tags', 'largestKeys'];
 }
 
 function showsSlotDetails(flags: Flags): boolean {
   const format = chosenFormat(flags);
-  if (format === 'csv') return flags.per !== 'node';
+  if (format === 'csv') return (flags.per ?? 'slot') === 'slot';
   if (format === 'json') return flags.per === 'slot';
   if (flags.per)
     throw new InputError('per-needs-table', '--per chooses the rows of a table. Add --format csv.');

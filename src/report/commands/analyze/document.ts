@@ -5,8 +5,10 @@ import { formatRanges } from '../../../model/slots.ts';
 import { formatRatio, roundShare } from '../../cells.ts';
 import type { Document, Sheet, Stat } from '../../document.ts';
 import { sheetOf } from '../../document.ts';
+import { coldAdvice, ttlFinding } from './findings.ts';
 import { breakdownSections, inputSection, summarySection } from './inputs.ts';
 import { causeSection, migrationSection, nodeSection, withoutTagsSection } from './nodes.ts';
+import { groupSections, ownerSheet, prefixSections } from './owners.ts';
 import { rankingSections } from './rankings.ts';
 import { slotMapSection, slotSection } from './slots.ts';
 import { adviceOf, verdictOf } from './verdict.ts';
@@ -21,17 +23,20 @@ export function analysisDocument(analysis: Analysis): Document {
       : [
           nodeSection(view),
           causeSection(view),
+          ...groupSections(view),
           slotMapSection(view),
           withoutTagsSection(view),
           migrationSection(view),
           slotSection(view),
           ...rankingSections(view),
+          ...prefixSections(view),
           ...breakdownSections(view),
         ];
+  const { tone, text } = verdictOf(view);
   return {
     title: 'Cluster analysis',
-    verdict: verdictOf(view),
-    advice: adviceOf(view),
+    verdict: { tone, text: [text, ttlFinding(view)].flat() },
+    advice: [...adviceOf(view), ...coldAdvice(view)],
     warnings: analysis.warnings.map(({ message }) => message),
     stats: statsOf(view),
     sections: [summarySection(view), ...findings, inputSection(view)].filter(
@@ -56,9 +61,14 @@ function statsOf({ totals, nodes, balance, distribution, formatLoad }: View): St
   return [...stats, { label: 'Heaviest slot', text: formatLoad(distribution.max) }];
 }
 
-/** A row for each slot if the analysis has slot details or no primaries; otherwise one for each primary. */
-export function analysisSheet(analysis: Analysis): Sheet {
-  return analysis.slotDetails || analysis.nodes.length === 0 ? slotSheet(analysis) : nodeSheet(analysis);
+export type SheetRows = 'slot' | 'node' | 'prefix' | 'group';
+
+export function analysisSheet(
+  analysis: Analysis,
+  per: SheetRows = analysis.slotDetails || analysis.nodes.length === 0 ? 'slot' : 'node',
+): Sheet {
+  if (per === 'prefix' || per === 'group') return ownerSheet(analysis, per);
+  return per === 'slot' ? slotSheet(analysis) : nodeSheet(analysis);
 }
 
 function slotSheet({ slots, nodes, slotDetails: details, withoutTags }: Analysis): Sheet {

@@ -2,7 +2,7 @@
 import type { Amount, Analysis, AnalyzedInput, ExpiryClass } from '../../../analysis/result.ts';
 import { counted, formatBytes, formatPercent } from '../../../model/quantities.ts';
 import { serverName } from '../../../servers/version.ts';
-import { bytesCell, code, countCell, figures, names, paragraph, table } from '../../cells.ts';
+import { bytesCell, code, countCell, figures, formatTime, names, paragraph, table } from '../../cells.ts';
 import type { Block, Section, Span } from '../../document.ts';
 import type { View } from './view.ts';
 import { formatAmount } from './view.ts';
@@ -11,7 +11,7 @@ import { formatRanges } from '../../../model/slots.ts';
 
 const NAMED_FORMATS = 3;
 
-const EXPIRY_NAMES: Record<ExpiryClass, string> = {
+export const EXPIRY_NAMES: Record<ExpiryClass, string> = {
   expired: 'already expired',
   hour: 'within an hour',
   day: '1 to 24 hours',
@@ -55,7 +55,11 @@ function describeFormat({ format, server, columns = {} }: AnalyzedInput): string
   return `${format}${writer}${used.length > 0 ? ` (columns: ${used.join(', ')})` : ''}`;
 }
 
-function filterFlags({ match = [], exclude = [], ...filter }: NonNullable<Analysis['filter']>): string {
+export function filterFlags({
+  match = [],
+  exclude = [],
+  ...filter
+}: Omit<NonNullable<Analysis['filter']>, 'leftOut'>): string {
   const { slots, databases, types, minSize, withoutTtl, expired, idle } = filter;
   return [
     ...[match].flat().map((glob) => `--match ${glob}`),
@@ -77,7 +81,7 @@ export function inputSection({ inputs }: View): Section {
   const rows = inputs.map((input) => [
     code(input.name),
     describeFormat(input),
-    input.takenAt === undefined ? '-' : new Date(input.takenAt).toISOString().slice(0, 16).replace('T', ' '),
+    input.takenAt === undefined ? '-' : formatTime(input.takenAt),
     countCell(input.keys),
     bytesCell(input.bytes),
   ]);

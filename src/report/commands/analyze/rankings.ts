@@ -1,7 +1,6 @@
-// The sections that rank slots, keys, hash tags and prefixes.
+// The sections that rank slots, keys and hash tags.
 import type { Amount, TopKey } from '../../../analysis/result.ts';
 import {
-  abridgeName,
   bytesCell,
   countCell,
   figures,
@@ -9,15 +8,13 @@ import {
   muted,
   names,
   nameSpan,
-  nameText,
   paragraph,
   slotCell,
   table,
 } from '../../cells.ts';
-import type { NameLengths, TreemapChart } from '../../charts.ts';
 import type { Block, Cell, Column, Section } from '../../document.ts';
 import type { View } from './view.ts';
-import { formatAmount, hasLoad, UNITS } from './view.ts';
+import { formatAmount } from './view.ts';
 
 const BRIEF_ROWS = 3;
 
@@ -27,7 +24,6 @@ export function rankingSections(view: View): (Section | undefined)[] {
     topSlotSection(view),
     keySection(view, 'top-keys', 'Largest keys', view.topKeys),
     tagSection(view),
-    prefixSection(view),
     longest && { ...longest, detail: true },
   ];
 }
@@ -116,55 +112,8 @@ function tagSection(view: View): Section | undefined {
   return ranking(view, { id: 'top-tags', title: 'Heaviest hash tags' }, columns, rows, note);
 }
 
-function prefixSection(view: View): Section | undefined {
-  const { topPrefixes, measure, load } = view;
-  const sampled = topPrefixes.some(({ margin }) => margin.keys > 0);
-  const columns = [
-    ...names('Prefix'),
-    ...view.amountColumns,
-    ...figures('Of all', ...(sampled ? ['Margin'] : [])),
-  ];
-  const rows = topPrefixes.map((prefix) => [
-    nameSpan('prefix', prefix),
-    ...view.amountCells(prefix),
-    view.shareCell(prefix),
-    ...(sampled
-      ? [{ value: prefix.margin[measure]!, text: `±${view.formatLoad(load(prefix.margin))}` }]
-      : []),
-  ]);
-  const notes = [
-    sampled ? 'Counted from a sample; the margin is three sigma.' : '',
-    undercount('prefix', topPrefixes, view.untracked.prefix),
-  ];
-  return ranking(
-    view,
-    {
-      id: 'top-prefixes',
-      title: 'Heaviest prefixes',
-      charts: (lengths) => (hasLoad(view) ? [prefixTreemap(view, lengths)] : []),
-    },
-    columns,
-    rows,
-    notes.join(' ').trim(),
-  );
-}
-
-function prefixTreemap({ topPrefixes, totals, measure, load }: View, lengths: NameLengths): TreemapChart {
-  const parts = topPrefixes.map((prefix) => ({
-    label: abridgeName(nameText('prefix', prefix), lengths.name) || '(empty)',
-    value: load(prefix),
-  }));
-  return {
-    kind: 'treemap',
-    caption: `Share of all ${measure}`,
-    parts,
-    total: load(totals),
-    unit: UNITS[measure],
-  };
-}
-
 /** The error bound of a list, where the scan met more names than it could keep. */
-function undercount(noun: string, listed: { missed: Amount }[], untracked: Amount): string {
+export function undercount(noun: string, listed: { missed: Amount }[], untracked: Amount): string {
   const worst = listed.reduce(
     (most, { missed }) => ({
       keys: Math.max(most.keys, missed.keys),

@@ -14,7 +14,7 @@ interface Detail extends NameLengths {
 
 /** From the most detail to the least. A page takes the first that keeps it under its size limit. */
 export const DETAILS: Detail[] = [
-  { name: 400, slotName: 160, rows: Infinity },
+  { name: 400, slotName: 160, rows: 5000 },
   { name: 400, slotName: 64, rows: 1000 },
   { name: 160, slotName: 32, rows: 1000 },
   { name: 160, slotName: 32, rows: 250 },

@@ -11,6 +11,7 @@ import { GrowthCurves } from './charts/growth.tsx';
 import { Histogram, SlotLoadHistogram } from './charts/histogram.tsx';
 import { percent } from './charts/plot.tsx';
 import { SlotMap } from './charts/slot-map.tsx';
+import { Tree } from './charts/tree.tsx';
 import { Treemap } from './charts/treemap.tsx';
 
 /** A longer table scrolls. */
@@ -123,6 +124,8 @@ export function ChartView({ chart }: { chart: Chart }): VNode {
       return <Flows {...chart} />;
     case 'treemap':
       return <Treemap {...chart} />;
+    case 'tree':
+      return <Tree {...chart} />;
     case 'growth':
       return <GrowthCurves {...chart} />;
     case 'slot-loads':

@@ -9,11 +9,14 @@ import { printableLine } from '../../escape.ts';
 import { abridge, DETAILS } from './abridge.ts';
 import { BlockView, ChartView, Inline } from './blocks.tsx';
 import { hasLabelledRows } from './charts/bars.tsx';
+import { HELPERS } from './script/helpers.ts';
 import { activateSlotMap } from './script/slot-map.ts';
 import { makeTablesSortable } from './script/tables.ts';
+import { activateTree } from './script/tree.ts';
 import { CHART_STYLE } from './style/charts.ts';
 import { PAGE_STYLE } from './style/page.ts';
 import { themeStyle } from './style/theme.ts';
+import { TREE_STYLE } from './style/tree.ts';
 
 const MAX_PAGE_BYTES = 2_000_000;
 const LOGO = ['h3', 'main', 'h3', 'main', 'h3', 'alert', 'h3', 'main', 'main'];
@@ -35,8 +38,10 @@ export function toHtml(document: Document): string {
 
 function Page({ document, lengths }: PageProps): VNode {
   const title = printableLine(document.title);
-  const style = themeStyle() + PAGE_STYLE + CHART_STYLE;
-  const script = [makeTablesSortable, activateSlotMap].map((part) => `(${part.toString()})();`).join('\n');
+  const style = themeStyle() + PAGE_STYLE + CHART_STYLE + TREE_STYLE;
+  const helpers = Object.entries(HELPERS).map(([name, helper]) => `${name}: ${helper.toString()}`);
+  const parts = [makeTablesSortable, activateSlotMap, activateTree];
+  const script = `for (const part of [${parts.join(',\n')}]) part({ ${helpers.join(',\n')} });`;
   const allow = (source: string): string =>
     `'sha256-${createHash('sha256').update(source).digest('base64')}'`;
   const policy = `default-src 'none'; style-src ${allow(style)}; script-src ${allow(script)}; img-src data:; base-uri 'none'; form-action 'none'`;

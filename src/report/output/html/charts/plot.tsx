@@ -1,4 +1,5 @@
 // What charts share. Positions are percentages, so a chart fills any width while its text keeps its size.
+import { deflateSync } from 'node:zlib';
 import type { ComponentChildren, VNode } from 'preact';
 import type { LegendEntry, Unit } from '../../../charts.ts';
 import { BYTES } from '../../../charts.ts';
@@ -28,6 +29,11 @@ export interface Axis {
 
 export function percent(fraction: number): string {
   return `${Number((clampFraction(fraction) * 100).toFixed(2))}%`;
+}
+
+/** Data for the page's script. Compressed to keep the page small; in base64, no name can be taken for markup either. */
+export function pack(data: object): string {
+  return deflateSync(JSON.stringify(data)).toString('base64');
 }
 
 export function canvasX(fraction: number): number {

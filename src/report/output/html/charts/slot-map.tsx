@@ -1,13 +1,12 @@
 // All slots as a square, coloured by load or by owner. Layers switch by CSS alone; the page's script adds
 // inspection and highlighting.
-import { deflateSync } from 'node:zlib';
 import type { VNode } from 'preact';
 import { counted } from '../../../../model/quantities.ts';
 import { SLOT_COUNT, slotsIn } from '../../../../model/slots.ts';
 import type { LegendEntry, MapNode, SlotFact, SlotMapChart, Unit } from '../../../charts.ts';
 import { printableLine } from '../../../escape.ts';
 import type { SlotMapData } from '../script/slot-map.ts';
-import { Legend, OWNER_COLOURS, percent } from './plot.tsx';
+import { Legend, OWNER_COLOURS, pack, percent } from './plot.tsx';
 
 /** Classes start at these multiples of the median, so an even spread looks even and only outliers stand out. */
 const HEAT_STEPS = [0.5, 1, 2, 5, 20, 100];
@@ -25,7 +24,7 @@ export interface Layer {
   note?: string;
 }
 
-function heatLayer(title: string, perSlot: number[], { format }: Unit): Layer {
+function heatLayer(title: string, perSlot: number[], { format }: Unit, zero = 'Empty'): Layer {
   const loads = Float64Array.from(perSlot.filter((load) => load > 0)).sort();
   const median = loads[loads.length >> 1] ?? 0;
   const floors = [0, 1, ...HEAT_STEPS.map((step) => Math.max(1, Math.ceil(step * median)))];
@@ -34,7 +33,7 @@ function heatLayer(title: string, perSlot: number[], { format }: Unit): Layer {
   const legend = floors.flatMap((_, heat) => {
     const members = loads.filter((load) => classOf(load) === heat);
     const count = heat === 0 ? SLOT_COUNT - loads.length : members.length;
-    const range = heat === 0 ? ['Empty'] : new Set([members[0], members[count - 1]].map(format));
+    const range = heat === 0 ? [zero] : new Set([members[0], members[count - 1]].map(format));
     return count === 0
       ? []
       : [{ paint: `h${heat}`, label: [...range].join(' to '), detail: counted(count, 'slot') }];
@@ -127,7 +126,7 @@ function Inspector({ facts, slot }: { facts: SlotFact[]; slot: number }): VNode 
       <label>
         Slot <input id="map-slot" type="number" min="0" max={SLOT_COUNT - 1} value={slot} readOnly />
       </label>
-      <dl id="map-facts" aria-live="polite" aria-atomic="true">
+      <dl id="map-facts" class="facts" aria-live="polite" aria-atomic="true">
         {facts.map(({ label, values, code }) => (
           <>
             <dt>{label}</dt>
@@ -147,15 +146,14 @@ export function SlotMap(chart: SlotMapChart): VNode {
   const layers = chart.layers.map((layer) =>
     'owners' in layer
       ? ownerLayer(layer.title, layer.owners, layer.unowned)
-      : heatLayer(layer.title, layer.perSlot, layer.unit),
+      : heatLayer(layer.title, layer.perSlot, layer.unit, layer.zero),
   );
   const data: SlotMapData = {
     facts: facts.map(({ values }) => values),
     nodes: nodes.map(({ slots }) => slots),
   };
   return (
-    // Compressed to keep the page small; in base64, no name can be taken for markup either.
-    <div id="slot-map" data-slots={deflateSync(JSON.stringify(data)).toString('base64')}>
+    <div id="slot-map" data-slots={pack(data)}>
       <Square layers={layers} />
       <div class="panel">
         <div class="controls">

@@ -1,5 +1,6 @@
 // Runs in the browser, embedded as its own source text: it may use nothing from outside its body.
 import type { SlotRange } from '../../../../model/slots.ts';
+import type { Helpers } from './helpers.ts';
 
 export interface SlotMapData {
   /** For each line of the inspector, its text for each slot. */
@@ -8,7 +9,7 @@ export interface SlotMapData {
   nodes: SlotRange[][];
 }
 
-export async function activateSlotMap(): Promise<void> {
+export async function activateSlotMap({ unpack }: Helpers): Promise<void> {
   const root = document.getElementById('slot-map');
   if (!root) return;
   const find = <Found extends Element>(id: string): Found => root.querySelector(`#${id}`) as Found;
@@ -18,9 +19,7 @@ export async function activateSlotMap(): Promise<void> {
   const side = map.viewBox.baseVal.width;
   const place = (slot: number): number[] => [slot % side, Math.floor(slot / side)];
 
-  const packed = Uint8Array.from(atob(root.dataset.slots ?? ''), (byte) => byte.charCodeAt(0));
-  const unpacked = new Blob([packed]).stream().pipeThrough(new DecompressionStream('deflate'));
-  const { facts, nodes } = (await new Response(unpacked).json()) as SlotMapData;
+  const { facts, nodes } = await unpack<SlotMapData>(root.dataset.slots);
 
   let held = field.valueAsNumber;
   function show(slot: number): void {

@@ -69,14 +69,14 @@ text.middle { text-anchor: middle; }
 .switch label { flex: 1; padding: 3px 10px; border-radius: 6px; text-align: center; white-space: nowrap; color: var(--muted); cursor: pointer; }
 .switch input { position: absolute; opacity: 0; }
 .switch label:has(:checked) { background: var(--accent); color: var(--card); font-weight: 600; }
-select, #map-slot { min-width: 0; padding: 5px 8px; border: 1px solid var(--rule); border-radius: 8px; background: var(--card); }
+select, #map-slot, [type='search'] { min-width: 0; padding: 5px 8px; border: 1px solid var(--rule); border-radius: 8px; background: var(--card); }
 .inspector { padding: 14px; border-radius: 8px; background: var(--well); font-size: 14px; }
 .inspector label { font-weight: 650; }
 #map-slot { width: 6.5em; margin-left: 6px; }
-#map-facts { display: grid; grid-template-columns: auto minmax(0, 1fr); align-items: baseline; gap: 4px 14px; margin: 10px 0 0; }
-#map-facts dt { color: var(--muted); }
-#map-facts dd { margin: 0; }
-#map-facts dd:empty::before { content: '-'; color: var(--muted); }
+.facts { display: grid; grid-template-columns: auto minmax(0, 1fr); align-items: baseline; gap: 4px 14px; margin: 10px 0 0; }
+.facts dt { color: var(--muted); }
+.facts dd { margin: 0; }
+.facts dd:empty::before { content: '-'; color: var(--muted); }
 
 @media screen and (max-width: 720px) {
   #slot-map { grid-template-columns: minmax(0, 1fr); }
