@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import type { ScanOptions } from './formats/scan-inputs.ts';
 import { scanInputs } from './formats/scan-inputs.ts';
-import { listInputs } from './formats/folder.ts';
+import { listInputs } from './formats/folder/index.ts';
 import { isUrl } from './io/paths.ts';
 import { InputError } from './model/errors.ts';
 import type { Profile } from './profile/profile.ts';
@@ -27,11 +27,13 @@ export interface LoadOptions extends ScanOptions, TopologyOptions {
   owners?: string[];
   /** Count prefixes and groups for each primary of this topology, which is faster than for each slot. */
   byNode?: boolean;
+  /** Refuse `nodes` if a folder brings a topology, since moves must start from the real owners. */
+  keepTopology?: boolean;
 }
 
 export interface Loaded {
   profile: Profile;
-  /** The one that was asked for or, failing that, the one in a backup folder. */
+  /** The one that was asked for or, failing that, the one in a backup folder or a data directory. */
   topology?: Topology;
   /** Every file that was read. */
   files: string[];
@@ -49,6 +51,12 @@ export async function load(inputs: string | string[], options: LoadOptions = {})
     throw new InputError(
       'stdin-twice',
       'The keys and the topology cannot both come from stdin. Put one in a file.',
+    );
+  }
+  if (options.keepTopology && options.nodes && list.topologyPath !== undefined) {
+    throw new InputError(
+      'topology-replaced',
+      `--nodes would make up a cluster in place of the real one in ${list.topologyPath}. Leave it out. To change the number of primaries, use plan with --add or --remove.`,
     );
   }
   // The topology comes first, so that a mistake in it does not cost a long scan.

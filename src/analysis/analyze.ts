@@ -2,6 +2,7 @@
 // and asks it for each part of the result (result.ts):
 //
 // - balance.ts compares each primary with its fair share, and causes.ts explains the heavy ones;
+// - strays.ts finds the keys that weigh on a primary although it does not own their slots;
 // - slot-load.ts describes the slots, whoever owns them;
 // - contents.ts ranks keys and hash tags, and breaks the load down by type, size and expiry;
 // - usage.ts gives the prefixes and the groups;
@@ -9,7 +10,7 @@
 //
 // slot-lookup.ts stands apart: it is the `slot` command, which needs no profile.
 import { nameFields, toByteString } from '../model/name.ts';
-import type { Profile, Source } from '../profile/profile.ts';
+import type { Profile, Source, StraySlot } from '../profile/profile.ts';
 import type { Primary, Topology } from '../topology/topology.ts';
 import { UNCOVERED, uncoveredSlots } from '../topology/topology.ts';
 import { judgeBalance, nodeLoads } from './balance.ts';
@@ -26,10 +27,12 @@ import {
 import type { Analysis, AnalyzedInput } from './result.ts';
 import { heaviestSlots, slotAmounts, slotDetails, slotDistribution } from './slot-load.ts';
 import type { AnalysisContext } from './context.ts';
-import { createContext } from './context.ts';
+import { createContext, withHolders } from './context.ts';
 import { noLoad } from '../profile/counts.ts';
 import { filtersOf, isFiltered } from '../profile/scope.ts';
 import { describeUsage, usageWarnings } from './usage.ts';
+import { keySlot } from '../model/key-slot.ts';
+import { heldLoads, placeKeys, strayHistograms, subtract } from './strays.ts';
 
 const DEFAULT_TOP = 20;
 
@@ -44,13 +47,15 @@ export interface AnalyzeOptions {
 
 /** Says which primary is heavy and why. Without a topology it reports on the slots alone. */
 export function analyze(profile: Profile, topology?: Topology, options: AnalyzeOptions = {}): Analysis {
-  const context = createContext(profile, topology, options.top ?? DEFAULT_TOP);
+  const whole = createContext(profile, topology, options.top ?? DEFAULT_TOP);
+  const { reachable, byPrimary, strays } = placeKeys(profile, whole.topology);
+  const context = withHolders(whole, strays);
   const { amount } = context;
-  const missing = missingPrimaries(profile, context.topology);
-  const nodes = nodeLoads(context, profile.slots, missing);
+  const missing = missingPrimaries(reachable, context.topology);
+  const nodes = nodeLoads(context, heldLoads(reachable.slots, context.topology, byPrimary), missing);
   const uncovered = topology && context.owners.includes(UNCOVERED) ? uncoveredSlots(topology) : [];
   const total = loadOver(profile.slots);
-  const uncoveredLoad = amount(loadOver(profile.slots, uncovered));
+  const uncoveredLoad = amount(loadOver(reachable.slots, uncovered));
   const usage = describeUsage(options.allPrefixes ? { ...context, top: Infinity } : context);
   return {
     kind: 'analysis',
@@ -64,10 +69,17 @@ export function analyze(profile: Profile, topology?: Topology, options: AnalyzeO
       uncovered: uncoveredLoad,
       outsideDatabase0: amount(profile.outsideDatabase0),
     },
-    balance: judgeBalance(context, nodes, missing),
+    balance: judgeBalance(
+      strays.length === 0
+        ? whole
+        : { ...createContext(reachable, topology, whole.top), measure: whole.measure },
+      nodes,
+      missing,
+    ),
     nodes,
     uncovered,
     migrating: context.topology.migrating,
+    strays,
     distribution: slotDistribution(context.sortedLoads, profile.slots.keys),
     topSlots: heaviestSlots(context, context.top),
     topKeys: topKeys(context, profile.topKeys, 'bytes'),
@@ -81,7 +93,7 @@ export function analyze(profile: Profile, topology?: Topology, options: AnalyzeO
     byType: byType(context),
     bySize: bySize(context),
     byExpiry: byExpiry(context),
-    withoutTags: withoutTags(context, missing),
+    withoutTags: withoutTags(context, byPrimary, missing),
     filter: filter(context),
     inputs: profile.sources.map(analyzedInput),
     warnings: [
@@ -98,20 +110,31 @@ export function analyze(profile: Profile, topology?: Topology, options: AnalyzeO
   };
 }
 
-function withoutTags(context: AnalysisContext, missing: readonly Primary[]): Analysis['withoutTags'] {
+function withoutTags(
+  context: AnalysisContext,
+  byPrimary: StraySlot[][],
+  missing: readonly Primary[],
+): Analysis['withoutTags'] {
   const { withoutTags: slots, scope } = context.profile;
   if (!slots) return null;
+  // Strays that lose their tag would be written anew, to the owners of their new slots.
+  const dropped = new Set(scope.dropTags?.map((tag) => keySlot(Buffer.from(tag))));
+  const staying = byPrimary.map((strays) => strays.filter(({ slot }) => !dropped.has(slot)));
+  const stray = strayHistograms(staying.flat());
+  const reachable = { keys: subtract(slots.keys, stray.keys), bytes: subtract(slots.bytes, stray.bytes) };
   return {
     tags: (scope.dropTags ?? [])
       .map(toByteString)
       .map((name) => nameFields('tag', { name, nameLength: name.length })),
     distribution: slotDistribution(slots[context.measure].toSorted(), slots.keys),
-    nodes: nodeLoads(context, slots, missing).map(({ id, keys, bytes, ratio }) => ({
-      id,
-      keys,
-      bytes,
-      ratio,
-    })),
+    nodes: nodeLoads(context, heldLoads(reachable, context.topology, staying), missing).map(
+      ({ id, keys, bytes, ratio }) => ({
+        id,
+        keys,
+        bytes,
+        ratio,
+      }),
+    ),
     slots: slotAmounts(context, slots),
   };
 }

@@ -4,9 +4,8 @@ import { countSlots, sumOver } from '../model/slots.ts';
 import type { Primary } from '../topology/topology.ts';
 import { UNCOVERED } from '../topology/topology.ts';
 import { memoryLimits } from './memory-limits.ts';
-import { explainExcess } from './causes.ts';
-import type { Histograms } from './loads.ts';
-import { primaryLoads } from './loads.ts';
+import { explainExcess, strayLoadOf } from './causes.ts';
+import type { Load } from '../profile/counts.ts';
 import type { Analysis, Balance, NodeLoad } from './result.ts';
 import { heaviestSlots } from './slot-load.ts';
 import type { AnalysisContext } from './context.ts';
@@ -21,13 +20,8 @@ const PIGEONHOLE_ROUNDS = 20;
  * As in redis-cli, the fair share is the mean over the primaries that own slots, failed ones included.
  * Primaries that are missing from the dump are left out, or all the others would look heavy.
  */
-export function nodeLoads(
-  context: AnalysisContext,
-  slots: Histograms,
-  missing: readonly Primary[],
-): NodeLoad[] {
+export function nodeLoads(context: AnalysisContext, loads: Load[], missing: readonly Primary[]): NodeLoad[] {
   const { profile, topology, measure } = context;
-  const loads = primaryLoads(slots, topology);
   const limits = profile.sources.some(({ node }) => node) ? memoryLimits(profile, topology) : undefined;
   const absent = new Set(missing);
   const shares = topology.primaries.map((primary) => primary.slots.length > 0 && !absent.has(primary));
@@ -49,6 +43,7 @@ export function nodeLoads(
   }));
 }
 
+/** The context has only the keys that the slots' owners hold, and the nodes have their strays too. */
 export function judgeBalance(
   context: AnalysisContext,
   nodes: NodeLoad[],
@@ -64,7 +59,8 @@ export function judgeBalance(
     .filter(({ ratio }) => complete && ratio > HEAVY_RATIO)
     .sort((a, b) => b.ratio - a.ratio);
   const owned = ownedLoads(context);
-  const cluster = { primaries: sharing.length, slots: owned.length, fairShare };
+  const strayShare = sharing.reduce((sum, node) => sum + strayLoadOf(context, node), 0) / sharing.length;
+  const cluster = { primaries: sharing.length, slots: owned.length, fairShare, strayShare };
   const listed = heavy.slice(0, Math.max(context.top, 1));
   return {
     status: !complete ? 'partial-dump' : heavy.length > 0 ? 'skewed' : 'balanced',

@@ -1,13 +1,14 @@
 // Why a primary is heavy. Its load above the fair share is split among causes in three steps:
 //
-// 1. Slots far above the rest are set aside as outliers, each a hot tag, a big key or unexplained.
-// 2. The primary is charged for owning more slots than the mean, and for its own outliers, less the part
-//    of the cluster's outliers that any primary of its size would expect to get.
+// 1. Slots far above the rest are set aside as outliers, each a large tag, a large key or unexplained.
+// 2. The primary is charged for its stray keys, for owning more slots than the mean, and for its own outliers,
+//    less the part of the cluster's outliers that any primary of its size would expect to get.
 // 3. What is left is chance if the scatter of the ordinary slots could give that much, and unexplained if not.
 import type { Load } from '../profile/counts.ts';
 import { UNCOVERED } from '../topology/topology.ts';
 import type { Cause, CauseKind, HeavyNode, NodeLoad } from './result.ts';
 import type { AnalysisContext } from './context.ts';
+import { sumOver } from '../model/slots.ts';
 
 /** A slot is an outlier if its load reaches all of these: a part of the fair share, and so many slots and keys. */
 const OUTLIER = { partOfFairShare: 0.01, meanSlots: 4, typicalKeys: 10 };
@@ -41,6 +42,13 @@ interface Cluster {
   primaries: number;
   slots: number;
   fairShare: number;
+  /** The part of the fair share that is stray keys. */
+  strayShare: number;
+}
+
+/** What a node holds beyond the load of its own slots. */
+export function strayLoadOf({ profile, measure }: AnalysisContext, node: NodeLoad): number {
+  return node[measure]! - sumOver(profile.slots[measure], node.slots);
 }
 
 export function explainExcess(
@@ -54,6 +62,7 @@ export function explainExcess(
     const excess = node[context.measure]! - cluster.fairShare;
     const slotPart = node.slotCount / cluster.slots;
     const explained = structuralExcess(cluster, slotPart, outliers);
+    explained['stray-keys'] += strayLoadOf(context, node);
     const own = outliers.filter(({ owner }) => owner === node.id);
     for (const { kind, load } of own) explained[kind] += load;
     const rest = Object.values(explained).reduce((left, load) => left - load, excess);
@@ -65,12 +74,19 @@ export function explainExcess(
 
 /** What the primary's slot count explains, with the outliers that it would be expected to hold taken off each cause. */
 function structuralExcess(
-  { primaries, fairShare }: Cluster,
+  { primaries, fairShare, strayShare }: Cluster,
   slotPart: number,
   outliers: readonly Outlier[],
 ): Record<CauseKind, number> {
-  const slotExcess = fairShare * (primaries * slotPart - 1);
-  const explained = { 'slot-count': slotExcess, 'hot-tag': 0, 'big-key': 0, chance: 0, unexplained: 0 };
+  const slotExcess = (fairShare - strayShare) * (primaries * slotPart - 1);
+  const explained = {
+    'stray-keys': -strayShare,
+    'slot-count': slotExcess,
+    'hot-tag': 0,
+    'big-key': 0,
+    chance: 0,
+    unexplained: 0,
+  };
   for (const { kind, load } of outliers) {
     // Owning more slots brings more small outliers. One of half a share or more would overload any owner,
     // so the slot count is not blamed for it.

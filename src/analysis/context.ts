@@ -5,7 +5,7 @@ import { knows } from '../profile/profile.ts';
 import type { Topology } from '../topology/topology.ts';
 import { slotOwners } from '../topology/topology.ts';
 import { measureOf, slotFillers, toAmount } from './loads.ts';
-import type { Amount, Measure, SlotFiller } from './result.ts';
+import type { Amount, Measure, SlotFiller, Strays } from './result.ts';
 
 export interface AnalysisContext {
   profile: Profile;
@@ -21,6 +21,16 @@ export interface AnalysisContext {
   ownerOf: (slot: number) => string | null;
   fillerOf: (slot: number) => SlotFiller | null;
   amount: (load: Load) => Amount;
+}
+
+/** The same context, in which a slot that is mostly stray keys is said to be with the node that holds them. */
+export function withHolders(context: AnalysisContext, strays: readonly Strays[]): AnalysisContext {
+  const loads = context.profile.slots[context.measure];
+  const holders = new Map<number, string | null>();
+  for (const { id, slots } of strays)
+    for (const stray of slots)
+      if (stray[context.measure]! > loads[stray.slot] / 2) holders.set(stray.slot, id);
+  return { ...context, ownerOf: (slot) => (holders.has(slot) ? holders.get(slot)! : context.ownerOf(slot)) };
 }
 
 export function createContext(profile: Profile, given: Topology | undefined, top: number): AnalysisContext {

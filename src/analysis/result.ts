@@ -36,19 +36,32 @@ export type SlotFiller = Amount &
 
 export interface HeavySlot extends Amount {
   slot: number;
-  /** A primary's id; null without a topology and for an uncovered slot. */
+  /** The id of the primary that holds most of it, which is its owner unless the keys are strays; null if none does. */
   owner: string | null;
   filler: SlotFiller | null;
 }
 
-/** `unexplained` is more than chance gives, with no one tag or key to blame. */
-export type CauseKind = 'slot-count' | 'hot-tag' | 'big-key' | 'chance' | 'unexplained';
+/** The keys that one node holds in slots that it does not own. No client can reach them. */
+export interface Strays extends Amount {
+  /** The primary that holds them, in whose load they count; null if it is not in the topology. */
+  id: string | null;
+  /** The name of the input that they are in. */
+  input: string;
+  /** Heaviest first. */
+  slots: (Amount & { slot: number; owner: string | null })[];
+}
+
+/**
+ * `hot-tag` is a large hash tag, whatever its traffic. `unexplained` is more than chance gives, with no one tag
+ * or key to blame.
+ */
+export type CauseKind = 'stray-keys' | 'slot-count' | 'hot-tag' | 'big-key' | 'chance' | 'unexplained';
 
 export interface Cause {
   kind: CauseKind;
   /** The part of the node's excess, from 0 to 1. A node's causes add up to 1. */
   part: number;
-  /** For hot tags and big keys: how many slots of the node they fill. */
+  /** For large tags and keys: how many slots of the node they fill. */
   slots?: number;
 }
 
@@ -57,7 +70,7 @@ export interface HeavyNode {
   ratio: number;
   /** Load above the fair share, in the measure. */
   excess: number;
-  /** The excess that uniform hashing could give this node, hot tags and big keys aside. */
+  /** The excess that uniform hashing could give this node, large tags and keys aside. */
   chanceExcess: number;
   /** Largest part first. */
   causes: Cause[];
@@ -191,6 +204,8 @@ export interface Analysis {
   nodes: NodeLoad[];
   uncovered: SlotRange[];
   migrating: Migration[];
+  /** The node with the most first. Only an input that is tied to a node can show any. */
+  strays: Strays[];
   distribution: SlotDistribution;
   topSlots: HeavySlot[];
   topKeys: TopKey[];

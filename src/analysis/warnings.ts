@@ -7,7 +7,7 @@ import type { Profile } from '../profile/profile.ts';
 import { knows } from '../profile/profile.ts';
 import { isFiltered } from '../profile/scope.ts';
 import type { ClusterNode, Primary, Topology } from '../topology/topology.ts';
-import type { Amount } from './result.ts';
+import type { Amount, Strays } from './result.ts';
 
 const NAMED_NODES = 3;
 
@@ -52,6 +52,18 @@ export function topologyWarnings(
   return warnings;
 }
 
+export function strayWarnings(strays: readonly Strays[], { primaries }: Topology): Warning[] {
+  if (strays.length === 0) return [];
+  const keys = strays.reduce((total, stray) => total + stray.keys, 0);
+  const holders = primaries.filter(({ id }) => strays.some((stray) => stray.id === id));
+  const counting =
+    holders.length > 0
+      ? `They count for ${listAddresses(holders)}`
+      : 'They count for none of these primaries';
+  const message = `${counted(keys, 'key is', 'keys are')} unreachable, in slots that their node does not own. ${counting}, and slotscope analyze shows how to recover them.`;
+  return [{ code: 'stray-keys', message }];
+}
+
 export function databaseWarnings({ outsideDatabase0: { keys }, sources }: Profile): Warning[] {
   // If the keys come from a cluster, that cluster supports several databases.
   if (keys === 0 || sources.every(({ clusterMode }) => clusterMode)) return [];
@@ -61,8 +73,9 @@ export function databaseWarnings({ outsideDatabase0: { keys }, sources }: Profil
   return [{ code: 'outside-database-0', message }];
 }
 
-/** Detects two dumps of one server by the large keys that they share, since nothing else may show it. */
-export function repeatWarnings({ topKeys }: Profile): Warning[] {
+/** Detects two dumps of one server that were joined in one file. Separate inputs are compared as they are merged. */
+export function repeatWarnings({ topKeys, sources }: Profile): Warning[] {
+  if (sources.length > 1) return [];
   const whole = topKeys.filter(({ name, nameLength }) => name.length === nameLength);
   const distinct = new Set(whole.map(({ database, name }) => `${database} ${name}`));
   if (distinct.size === whole.length) return [];
@@ -85,13 +98,19 @@ const LOG_FALSE_ALARM = Math.log(1e-6);
 const EXPECTED_SLOTS = 5;
 
 /**
- * The primaries that own slots and have no keys where chance predicts many. It counts occupied
- * slots, not keys, since a million keys under three hash tags fall in only three slots.
+ * The primaries that own slots and were not read. Where the inputs do not name their nodes, those that have no keys
+ * where chance predicts many. It counts occupied slots, not keys, since a million keys under three hash tags fall in only three slots.
  */
 export function missingPrimaries(profile: Profile, { primaries }: Topology): Primary[] {
   if (profile.wholeCluster || isFiltered(profile.scope)) return [];
   const owners = primaries.filter(({ slots }) => slots.length > 0);
-  const empty = owners.filter(({ slots }) => sumOver(profile.slots.keys, slots) === 0);
+  const read = new Set(profile.sources.map(({ node }) => node?.id));
+  const wasRead = (primary: Primary): boolean =>
+    [primary, ...primary.replicas].some(({ id }) => read.has(id));
+  const empty = owners.filter(
+    (primary) => sumOver(profile.slots.keys, primary.slots) === 0 && !wasRead(primary),
+  );
+  if (!read.has(undefined) && primaries.some(wasRead)) return empty;
   if (empty.length === 0 || empty.length === owners.length) return [];
 
   const covered = owners.flatMap(({ slots }) => slots);

@@ -4,7 +4,7 @@ import { mkdtempSync, rmSync, statSync } from 'node:fs';
 import { availableParallelism, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { scanInputs } from '../formats/scan-inputs.ts';
-import { listInputs } from '../formats/folder.ts';
+import { listInputs } from '../formats/folder/index.ts';
 import { openInput } from '../formats/index.ts';
 import type { FormatOptions } from '../formats/options.ts';
 import { InputError } from '../model/errors.ts';

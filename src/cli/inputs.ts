@@ -21,7 +21,7 @@ import { duration, instant, listed, oneOf, repeated, size, slotRanges, wholeNumb
 export { tlsFiles };
 
 /** What a command needs of the scan, which is faster the less that is. */
-export type ScanNeeds = Pick<LoadOptions, 'skip' | 'byNode'>;
+export type ScanNeeds = Pick<LoadOptions, 'skip' | 'byNode' | 'keepTopology'>;
 
 export interface InputFlags
   extends
@@ -78,6 +78,7 @@ export function addInputFlags(command: Command): Command {
       'length of the lists of keys, tags and prefixes (default: 20; a profile keeps 100)',
       wholeNumber(0, MAX_TOP),
     )
+    .option('--allow-overlap', 'add up inputs even if they hold the same keys')
     .option('--redact', 'hide key names, hash tags, prefixes and groups')
     .option(
       '--threads <count>',

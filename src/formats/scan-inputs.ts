@@ -7,17 +7,18 @@ import { scopeOf } from '../profile/scope.ts';
 import { InputError, type Warning } from '../model/errors.ts';
 import { MAX_THREADS, MAX_TOP } from '../model/limits.ts';
 import type { Counts } from '../profile/counts.ts';
-import { ProfileSum } from '../profile/merge.ts';
+import { type MergeOptions, ProfileSum } from '../profile/merge.ts';
 import type { OptionalCount, Profile } from '../profile/profile.ts';
 import { inOrder, Pool, WORTH_THREADS_BYTES } from '../scan/pool.ts';
 import type { Task } from '../scan/task.ts';
 import { profileOf } from './dump-profile.ts';
-import type { InputList } from './folder.ts';
+import type { InputList } from './folder/index.ts';
 import type { DumpFormat, ReadResult } from './format.ts';
 import { type AnyDialect, type AnyInput, FORMATS, openInput } from './index.ts';
 import type { FormatOptions } from './options.ts';
 import type { ScopeOptions } from '../profile/scope.ts';
 import type { SlotRange } from '../model/slots.ts';
+import { tieToNode } from '../profile/strays.ts';
 
 export interface ScanProgress {
   bytesRead: number;
@@ -25,7 +26,7 @@ export interface ScanProgress {
   totalBytes?: number;
 }
 
-export interface ScanOptions extends ScopeOptions, FormatOptions {
+export interface ScanOptions extends ScopeOptions, FormatOptions, MergeOptions {
   /** By default, as many as there are cores, once the input is large enough to repay starting them. */
   threads?: number;
   /** Rank at least this many keys. */
@@ -46,10 +47,11 @@ const COMPRESSED_NAME = /\.(gz|zst|zstd)$/i;
 
 /** Prefixes and groups are counted for each of the `slotSets` if there are any, and otherwise for each slot. */
 export async function scanInputs(
-  { names, skipped, wholeCluster }: InputList,
+  list: InputList,
   options: ScanOptions,
   slotSets?: SlotRange[][],
 ): Promise<Profile> {
+  const { names, skipped, wholeCluster } = list;
   const { top = 0, onProgress } = options;
   const sizes = names.map(sizeOnDisk);
   const bytesOnDisk = sizes.reduce((total, size) => total + size, 0);
@@ -67,14 +69,14 @@ export async function scanInputs(
   const tell = (read: number): void =>
     onProgress?.({ bytesRead: Math.min(read, totalBytes ?? Infinity), totalBytes });
   const pool = new Pool(threads, tell);
-  const sum = new ProfileSum();
+  const sum = new ProfileSum(options);
   const opened = new AbortController();
   const profiles = inOrder(names, threads + 1, async (path) => {
     await using input = await openInput(path, formatOptions, opened.signal);
     if (!input.file) totalBytes = undefined;
     const format = FORMATS[input.dialect.kind];
     if ('readProfile' in format)
-      return { profile: await format.readProfile(input, scope), savedAs: input.name };
+      return { profile: withOrigin(await format.readProfile(input, scope), path, list), savedAs: input.name };
     const settings: TallySettings = {
       name: input.name,
       scope,
@@ -86,7 +88,7 @@ export async function scanInputs(
     };
     const result = await readDump(input, { path, formatOptions, settings }, pool);
     format.checkCounts?.(input.name, result.counts);
-    return { profile: { ...profileOf(input, result, scope), slotSets } };
+    return { profile: withOrigin({ ...profileOf(input, result, scope), slotSets }, path, list) };
   });
   try {
     for await (const [{ profile, savedAs }] of profiles) sum.add(profile, savedAs);
@@ -105,6 +107,14 @@ export async function scanInputs(
     wholeCluster: wholeCluster || profile.wholeCluster,
     warnings: [...skipWarnings(skipped), ...profile.warnings, ...pool.warnings],
   };
+}
+
+/** Adds what the folder of a file tells about it. */
+function withOrigin(profile: Profile, path: string, { holders, currentBases }: InputList): Profile {
+  const { sources } = profile;
+  const holder = sources.length === 1 && !sources[0].node?.slots ? holders.get(path) : undefined;
+  const warnings = profile.warnings.filter(({ code }) => code !== 'aof-base' || !currentBases.includes(path));
+  return { ...(holder ? tieToNode(profile, holder) : profile), warnings };
 }
 
 /** All that a thread needs to open an input again and read it. */

@@ -3,12 +3,13 @@ import type { Warning } from '../model/errors.ts';
 import { sumOver, toRanges } from '../model/slots.ts';
 import type { Topology } from '../topology/topology.ts';
 import type { PlanContext } from './context.ts';
-import { clientEffects, durationOf, findBlockingKeys } from './migration.ts';
+import { clientEffects, durationOf, findBlockingKeys, largeKeysIn } from './migration.ts';
 import type { Owners } from './planner/problem.ts';
 import { sum } from './planner/problem.ts';
 import type { Amount, Change, Move, NodeChange, NodeState } from './result.ts';
 import { PLAN_MARKER, PLAN_VERSION } from './result.ts';
 import type { Step } from './steps.ts';
+import { counted } from '../model/quantities.ts';
 
 export interface Proposal {
   steps: Step[];
@@ -24,7 +25,7 @@ export function describeChange(
   context: PlanContext,
   { steps, weights, removed, warnings }: Proposal,
 ): Change {
-  const { profile, rates } = context;
+  const { profile, rates, strays } = context;
   const after = context.before.slice();
   for (const { to, slots } of steps) for (const slot of slots) after[slot] = to;
   const slotsAfter = slotsByNode(after, context.nodes.length);
@@ -52,26 +53,53 @@ export function describeChange(
     },
   );
   const moving = steps.flatMap(({ slots }) => slots);
+  const largeKeys = largeKeysIn(context, moving);
   return {
     format: PLAN_MARKER,
     version: PLAN_VERSION,
     by: context.by,
-    totals: { keys: sumOver(profile.slots.keys), bytes: context.sized ? sumOver(profile.slots.bytes) : null },
+    totals: {
+      keys: sumOver(profile.slots.keys) + sum(strays.map(({ keys }) => keys)),
+      bytes: context.sized ? sumOver(profile.slots.bytes) + sum(strays.map(({ bytes }) => bytes!)) : null,
+    },
     moved: movedBy(context, steps),
     imbalance: { before: imbalanceOf(nodes, 'before'), after: imbalanceOf(nodes, 'after') },
     overLimit: nodes.filter((_, node) => timelines[node].overLimit).map(({ id }) => id),
     moves: steps.map((step) => toMove(context, step)),
     nodes,
-    blockingKeys: findBlockingKeys(context, steps),
+    strays,
+    blockingKeys: findBlockingKeys(context, steps, largeKeys),
     maxBulkBytes: context.maxBulkBytes,
+    hasAtomicMigration: context.hasAtomicMigration,
     duration: {
-      legacy: durationOf(context, moving, rates.legacy),
-      atomic: durationOf(context, moving, rates.atomic),
+      legacy: durationOf(context, moving, largeKeys, 'legacy'),
+      atomic: durationOf(context, moving, largeKeys, 'atomic'),
       rates,
     },
-    clients: clientEffects(context, moving),
-    warnings,
+    clients: clientEffects(context, moving, largeKeys),
+    warnings: [...warnings, ...strayHazards(context, after, removed)],
   };
+}
+
+/** Where the change would bring unreachable keys back to life, or throw them away. */
+function strayHazards(
+  { strays, nodes }: PlanContext,
+  after: Owners,
+  removed?: ReadonlySet<number>,
+): Warning[] {
+  return strays.flatMap(({ id, keys, slots }) => {
+    const node = nodes.findIndex((each) => each.id === id);
+    if (node < 0) return [];
+    const { address } = nodes[node];
+    if (removed?.has(node)) {
+      const message = `${address} is to leave with ${counted(keys, 'unreachable key')}, which no move takes along.`;
+      return [{ code: 'stray-keys-lost', message }];
+    }
+    const revived = slots.find(({ slot }) => after[slot] === node);
+    if (!revived) return [];
+    const message = `Slot ${revived.slot} would go to ${address}, which holds ${counted(revived.keys, 'unreachable key')} of it. Clients would see them again, so apply refuses this without --replace.`;
+    return [{ code: 'stray-keys-revived', message }];
+  });
 }
 
 function toMove(context: PlanContext, { from, to, slots }: Step): Move {
@@ -156,8 +184,11 @@ function slotsByNode(owners: Owners, nodeCount: number): number[][] {
 }
 
 export function replay(context: PlanContext, steps: readonly Step[]): NodeTimeline[] {
-  const running = slotsByNode(context.before, context.nodes.length).map((slots) => {
+  const running = slotsByNode(context.before, context.nodes.length).map((slots, node) => {
     const before = measure(context, slots);
+    const { stray } = context.nodes[node];
+    for (const figure of ['keys', 'bytes', 'memory'] as const) before[figure] += stray[figure];
+    if (context.by === 'keys' || context.by === 'bytes') before.load += stray[context.by];
     const [sent, received] = [measure(context, []), measure(context, [])];
     return { before, now: { ...before }, peak: { ...before }, sent, received, overLimit: false };
   });
@@ -171,7 +202,8 @@ export function replay(context: PlanContext, steps: readonly Step[]): NodeTimeli
       target.received[figure] += moving[figure];
       target.peak[figure] = Math.max(target.peak[figure], target.now[figure]);
     }
-    target.overLimit ||= moving.memory > 0 && target.now.memory > context.memoryRoom[to];
+    target.overLimit ||=
+      moving.memory > 0 && target.now.memory - context.nodes[to].stray.memory > context.memoryRoom[to];
   }
   return running.map(({ before, peak, now, sent, received, overLimit }) => {
     const state = (figures: SlotTotals): NodeState => toState(context, figures, context.baseMemory);

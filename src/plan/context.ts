@@ -18,13 +18,16 @@ import type { Profile } from '../profile/profile.ts';
 import type { ServerVersion } from '../servers/version.ts';
 import { knows } from '../profile/profile.ts';
 import { isFiltered } from '../profile/scope.ts';
-import { parseServer } from '../servers/version.ts';
+import { hasFeature, parseServer } from '../servers/version.ts';
 import type { Primary, Topology } from '../topology/topology.ts';
 import { slotOwners, uncoveredSlots } from '../topology/topology.ts';
 import type { Owners } from './planner/problem.ts';
 import type { MigrationRates, RateOverrides } from './rates.ts';
 import { resolveRates } from './rates.ts';
 import type { Metric } from './result.ts';
+import type { Strays } from '../analysis/result.ts';
+import { placeKeys, strayLoad } from '../analysis/strays.ts';
+import type { Load } from '../profile/counts.ts';
 
 export interface ChangeOptions extends MemoryOptions {
   /** What to balance and to judge by; bytes, or keys where the input has no sizes. */
@@ -41,15 +44,20 @@ export interface ChangeOptions extends MemoryOptions {
 interface ContextNode extends Primary {
   added: boolean;
   maxmemory: number | null;
+  /** What it holds in slots that it does not own. */
+  stray: Load & { memory: number };
 }
 
 export interface PlanContext {
+  /** Without the stray keys, which no move takes along. */
   profile: Profile;
+  strays: Strays[];
   nodes: ContextNode[];
   before: Owners;
   by: Metric;
   /** Whether the input gives the keys' sizes. */
   sized: boolean;
+  knowsSerialized: boolean;
   /** What the cost of a move is counted in: bytes, or keys where there are no sizes. */
   costUnit: 'bytes' | 'keys';
   /** For each slot. */
@@ -59,6 +67,7 @@ export interface PlanContext {
   hasMemoryModel: boolean;
   /** As named in the options, else as the input records it. */
   server: ServerVersion | undefined;
+  hasAtomicMigration: boolean | null;
   /** A server's `used_memory` without any keys. */
   baseMemory: number;
   /** For each node, the memory that its slots may take. */
@@ -85,7 +94,7 @@ export function createContext(
 ): PlanContext {
   const by = options.by ?? measureOf(profile);
   const sized = knows(profile, 'bytes');
-  const model = memoryModel(profile, options, topology);
+  const model = memoryModel(placeKeys(profile, topology).reachable, options, topology);
   if (!model && [options.maxmemory ?? []].flat().length > 0) {
     throw new InputError(
       'no-sizes',
@@ -94,33 +103,50 @@ export function createContext(
   }
   const limits = memoryLimits(profile, topology, options.maxmemory);
   const baseMemory = model?.base ?? 0;
+  const { reachable, byPrimary, strays } = placeKeys(profile, topology);
   const nodes = [...topology.primaries, ...added].map((primary, index) => ({
     ...primary,
     added: index >= topology.primaries.length,
     maxmemory: limits.of(primary.id) ?? null,
+    stray: {
+      ...strayLoad(byPrimary[index] ?? []),
+      memory: model ? strayLoad(byPrimary[index] ?? []).bytes : 0,
+    },
   }));
   const roomUnder = (limit: number | null): number =>
     model && limit !== null ? limit - baseMemory : Infinity;
+  const servers =
+    options.server === undefined
+      ? profile.sources.map(({ server }) => server)
+      : [parseServer(options.server)];
   return {
-    profile,
+    profile: reachable,
+    strays,
     nodes,
     before: slotOwners(topology),
     by,
     sized,
+    knowsSerialized: knows(profile, 'serializedBytes'),
     costUnit: sized && profile.slots.bytes.some((bytes) => bytes > 0) ? 'bytes' : 'keys',
-    load: loadsBy(profile, by),
+    load: loadsBy(reachable, by),
     memory: model?.perSlot ?? new Float64Array(SLOT_COUNT),
     hasMemoryModel: model !== undefined,
-    server:
-      options.server === undefined
-        ? profile.sources.find(({ server }) => server)?.server
-        : parseServer(options.server),
+    server: servers.find(Boolean),
+    hasAtomicMigration: offerAtomicMigration(servers),
     baseMemory,
-    memoryRoom: Float64Array.from(nodes, ({ maxmemory }) => roomUnder(maxmemory)),
+    memoryRoom: Float64Array.from(nodes, ({ maxmemory, stray }) => roomUnder(maxmemory) - stray.memory),
     newNodeRoom: roomUnder(limits.newNode ?? null),
     rates: resolveRates(options.rates),
     maxBulkBytes: options.maxBulkBytes ?? DEFAULT_MAX_BULK_BYTES,
   };
+}
+
+/** Every node needs it, in the same dialect. */
+function offerAtomicMigration(servers: (ServerVersion | undefined)[]): boolean | null {
+  const known = servers.filter((server) => server !== undefined);
+  if (known.some((server) => !hasFeature(server, 'atomicMigration') || server.family !== known[0].family))
+    return false;
+  return known.length === servers.length || null;
 }
 
 export const NO_SIZES = 'the input has no key sizes. Give an RDB or a dump with a size column';
@@ -136,11 +162,11 @@ function loadsBy(profile: Profile, by: Metric): Float64Array {
   throw new InputError(
     'no-traffic',
     `--by ${by} needs figures from CLUSTER SLOT-STATS, and ${loads ? 'these are all 0' : 'the input has none'}. ` +
-      "Set cluster-slot-stats-enabled on the servers, then run collect or give each primary's output with --slot-stats.",
+      "Set cluster-slot-stats-enabled on the servers (Redis 8.2, Valkey 8 or later), then run collect or give each primary's output with --slot-stats.",
   );
 }
 
-/** What would make a plan wrong. `plan` refuses for any of these, and `impact` warns. */
+/** What would make a plan wrong. `plan` refuses for any of these. `impact` refuses a partial dump, and warns of the rest. */
 export function findBlockers(profile: Profile, topology: Topology, complete = false): Warning[] {
   const blockers: Warning[] = [];
   const uncovered = uncoveredSlots(topology);
@@ -161,7 +187,8 @@ export function findBlockers(profile: Profile, topology: Topology, complete = fa
         'keys on two nodes. Let that finish or run redis-cli --cluster fix, and save the topology again.',
     });
   }
-  for (const { code, message } of partialDumpWarnings(complete ? [] : missingPrimaries(profile, topology))) {
+  const missing = complete ? [] : missingPrimaries(placeKeys(profile, topology).reachable, topology);
+  for (const { code, message } of partialDumpWarnings(missing)) {
     blockers.push({ code, message: `${message} If it is the whole cluster, say so with --complete.` });
   }
   return blockers;

@@ -115,7 +115,9 @@ export function explainNoFit(context: PlanContext, problem: Problem): CheckError
     const what =
       context.baseMemory > stuck.maxmemory!
         ? `an empty server, about ${formatBytes(context.baseMemory)}`
-        : 'its pinned slots';
+        : stuck.stray.keys > 0
+          ? 'its unreachable keys and pinned slots'
+          : 'its pinned slots';
     return noFit(
       `the maxmemory of ${stuck.address} is less than it needs for ${what}. No number of nodes would help; raise --maxmemory`,
     );

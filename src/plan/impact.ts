@@ -37,16 +37,15 @@ interface ChangeSource {
 /** Describes what a given change of slot ownership would move, and what it would do to each node. */
 export function impact(profile: Profile, topology: Topology, options: ImpactOptions): Impact {
   const given = readChangeSource(topology, options);
+  const blockers = findBlockers(profile, topology, options.complete);
+  const partial = blockers.find(({ code }) => code === 'partial-dump');
+  if (partial) throw new InputError(partial.code, `The figures would be wrong. ${partial.message}`);
   const context = createContext(profile, topology, given.added, options);
   const proposal = given.propose(context);
   const failed = [...new Set(proposal.steps.map(({ to }) => context.nodes[to]))].filter(
     (node) => node.failed,
   );
-  const warnings = [
-    ...findBlockers(profile, topology, options.complete),
-    ...findWarnings(profile, topology),
-    ...proposal.warnings,
-  ];
+  const warnings = [...blockers, ...findWarnings(profile, topology), ...proposal.warnings];
   if (failed.length > 0) {
     warnings.push({
       code: 'failed-target',

@@ -6,7 +6,9 @@
 // redis-cli would make, and parse-plan.ts reads a saved result back for `apply`.
 //
 // This file turns the options into a Problem for planner/. explain.ts then says how close the answer is to
-// the best possible, or why there is none.
+// the best possible, or why there is none, and tolerance.ts whether a looser one would move far less.
+//
+// Stray keys take their node's memory, but the plan does not balance around them: they are there to be removed.
 import { InputError } from '../model/errors.ts';
 import { formatCount, parsePercent, parseSize } from '../model/quantities.ts';
 import { parseRanges, SLOT_COUNT, sumOver, toRanges } from '../model/slots.ts';
@@ -18,12 +20,13 @@ import type { ChangeOptions, PlanContext } from './context.ts';
 import { createContext, findBlockers, findWarnings, NEW_NODE, newPrimary, NO_SIZES } from './context.ts';
 import { compareWithBounds, explainNoFit } from './explain.ts';
 import { solve } from './planner/planner.ts';
-import type { Problem } from './planner/problem.ts';
+import type { Owners, Problem } from './planner/problem.ts';
 import { MAX_PRIMARIES, sum } from './planner/problem.ts';
 import { nodesInCliOrder } from './redis-cli/command.ts';
 import { DEFAULT_THRESHOLD, forecastRebalance } from './redis-cli/forecast.ts';
 import type { Change, Comparison, Plan } from './result.ts';
-import { orderSteps } from './steps.ts';
+import { orderSteps, stepsBetween } from './steps.ts';
+import { findWiderTolerance } from './tolerance.ts';
 
 /**
  * Finds the moves that fit in memory at every step, even out the load, and move the fewest bytes
@@ -49,7 +52,25 @@ export function plan(profile: Profile, topology: Topology, options: PlanOptions 
     tolerance: problem.tolerance,
     ranges: sum(change.moves.map(({ slots }) => slots.length)),
     ...compareWithBounds(context, problem, after, overBudget),
+    widerTolerance: compareWithWiderTolerance(context, problem, after, change),
     redisCli: compareWithRedisCli(context, problem, topology, change),
+  };
+}
+
+function compareWithWiderTolerance(
+  context: PlanContext,
+  problem: Problem,
+  after: Owners,
+  { nodes }: Change,
+): Plan['widerTolerance'] {
+  const wider = findWiderTolerance(problem, context.before, after);
+  if (!wider) return null;
+  const steps = stepsBetween(context.before, wider.after);
+  const results = replay(context, steps).map((timeline, node) => ({ ...nodes[node], ...timeline }));
+  return {
+    tolerance: wider.tolerance,
+    moved: movedBy(context, steps),
+    imbalance: imbalanceOf(results, 'after'),
   };
 }
 
@@ -112,15 +133,15 @@ function readOptions(
     removed,
     Object.entries(options.weights ?? {}).map(([name, weight]) => [indexOf(name), weight]),
   );
-  const { keys } = profile.slots;
-  const cost = profile.slots[context.costUnit];
+  const { keys } = context.profile.slots;
+  const cost = context.profile.slots[context.costUnit];
   const problem = {
     load,
     cost,
     costIsLoad: context.by === context.costUnit,
     memory: context.memory,
     empty: Uint8Array.from(keys, (count, slot) => (count === 0 && load[slot] === 0 ? 1 : 0)),
-    pinned: readPins(context, weights, removed, options.pin),
+    pinned: pinStraySlots(context, weights, readPins(context, weights, removed, options.pin)),
     weights,
     // A node that takes no keys needs no memory for them.
     memoryRoom: context.memoryRoom.map((room, node) => (weights[node] > 0 ? room : Infinity)),
@@ -193,6 +214,28 @@ function readPins(
     }
     return isPinned;
   });
+}
+
+/** No more of a node's share than this is pinned for the sake of stray keys, so that it can still be balanced. */
+const MOST_PINNED = 0.5;
+
+/** A slot that has stray keys stays with its owner where it can, so that the remedy for them still holds. */
+function pinStraySlots(
+  { strays, before, load }: PlanContext,
+  weights: Float64Array,
+  pinned: Uint8Array,
+): Uint8Array {
+  const perWeight = MOST_PINNED / sum(weights);
+  const share = (total: number): Float64Array => weights.map((weight) => total * weight * perWeight);
+  const [loadLeft, slotsLeft] = [share(sum(load)), share(SLOT_COUNT)];
+  for (const { slot } of strays.flatMap(({ slots }) => slots)) {
+    const owner = before[slot];
+    if (pinned[slot] || slotsLeft[owner] < 1 || load[slot] > loadLeft[owner]) continue;
+    pinned[slot] = 1;
+    loadLeft[owner] -= load[slot];
+    slotsLeft[owner]--;
+  }
+  return pinned;
 }
 
 /** In the unit of `cost`. */

@@ -1,5 +1,5 @@
 // What `impact` and `plan` return, which is also their JSON.
-import type { SlotFiller } from '../analysis/result.ts';
+import type { SlotFiller, Strays } from '../analysis/result.ts';
 import type { Warning } from '../model/errors.ts';
 import type { KeyType } from '../model/key-facts.ts';
 import type { NameFields } from '../model/name.ts';
@@ -107,10 +107,14 @@ export interface Change extends StoredPlan {
   imbalance: { before: number; after: number };
   /** Nodes that the moves take past their `maxmemory`. */
   overLimit: string[];
+  /** Unreachable keys. They count in every figure of the node that holds them, and never move. */
+  strays: Strays[];
   /** Worst first. */
   blockingKeys: BlockingKey[];
   /** The `proto-max-bulk-len` that keys were compared with. */
   maxBulkBytes: number;
+  /** Whether the servers can migrate atomically; null if their versions are not known. */
+  hasAtomicMigration: boolean | null;
   duration: { legacy: SecondsRange; atomic: SecondsRange; rates: MigrationRates };
   clients: ClientEffects;
   warnings: Warning[];
@@ -124,7 +128,7 @@ export interface Impact extends Change {
 
 /**
  * Loads are for a node of average weight, in the unit of `by`. A gap is the fraction by which the
- * plan exceeds a bound, or null where only the bound is 0.
+ * plan exceeds a bound, or null where only the bound is 0. Unreachable keys are left out.
  */
 export interface Bounds {
   /** No assignment of whole slots has a heaviest node lighter than `lowerBound`. */
@@ -164,5 +168,7 @@ export interface Plan extends Change {
   /** What kept the heaviest node from coming within the tolerance of its bound, if anything did. */
   limitedBy: 'slot-sizes' | 'budget' | 'pinned-slots' | 'memory' | null;
   oversizedSlots: OversizedSlot[];
+  /** What the same request would come to with a wider tolerance, if that moves far less. */
+  widerTolerance: { tolerance: number; moved: Amount; imbalance: number } | null;
   redisCli: Comparison;
 }

@@ -208,6 +208,11 @@ function findContradiction(profile: Profile, filled: SlotRange[]): string | unde
   );
   if (oddSlot !== undefined) return `the figures of slot ${oddSlot} contradict each other`;
 
+  const oddStray = profile.sources
+    .flatMap(({ node }) => node?.strays ?? [])
+    .find(({ slot, keys }) => keys > slots.keys[slot]);
+  if (oddStray) return `the stray keys of slot ${oddStray.slot} are more than all its keys`;
+
   const oddKey = [...profile.topKeys, ...profile.longestKeys].find(
     ({ slot, bytes }) => slots.keys[slot] === 0 || bytes > slots.largestBytes[slot],
   );

@@ -1,8 +1,8 @@
-// Many profiles into one, without counting a shard twice.
+// Many profiles into one, without counting keys twice.
 import { isDeepStrictEqual } from 'node:util';
 import type { Warning } from '../model/errors.ts';
 import { InputError } from '../model/errors.ts';
-import { fingerprint, isTelling } from './fingerprint.ts';
+import { OverlapCheck } from './overlap.ts';
 import type { Profile, Source, Traffic } from './profile.ts';
 import type { Scope } from './scope.ts';
 import { SLOT_COUNT } from '../model/slots.ts';
@@ -11,12 +11,17 @@ import { addPerSlot } from './sum-slots.ts';
 import type { SlotRange } from '../model/slots.ts';
 import { requireComplete } from './profile.ts';
 
+export interface MergeOptions {
+  /** Adds up inputs even if they hold the same keys, as when each copy will be kept. */
+  allowOverlap?: boolean;
+}
+
 /** Adds profiles one at a time, so that a thousand of them are never in memory together. */
 export class ProfileSum {
   readonly #counts = new CountsSum();
   readonly #sources: Source[] = [];
   readonly #warnings: Warning[] = [];
-  readonly #seen = new Map<string, string>();
+  readonly #overlap?: OverlapCheck;
   readonly #slotSets = new Map<string, SlotRange[]>();
   #first?: { scope: Scope; name: string };
   #wholeCluster = true;
@@ -25,6 +30,10 @@ export class ProfileSum {
     cpuMicroseconds: new Float64Array(SLOT_COUNT),
     networkBytes: new Float64Array(SLOT_COUNT),
   };
+
+  constructor({ allowOverlap }: MergeOptions = {}) {
+    if (!allowOverlap) this.#overlap = new OverlapCheck();
+  }
 
   get largestBytes(): Float64Array {
     return this.#counts.largestBytes;
@@ -36,11 +45,8 @@ export class ProfileSum {
     requireComplete(profile, 'merged');
     this.#refuseRedacted(profile, name);
     this.#checkScope(profile.scope, name);
-    for (const source of profile.sources) {
-      this.#refuseRepeat(source, file === undefined ? source.name : `${file} (made from ${source.name})`);
-      this.#sources.push(source);
-    }
-    this.#noteSameSlots(profile, name);
+    this.#overlap?.add(profile, file);
+    for (const source of profile.sources) this.#sources.push(source);
     this.#counts.add(profile);
     for (const ranges of profile.slotSets ?? []) this.#slotSets.set(String(ranges), ranges);
     this.#warnings.push(...profile.warnings);
@@ -70,7 +76,7 @@ export class ProfileSum {
       wholeCluster: this.#wholeCluster,
       ...(this.#redacted !== undefined && { redacted: true }),
       ...(this.#traffic && { traffic: this.#traffic }),
-      warnings: this.#warnings,
+      warnings: [...this.#warnings, ...(this.#overlap?.finish() ?? [])],
     };
   }
 
@@ -92,46 +98,11 @@ export class ProfileSum {
       `${this.#first.name} and ${name} were scanned with different filters, groups or prefix settings, so their counts do not add up. Scan both the same way.`,
     );
   }
-
-  /** Not refused, since unrelated servers may hold keys of the same names. */
-  #noteSameSlots({ slots }: Profile, name: string): void {
-    if (!isTelling(slots.keys)) return;
-    const mark = fingerprint(slots.keys);
-    const earlier = this.#seen.get(mark);
-    if (earlier === undefined) this.#seen.set(mark, name);
-    else {
-      const message = `${earlier} and ${name} have the same number of keys in every slot, and both are counted. If they are dumps of one server, give only one.`;
-      this.#warnings.push({ code: 'same-key-names', message });
-    }
-  }
-
-  #refuseRepeat(source: Source, name: string): void {
-    const marks = [
-      [source.keys > 0 && source.fingerprint, 'hold the same keys'],
-      // A server that never replicated may write an id of zeros.
-      [
-        /[^0]/.test(source.replicationId ?? '') && source.replicationId,
-        'are copies of one shard (the same repl-id, as with a primary and its replica)',
-      ],
-      [source.node?.id, 'were read from the same node'],
-    ] as const;
-    for (const [mark, relation] of marks) {
-      if (!mark) continue;
-      const earlier = this.#seen.get(relation + mark);
-      if (earlier !== undefined) {
-        throw new InputError(
-          'counted-twice',
-          `${earlier} and ${name} ${relation}, so those keys would count twice. Give only one of them.`,
-        );
-      }
-      this.#seen.set(relation + mark, name);
-    }
-  }
 }
 
-/** One profile for all the keys of several. Refuses two of the same shard. */
-export function mergeProfiles(profiles: Iterable<Profile>): Profile {
-  const sum = new ProfileSum();
+/** One profile for all the keys of several. Refuses those that share a substantial part of their keys. */
+export function mergeProfiles(profiles: Iterable<Profile>, options: MergeOptions = {}): Profile {
+  const sum = new ProfileSum(options);
   for (const profile of profiles) sum.add(profile);
   return sum.result();
 }

@@ -1,10 +1,11 @@
 // A Profile is all that one pass over the keys yields. Every later question is a function of it and a topology.
 //
 // It consists of `Counts` (counts.ts), which the kernel yields for any run of keys, and a description of where the
-// keys came from. Counts of parts are added up by sum-counts.ts, and whole profiles by merge.ts, which also refuses
-// to count a shard twice. encode.ts and decode.ts save and open a profile, and redact.ts hides its names.
+// keys came from. Counts of parts are added up by sum-counts.ts, and whole profiles by merge.ts, for which
+// overlap.ts finds keys that would count twice. strays.ts notes the keys that a node holds without owning their slots.
+// encode.ts and decode.ts save and open a profile, and redact.ts hides its names.
 // Prefixes and groups are each a `Usage` (usage.ts), which prefixes.ts and groups.ts add up.
-import type { Counts } from './counts.ts';
+import type { Counts, Load } from './counts.ts';
 import type { Warning } from '../model/errors.ts';
 import type { Fact } from '../model/key-facts.ts';
 import { counted, formatBytes } from '../model/quantities.ts';
@@ -32,7 +33,7 @@ export interface Source {
   roughBytes?: number;
   /** What the allocator holds for the keys beyond `bytes`, where the server reports sizes unrounded. */
   slackBytes?: number;
-  /** Equal for equal contents, so that a copy is noticed even in a saved profile. */
+  /** Equal for equal contents, so that a copy is noticed even where there is no sketch. */
   fingerprint?: string;
   /** Of the names of the keys that were counted. A redacted profile has none, nor has one of version 1. */
   sketch?: Sketch;
@@ -45,10 +46,24 @@ export interface Source {
   takenAt?: number;
   /** Whether the server ran in cluster mode, where the source shows it. */
   clusterMode?: boolean;
-  /** The primary of a shard that was read live. */
-  node?: ServerState;
+  /** The primary of the shard, where that is known. Only a live scan gives more of its state than the id. */
+  node?: ServerState & Ownership;
   /** Set if only this many keys were measured, as with `--quick`. All figures but key counts are then estimates. */
   sampledKeys?: number;
+}
+
+/** What a node holds of a slot that it does not own. */
+export interface StraySlot extends Load {
+  slot: number;
+  serializedBytes: number;
+  expiringKeys: number;
+  largestBytes: number;
+}
+
+export interface Ownership {
+  /** What the node owned when its keys were read. */
+  slots?: SlotRange[];
+  strays?: StraySlot[];
 }
 
 /** Per-slot figures from `CLUSTER SLOT-STATS`. */

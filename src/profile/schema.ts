@@ -140,6 +140,15 @@ const serverState = v.object({
   fragmentation: v.optional(amount),
 } satisfies Record<keyof ServerState, unknown>);
 
+const straySlot = v.object({
+  slot,
+  keys: count,
+  bytes: amount,
+  serializedBytes: amount,
+  expiringKeys: count,
+  largestBytes: amount,
+});
+
 const source = v.object({
   name: v.string(),
   format: v.string(),
@@ -156,7 +165,9 @@ const source = v.object({
   replicationId: v.optional(v.string()),
   takenAt: v.optional(instant),
   clusterMode: v.optional(v.boolean()),
-  node: v.optional(serverState),
+  node: v.optional(
+    v.object({ ...serverState.entries, slots: v.optional(ranges), strays: v.optional(v.array(straySlot)) }),
+  ),
   sampledKeys: v.optional(count),
 } satisfies Record<keyof Source, unknown>);
 

@@ -39,6 +39,8 @@ export function compareVersions(one: string, other: string): number {
 
 /** The first version of each family that has a feature. A family that is left out never has it. */
 const FEATURES = {
+  /** Slots can move without MIGRATE. */
+  atomicMigration: { redis: '8.4', valkey: '9.0' },
   /** In cluster mode, a snapshot names each slot before that slot's keys. */
   slotMarkersInSnapshots: { redis: '7.4', valkey: '8.0' },
   /** Its command-line client can move one slot more than a reshard or rebalance asks for. */

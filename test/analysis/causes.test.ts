@@ -7,7 +7,7 @@ const background = uniformRows(30_000);
 const kinds = ({ balance }) => balance.heavyNodes[0].causes.map(({ kind }) => kind);
 
 describe('a planted cause', () => {
-  it('is found by name if it is a hot tag', async () => {
+  it('is found by name if it is a large tag', async () => {
     // {user} hashes to slot 5474, on the second primary.
     const hot = taggedRows('user', 6000);
     const analysis = await analyzed([...background, ...hot], THREE_NODES);
@@ -19,7 +19,7 @@ describe('a planted cause', () => {
     expect(node.slots[0]).toMatchObject({ slot: 5474, filler: { kind: 'tag', tag: 'user', ...total(hot) } });
     expect(analysis.balance.oversizedSlot).toBeNull();
     expect(await prose(analysis)).toMatch(
-      /^10\.0\.0\.2:6379 holds 1\.3\dx its share .* hot hash tag \{user\}\. → Run slotscope plan/,
+      /^10\.0\.0\.2:6379 holds 1\.3\dx its share .* large hash tag \{user\}\. → Run slotscope plan/,
     );
   });
 
@@ -35,14 +35,14 @@ describe('a planted cause', () => {
     });
   });
 
-  it.each(['leaderboard', 'board:{eu}'])('is found by name if it is the big key %s', async (key) => {
+  it.each(['leaderboard', 'board:{eu}'])('is found by name if it is the large key %s', async (key) => {
     const analysis = await analyzed([...background, ...taggedRows('eu', 20), { key, bytes: 700_000 }], 3);
     expect(kinds(analysis)[0]).toBe('big-key');
     expect(analysis.balance.heavyNodes[0].slots[0]).toMatchObject({
       slot: expectedSlot(key),
       filler: { kind: 'key', key, bytes: 700_000 },
     });
-    expect(await prose(analysis)).toContain(`because of the big key ${key}.`);
+    expect(await prose(analysis)).toContain(`because of the large key ${key}.`);
   });
 
   it('is uneven slot counts, even where all keys have tags', async () => {

@@ -6,10 +6,10 @@ const scratch = scratchFolder();
 const table = (name, rows) => scratch.write(name, `db,key,size\n${rows.join('\n')}\n`);
 const warningCodes = async (paths) => analyze(await scan(paths)).warnings.map(({ code }) => code);
 
-it('warns of two dumps of one server that differ a little', async () => {
-  const monday = table('monday.csv', ['0,a,10', '0,b,20']);
-  const tuesday = table('tuesday.csv', ['0,b,25', '0,a,10', '0,c,5']);
-  expect(await warningCodes([monday, tuesday])).toEqual(['repeated-keys']);
+it('warns of two dumps of one server that were joined in one file', async () => {
+  expect(await warningCodes(table('joined.csv', ['0,a,10', '0,b,20', '0,b,25', '0,a,10']))).toEqual([
+    'repeated-keys',
+  ]);
 });
 
 it('takes one name in two databases for two keys', async () => {

@@ -52,7 +52,7 @@ export async function runChange(
   compute: (profile: Profile, topology: Topology, options: ChangeOptions) => Plan | Impact,
 ): Promise<void> {
   const options = { ...flags, rates: parseRates(flags.rate ?? []), maxBulkBytes: flags.protoMaxBulkLen };
-  const loaded = await loadInputs(inputs, flags, { skip: ['prefixes'] });
+  const loaded = await loadInputs(inputs, flags, { skip: ['prefixes'], keepTopology: true });
   const topology = requireTopology(loaded);
   const traffic = flags.slotStats ? await readSlotStats(flags.slotStats, topology) : loaded.profile.traffic;
   const result = compute({ ...loaded.profile, traffic }, topology, options);

@@ -30,7 +30,7 @@ export function checkTrailer(trailer: string, name: string, offset: number): War
 }
 
 /** Whether the text is nothing but an AOF's annotations and whole commands that touch no key. */
-function leavesKeysAlone(commands: string): boolean {
+export function leavesKeysAlone(commands: string): boolean {
   const token = /#.*\r\n|\*(\d+)\r\n|\$(\d+)\r\n/y;
   let expectsName = false;
   while (token.lastIndex < commands.length) {

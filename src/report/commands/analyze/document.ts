@@ -14,6 +14,7 @@ import { slotMapSection, slotSection } from './slots.ts';
 import { adviceOf, verdictOf } from './verdict.ts';
 import type { View } from './view.ts';
 import { createView, nameAt } from './view.ts';
+import { straySection } from '../../strays.ts';
 
 export function analysisDocument(analysis: Analysis): Document {
   const view = createView(analysis);
@@ -22,6 +23,7 @@ export function analysisDocument(analysis: Analysis): Document {
       ? [nodeSection(view), slotMapSection(view), migrationSection(view)]
       : [
           nodeSection(view),
+          straySection(view),
           causeSection(view),
           ...groupSections(view),
           slotMapSection(view),

@@ -36,9 +36,10 @@ const BRIEF_CAUSES = 3;
 const NOTABLE_PART = 0.05;
 
 const CAUSE_NAMES: Record<CauseKind, string> = {
+  'stray-keys': 'unreachable keys',
   'slot-count': 'uneven slot counts',
-  'hot-tag': 'hot tag',
-  'big-key': 'big key',
+  'hot-tag': 'large tag',
+  'big-key': 'large key',
   chance: 'chance',
   unexplained: 'heavy slots with no one tag or key to blame',
 };

@@ -6,10 +6,15 @@ import { code, fillerName, formatRatio } from '../../cells.ts';
 import type { Document, Span, Text } from '../../document.ts';
 import type { View } from './view.ts';
 import { culpritOf, SEVERE_RATIO, tagNames } from './view.ts';
+import { strayAdvice, withStrays } from '../../strays.ts';
 
 type Verdict = Document['verdict'];
 
 export function verdictOf(view: View): Verdict {
+  return withStrays(view, loadVerdict(view));
+}
+
+function loadVerdict(view: View): Verdict {
   const { totals, nodes, balance, filter } = view;
   if (totals.keys === 0) {
     return {
@@ -75,31 +80,32 @@ function reason(view: View, node: HeavyNode): Span[] {
   const lead = part >= 0.9 ? ', ' : part > 0.5 ? ', mostly ' : ', partly ';
   if (kind === 'chance') return [`${lead}by chance`];
   const because = `${lead}because of`;
+  if (kind === 'stray-keys') return [`${because} the unreachable keys`];
   if (kind === 'slot-count') {
     const even = (SLOT_COUNT - countSlots(view.uncovered)) / view.balance!.primaries;
     const owned = `${counted(view.node(node.id).slotCount, 'slot')}, against a mean of ${formatCount(even)}`;
     return [`${because} uneven slot counts: it owns ${owned}`];
   }
   const culprit = culpritOf(node);
-  const [adjective, plural] = kind === 'hot-tag' ? ['hot', 'hot hash tags'] : ['big', 'big keys'];
+  const plural = kind === 'hot-tag' ? 'large hash tags' : 'large keys';
   if (!culprit) return [`${because} ${plural}`];
   if (slots > 1) return [`${because} ${slots} ${plural}, led by `, fillerName(culprit)[1]];
-  return [`${because} the ${adjective} `, ...fillerName(culprit)];
+  return [`${because} the large `, ...fillerName(culprit)];
 }
 
 /** Redis advises against more primaries than this, so a ceiling above it is not worth mentioning. */
 const MOST_PRIMARIES = 1000;
 /** A reshard that takes less than this off the heaviest primary is not worth proposing. */
 const WORTHWHILE_GAIN = 1.05;
-/** With more hot tags or big keys than this, the advice names none, since fixing one would not help. */
+/** With more large tags or keys than this, the advice names none, since fixing one would not help. */
 const FEW_CULPRITS = 3;
 const PLAN = code('slotscope plan');
 
 export function adviceOf(view: View): Text[] {
   const { totals, nodes, balance, filter } = view;
   if (totals.keys === 0) return [];
-  if (nodes.length === 0) return withoutTopology(view);
-  const repairs = repairsOf(view);
+  if (nodes.length === 0) return [...strayAdvice(view), ...withoutTopology(view)];
+  const repairs = [...strayAdvice(view), ...repairsOf(view)];
   if (!balance) return repairs;
   if (balance.status === 'partial-dump') {
     return [
@@ -168,6 +174,7 @@ function remedies(view: View, balance: Balance): Text[] {
     primaries,
   } = balance;
   const [{ kind, slots = 0 }] = node.causes;
+  if (kind === 'stray-keys') return ['Then analyze again, to see whether a reshard is needed.'];
   const leader = slots <= FEW_CULPRITS ? culpritOf(node) : undefined;
   const culprit = kind === 'chance' ? undefined : (oversizedSlot?.filler ?? leader);
   const cure = culprit ? [lastingFix(culprit, view)] : [];
@@ -191,7 +198,11 @@ function remedies(view: View, balance: Balance): Text[] {
 function lastingFix(filler: SlotFiller, { withoutTags }: View): Text {
   if (filler.kind === 'key')
     return ['For a lasting cure, trim the ', ...fillerName(filler), ' or split it over several slots.'];
-  const cure = ['For a lasting cure, split or drop the ', ...fillerName(filler)];
+  const cure = [
+    'For a lasting cure, shrink the ',
+    ...fillerName(filler),
+    '. If its keys must share a slot, as those of a job queue or a script do, delete old ones or divide them among several tags. If not, drop the tag',
+  ];
   if (!withoutTags) return [...cure, '; ', code('--drop-tag'), ' shows the effect.'];
   const heaviest = formatRatio(Math.max(...withoutTags.nodes.map(({ ratio }) => ratio ?? 0)));
   return [

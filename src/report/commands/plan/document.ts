@@ -4,6 +4,7 @@ import { counted, formatBytes, formatCount } from '../../../model/quantities.ts'
 import type { Amount, Bounds, Impact, NodeState, Plan } from '../../../plan/result.ts';
 import {
   bytesCell,
+  code,
   countCell,
   figures,
   fillerName,
@@ -17,7 +18,8 @@ import type { Cell, Document, Section, Text } from '../../document.ts';
 import { comparisonBars, statsOf } from './charts.ts';
 import { changeSections, hazards } from './sections.ts';
 import type { View } from './view.ts';
-import { createView, describeHeaviest, describeMoved } from './view.ts';
+import { createView, describeHeaviest, describeMoved, describeShare } from './view.ts';
+import { strayAdvice, withStrays } from '../../strays.ts';
 
 const LIMITS: Record<NonNullable<Plan['limitedBy']>, string> = {
   budget: 'The budget stops short of an even load. Raise --budget, or plan again afterwards.',
@@ -27,9 +29,15 @@ const LIMITS: Record<NonNullable<Plan['limitedBy']>, string> = {
     'No closer balance was found: a slot cannot be split, and these are large next to the tolerance.',
 };
 
+const REPLAN =
+  "This plan balances the other keys. If you recover any, plan again: they add to their owner's load.";
+
 export function planDocument(plan: Plan): Document {
   const view = createView(plan);
   const advice: Text[] = [
+    ...strayAdvice(plan),
+    ...(plan.strays.length > 0 ? [REPLAN] : []),
+    ...toleranceAdvice(plan),
     ...oversizedAdvice(plan, view),
     ...(plan.limitedBy ? [LIMITS[plan.limitedBy]] : []),
     ...hazards(plan, view),
@@ -41,7 +49,7 @@ export function planDocument(plan: Plan): Document {
   }
   return {
     title: 'Reshard plan',
-    verdict: planVerdict(plan, view),
+    verdict: withStrays(plan, planVerdict(plan, view)),
     advice,
     warnings: plan.warnings.map(({ message }) => message),
     stats: statsOf(plan),
@@ -56,15 +64,28 @@ export function planDocument(plan: Plan): Document {
 function planVerdict(plan: Plan, view: View): Document['verdict'] {
   const { moved, totals, imbalance, limitedBy, oversizedSlots } = plan;
   const tone = limitedBy || oversizedSlots.length > 0 ? 'warning' : 'good';
-  const share = `${formatRatio(imbalance.after)} its share`;
+  const share = `${formatRatio(imbalance.after)} its share${plan.strays.length > 0 ? ' with those keys, which stay where they are' : ''}`;
   if (moved.slots > 0) {
     return {
       tone,
       text: `Move ${describeMoved(moved, totals)}. The heaviest node ${describeHeaviest(plan, view)}, ${share}.`,
     };
   }
-  const state = tone === 'good' ? 'the cluster is balanced' : 'no better balance was found';
+  const balanced = plan.strays.length > 0 ? 'the other keys are balanced' : 'the cluster is balanced';
+  const state = tone === 'good' ? balanced : 'no better balance was found';
   return { tone, text: `Nothing to move: ${state}. The heaviest node is at ${share}.` };
+}
+
+function toleranceAdvice({ widerTolerance: wider, moved, totals }: Plan): Text[] {
+  if (!wider) return [];
+  const less = wider.moved.slots > 0 ? `only ${describeShare(wider.moved, totals)}` : 'nothing';
+  return [
+    [
+      'With ',
+      code(`--tolerance ${Math.round(wider.tolerance * 100)}%`),
+      ` a plan would move ${less}, against ${describeShare(moved, totals)}, and leave the heaviest node at ${formatRatio(wider.imbalance)} its share.`,
+    ],
+  ];
 }
 
 function oversizedAdvice({ oversizedSlots }: Plan, view: View): Text[] {
@@ -81,7 +102,7 @@ function oversizedAdvice({ oversizedSlots }: Plan, view: View): Text[] {
   ];
 }
 
-function boundsSection({ bounds, tolerance, nodes }: Plan, view: View): Section {
+function boundsSection({ bounds, tolerance, nodes, strays }: Plan, view: View): Section {
   const { heaviest, others, moved } = bounds;
   const loadRow = (title: string, { load, lowerBound, gap }: Bounds['heaviest']): Cell[] => [
     title,
@@ -104,7 +125,7 @@ function boundsSection({ bounds, tolerance, nodes }: Plan, view: View): Section 
   const columns = [{ title: 'Figure' }, ...figures('This plan', 'Lower bound', 'Above it')];
   return {
     id: 'bounds',
-    title: 'Distance from the best possible',
+    title: `Distance from the best possible${strays.length > 0 ? ', unreachable keys aside' : ''}`,
     blocks: [{ kind: 'table', columns, rows }],
   };
 }
@@ -125,7 +146,7 @@ function oversizedSection({ oversizedSlots }: Plan, view: View): Section[] {
   return [
     {
       id: 'oversized',
-      title: "Slots too big for any node's share",
+      title: "Slots too large for any node's share",
       blocks: [{ kind: 'table', columns, rows, brief: 5 }],
     },
   ];
@@ -180,13 +201,13 @@ export function impactDocument(impact: Impact): Document {
     advice.unshift(
       'Do not run this: the migration or later writes would fail. slotscope plan looks for moves that fit.',
     );
-  } else if (impact.imbalance.after > UNEVEN) {
+  } else if (impact.imbalance.after > UNEVEN && impact.strays.length === 0) {
     advice.push('The load would be uneven. slotscope plan balances by data, not by slot count.');
   }
   return {
     title: 'Impact of a reshard',
-    verdict: impactVerdict(impact, view),
-    advice,
+    verdict: withStrays(impact, impactVerdict(impact, view)),
+    advice: [...strayAdvice(impact), ...advice],
     warnings: impact.warnings.map(({ message }) => message),
     stats: statsOf(impact),
     sections: changeSections(impact, view),

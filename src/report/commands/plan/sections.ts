@@ -10,6 +10,7 @@ import {
   firstRanges,
   muted,
   nameSpan,
+  paragraph,
   percentCell,
   ratioCell,
   slotCell,
@@ -18,6 +19,7 @@ import { loadBars, memoryBars, moveFlows, ownerMap } from './charts.ts';
 import { commandsSection, missingReplicas } from './commands.ts';
 import type { View } from './view.ts';
 import { BRIEF_ROWS, formatSpan } from './view.ts';
+import { straySection } from '../../strays.ts';
 
 /** The sections of any change, with those that only a plan has after the moves. */
 export function changeSections(change: Change, view: View, planSections: Section[] = []): Section[] {
@@ -29,6 +31,7 @@ export function changeSections(change: Change, view: View, planSections: Section
   const aboutMoves = findings.length > 0 ? [moves, totals, ...findings, map] : [moves, map, totals];
   return [
     nodesSection(change, view),
+    ...[straySection(change)].filter((section) => section !== undefined),
     ...memorySection(change, view),
     ...(moving ? [...aboutMoves, durationSection(change), clientsSection(change)] : findings),
     ...commandsSection(change, view),
@@ -219,9 +222,9 @@ function blockingKeysSection({ blockingKeys, maxBulkBytes }: Change, view: View)
   ];
 }
 
-function durationSection({ duration, moved, moves }: Change): Section {
+function durationSection({ duration, moved, moves, hasAtomicMigration, blockingKeys }: Change): Section {
   const rate = (perSecond: number): string => (perSecond < 10 ? String(perSecond) : formatCount(perSecond));
-  const methods = ['legacy', 'atomic'] as const;
+  const methods = hasAtomicMigration === false ? (['legacy'] as const) : (['legacy', 'atomic'] as const);
   const rows = [
     ['Takes', ...methods.map((method) => ({ text: formatSpan(duration[method]), strong: true }))],
     [
@@ -239,29 +242,34 @@ function durationSection({ duration, moved, moves }: Change): Section {
   ];
   const columns = [{ title: 'Migration' }, ...methods.map((method) => ({ title: METHODS[method] }))];
   const unsized = moved.bytes === null && moves[0].memory === null;
-  const note = 'The input has no sizes, so the time for the bytes is left out.';
+  const notes = [
+    ...(unsized ? ['The input has no sizes, so the time for the bytes is left out.'] : []),
+    ...(blockingKeys.length > 0 ? ['This includes the time for the blocking keys.'] : []),
+  ];
   return {
     id: 'duration',
     title: 'Duration',
-    blocks: [
-      { kind: 'table', columns, rows },
-      ...(unsized ? [{ kind: 'paragraph' as const, text: note }] : []),
-    ],
+    blocks: [{ kind: 'table', columns, rows }, ...notes.map(paragraph)],
   };
 }
 
-function clientsSection({ clients: { movedShare, ask } }: Change): Section {
+function clientsSection({ clients: { movedShare, ask }, hasAtomicMigration }: Change): Section {
   const items = [
     `Afterwards, ${formatPercent(movedShare)} of the keys answer MOVED until a client reloads its slot map.`,
   ];
   if (ask) {
     items.push(
       'During a legacy migration the open slot answers ASK, or TRYAGAIN to a command on several keys. ' +
-        `Slot ${ask.busiestSlot}, with ${counted(ask.keys, 'key')}, stays open longest: ${formatSpan(ask.seconds)}. ` +
-        'Atomic migration causes neither.',
+        `Slot ${ask.busiestSlot}, with ${counted(ask.keys, 'key')}, stays open longest: ${formatSpan(ask.seconds)}.` +
+        (hasAtomicMigration === false ? '' : ' Atomic migration causes neither.'),
     );
   }
   return { id: 'clients', title: 'What clients see', blocks: [{ kind: 'list', items }] };
+}
+
+function stallRemedy({ hasAtomicMigration }: Change): string {
+  if (hasAtomicMigration === false) return 'Choose a quiet hour, or split the blocking keys first';
+  return `Prefer atomic migration${hasAtomicMigration ? '' : ' (Redis 8.4, Valkey 9 or later)'}, or a quiet hour`;
 }
 
 /** What to deal with before the moves start. */
@@ -286,7 +294,7 @@ export function hazards(change: Change, view: View): Text[] {
   }
   if (stalling.length > 0) {
     advice.push(
-      `Prefer atomic migration, or a quiet hour: MIGRATE would stall on ${counted(stalling.length, 'key')}, ` +
+      `${stallRemedy(change)}: MIGRATE would stall on ${counted(stalling.length, 'key')}, ` +
         `the worst for ${formatSpan(stalling[0].stallSeconds)}.`,
     );
   }

@@ -53,11 +53,17 @@ export function formatSpan(range: [number, number], format = formatSeconds): str
 }
 
 /** `4,096 slots, 250,000 keys and 1.20 GiB (25.0% of the data)`. */
-export function describeMoved({ slots, keys, bytes }: Amount, totals: Change['totals']): string {
+export function describeMoved(moved: Amount, totals: Change['totals']): string {
+  const [slots, keys] = [counted(moved.slots, 'slot'), counted(moved.keys, 'key')];
+  const amount =
+    moved.bytes === null ? `${slots} and ${keys}` : `${slots}, ${keys} and ${formatBytes(moved.bytes)}`;
+  return `${amount} (${describeShare(moved, totals)})`;
+}
+
+/** `25.0% of the data`. */
+export function describeShare({ keys, bytes }: Amount, totals: Change['totals']): string {
   const share = formatPercent((totals.bytes ? bytes! / totals.bytes : keys / totals.keys) || 0);
-  return bytes === null
-    ? `${counted(slots, 'slot')} and ${counted(keys, 'key')} (${share} of the keys)`
-    : `${counted(slots, 'slot')}, ${counted(keys, 'key')} and ${formatBytes(bytes)} (${share} of the data)`;
+  return `${share} of the ${bytes === null ? 'keys' : 'data'}`;
 }
 
 /** `from 90.0 MiB to 30.0 MiB`, of the heaviest node. */
