@@ -60,7 +60,7 @@ export class IdSpans {
   }
 }
 
-/** The vectors that find hex digits. As locals of a loop they stay in registers. */
+/** Finds hex digits. A loop loads the constant vectors first and passes them in, so that they stay in registers. */
 class Hex {
   @inline static digits(bytes: v128, zero: v128, ten: v128): v128 {
     return i8x16.lt_s(i8x16.sub(bytes, zero), ten);

@@ -9,7 +9,7 @@ import { UsageSum } from './usage.ts';
 /** The group of the keys that match no pattern. */
 export const OTHER_GROUP = '(other)' as ByteString;
 
-const MOST_PLACES = 2 << 20;
+const MOST_PLACES = 1 << 20;
 
 export class GroupSum extends UsageSum {
   constructor() {

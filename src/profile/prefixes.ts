@@ -21,7 +21,7 @@ export interface PrefixCounts {
  * for all further ones. The later levels are for keys with so many modest segments that their product is too large.
  */
 const MOST_VALUES = [
-  [4096, 256],
+  [4096, 100],
   [256, 100],
   [256, 100, 100, 16],
   [256, 100, 16],
@@ -33,7 +33,7 @@ const MOST_VALUES = [
 export const LAST_LEVEL = MOST_VALUES.length - 1;
 
 const MOST_ROWS = 20_000;
-const MOST_PLACES = 768 << 10;
+const MOST_PLACES = 1 << 18;
 
 export const FOLDED = String.fromCharCode(Segment.FOLDED);
 export const NO_STEM = String.fromCharCode(Segment.NO_STEM);

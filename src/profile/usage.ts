@@ -164,6 +164,8 @@ export class CellSum {
   }
 }
 
+const FEW_CELLS = 256;
+
 /** Adds up tables by name. Where there is no room for all the places, the lightest rows lose theirs for good. */
 export class UsageSum {
   readonly rows: UsageTable = new Map();
@@ -217,16 +219,21 @@ export class UsageSum {
   #makeRoom(): void {
     const candidates = [...this.rows].flatMap(([name, usage]) => {
       const cells = cellCount(usage.places);
-      return cells > 1 ? [{ name, kinds: usage.kinds, worth: weightOf(usage) / cells }] : [];
+      return cells > 1
+        ? [{ name, kinds: usage.kinds, isSmall: cells < FEW_CELLS, worth: weightOf(usage) / cells }]
+        : [];
     });
-    for (const { name, kinds } of candidates.sort((a, b) => a.worth - b.worth)) {
+    // A small row frees little, and is often part of a heavy prefix, whose load by node would go with it.
+    candidates.sort((a, b) => Number(a.isSmall) - Number(b.isSmall) || a.worth - b.worth);
+    for (const { name, kinds } of candidates) {
       if (this.#room < 0) this.#set(name, { kinds, places: undefined });
     }
   }
 }
 
+/** An array of all slots counts for a third as many cells, since adding to it makes no garbage. */
 function cellCount(places: Places = []): number {
-  return places instanceof Float64Array ? SLOT_COUNT : places.length / CELL_LENGTH;
+  return places instanceof Float64Array ? Math.floor(SLOT_COUNT / 3) : places.length / CELL_LENGTH;
 }
 
 function weightOf(usage: Usage): number {

@@ -36,10 +36,13 @@ test('one merges with a new scan, in prefixes of its own depth and with its marg
   ]);
 });
 
-test.each([[[]], [['--redact']]])('growth is measured from one to a new scan (%j)', async (flags) => {
+test.each([
+  [[], /^event:\*$/],
+  [['--redact'], /^prefix-\d:\*$/],
+])('growth is measured from one to a new scan (%j)', async (flags, name) => {
   const now = dump('now.csv', 1200, (id) => (id < 100 ? `user:${id}:cart:items,100` : `event:${id},40`));
   const since = ['--since', saved('small'), '--interval', '30d'];
   const { measuredGrowth } = await slotscopeJson(['capacity', now, '--nodes', '1', ...since, ...flags]);
-  const prefix = flags.length > 0 ? expect.stringMatching(/^prefix-\d:\*$/) : 'event:*';
+  const prefix = expect.stringMatching(name);
   expect(measuredGrowth.prefixes).toMatchObject([{ prefix, before: 4000, now: 44_000, margin: 0 }]);
 });
