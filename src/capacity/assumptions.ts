@@ -109,7 +109,7 @@ function aboutCorrections(corrections: readonly number[]): string | false {
   return (
     count > 0 &&
     `${counted(count, 'primary', 'primaries')} reported ${formatBytes(Math.abs(total))} ${total < 0 ? 'less' : 'more'} used_memory ` +
-      'than the model gives. The prediction follows that, and takes the difference to grow and move with the keys.'
+      'than the model gives. The prediction follows that, and takes the difference to move with the keys.'
   );
 }
 

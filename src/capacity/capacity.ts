@@ -2,35 +2,51 @@
 //
 // - memory-model.ts turns the sizes of keys into each primary's `used_memory`, for the server and the
 //   meaning of sizes that assumptions.ts settles;
-// - growth.ts measures growth between two profiles, and projects each primary month by month;
+// - history.ts measures growth from older profiles with the curves of trend.ts, and forecast.ts projects
+//   each primary to the day on which it fills;
 // - sizing.ts packs whole slots into nodes of each candidate size, now and at the horizon;
-// - resilience.ts works out what the loss of each host would cost.
+// - resilience.ts works out what the loss of each host or zone would cost, and replica-changes.ts the cure.
 //
 // result.ts describes what comes out, and warnings.ts says when it may not hold.
 import type { Histograms } from '../analysis/loads.ts';
 import { loadOver, measureOf, slotFillers } from '../analysis/loads.ts';
 import type { Maxmemory } from '../analysis/memory-limits.ts';
-import { memoryLimits } from '../analysis/memory-limits.ts';
+import { memoryLimits, serverStates } from '../analysis/memory-limits.ts';
+import { placeKeys, strayLoad } from '../analysis/strays.ts';
+import { strayWarnings } from '../analysis/warnings.ts';
 import { InputError } from '../model/errors.ts';
-import { countSlots } from '../model/slots.ts';
+import { DAYS_IN_MONTH } from '../model/quantities.ts';
+import { countSlots, sumOver } from '../model/slots.ts';
+import { addLoad } from '../profile/counts.ts';
 import type { Profile } from '../profile/profile.ts';
 import { knows } from '../profile/profile.ts';
+import type { Load } from '../profile/usage.ts';
+import { coldLoad } from '../profile/usage.ts';
+import type { NodePlacement } from '../topology/placement.ts';
+import { placeNodes } from '../topology/placement.ts';
 import type { Primary, Topology } from '../topology/topology.ts';
-import { demandAtHorizon, demandNow, sizeCluster } from './sizing.ts';
-import type { ForecastOptions, GrowthOptions } from './growth.ts';
-import { forecastNode, MAX_GROWTH, measureGrowth, slotGains, LEAST_DAYS, takenAt } from './growth.ts';
+import type { ForecastOptions } from './forecast.ts';
+import { forecastNode, givenGrowth, growthFrom, sumParts, usedMemoryOf } from './forecast.ts';
+import type { HistoryOptions } from './history.ts';
+import { dateOf, LEAST_DAYS, measureGrowth, readHistory, slotGains, takenAt } from './history.ts';
 import type { MemoryModel, MemoryOptions } from './memory-model.ts';
 import { memoryModel } from './memory-model.ts';
 import { judgeResilience } from './resilience.ts';
-import type { Capacity, NodeCapacity } from './result.ts';
-import { capacityWarnings, olderWarnings } from './warnings.ts';
+import type { Capacity, MeasuredGrowth, NodeCapacity } from './result.ts';
+import { demandAtHorizon, demandNow, sizeCluster } from './sizing.ts';
+import { GROWTH_MODELS, MAX_GROWTH } from './trend.ts';
+import { capacityWarnings, historyWarnings } from './warnings.ts';
 
-export interface CapacityOptions extends MemoryOptions, GrowthOptions {
+export interface CapacityOptions extends MemoryOptions, HistoryOptions {
+  /** Each node's zone and machine, as `readPlacement` gives them. */
+  placement?: readonly NodePlacement[];
+  /** The `maxmemory-policy` of all primaries; by default, what the input shows. */
+  maxmemoryPolicy?: string;
   /** By default, what `collect` recorded. */
   maxmemory?: Maxmemory;
   /** The share of `maxmemory` to keep free; 0.25 by default. */
   headroom?: number;
-  /** Compound growth in a month, 0.05 for 5%. It takes the place of growth measured with `since`. */
+  /** Compound growth in a month, 0.05 for 5%. It takes the place of measured growth. */
   growth?: number;
   /** The horizon; 12 by default. */
   months?: number;
@@ -43,7 +59,7 @@ export interface CapacityOptions extends MemoryOptions, GrowthOptions {
 const MAX_MONTHS = 120;
 
 /** Refuses options that make no sense, and fills in the defaults. */
-export function checkCapacityOptions(options: CapacityOptions): ForecastOptions {
+export function checkCapacityOptions(options: CapacityOptions, hasHistory: boolean): ForecastOptions {
   const { headroom = 0.25, months = 12, growth = 0, replicas = 0, nodeSizes = [], intervalDays } = options;
   const rules: [holds: boolean, message: string][] = [
     [
@@ -55,6 +71,22 @@ export function checkCapacityOptions(options: CapacityOptions): ForecastOptions 
       `--months must be a whole number up to ${MAX_MONTHS}.`,
     ],
     [growth > -1 && growth <= MAX_GROWTH, `--growth must be at most ${MAX_GROWTH * 100}% a month.`],
+    [
+      options.model === undefined || options.growth === undefined,
+      '--model is for measured growth, and --growth always compounds. Give one of them.',
+    ],
+    [
+      options.model === undefined || GROWTH_MODELS.includes(options.model),
+      '--model must be linear or compound.',
+    ],
+    [
+      hasHistory || (intervalDays ?? options.model) === undefined,
+      '--interval and --model are about older dumps. Name those with --history or --since.',
+    ],
+    [
+      /^(?:noeviction|(?:allkeys|volatile)-[a-z]+)$/.test(options.maxmemoryPolicy ?? 'noeviction'),
+      '--maxmemory-policy takes a policy as in redis.conf, such as noeviction or allkeys-lru.',
+    ],
     [Number.isInteger(replicas) && replicas >= 0, '--replicas must be a whole number.'],
     [nodeSizes.every((size) => size > 0), '--node-sizes must all be above 0.'],
     [intervalDays === undefined || intervalDays >= LEAST_DAYS, '--interval must be an hour or more.'],
@@ -65,60 +97,114 @@ export function checkCapacityOptions(options: CapacityOptions): ForecastOptions 
 }
 
 const NOT_COUNTED =
-  'The headroom is for what the model leaves out: client and replica buffers, scripts, search indexes and fragmentation.';
+  'Only keys grow. The headroom is for fragmentation, and for any rise in buffers, scripts and search indexes.';
+const TAKEN_FOR_CACHE =
+  'The keys carry LRU or LFU data, so the servers are taken to evict at their limit. A volatile policy evicts only keys with a TTL: give it with --maxmemory-policy.';
 
-/** Predicts each primary's `used_memory`, when it will fill, what to buy, and what the loss of a host would cost. */
-export function capacity(profile: Profile, topology: Topology, options: CapacityOptions = {}): Capacity {
-  const forecastOptions = checkCapacityOptions(options);
-  const model = requireModel(profile, topology, options);
+/** Predicts each primary's `used_memory`, when it will fill, what to buy, and what the loss of a host or zone would cost. */
+export function capacity(scanned: Profile, topology: Topology, options: CapacityOptions = {}): Capacity {
+  const { reachable: profile, byPrimary, strays } = placeKeys(scanned, topology);
+  const history = readHistory(profile, topology, options);
+  const forecastOptions = checkCapacityOptions(options, history !== undefined);
+  const strayLoads = byPrimary.map(strayLoad).map(({ keys, bytes }) => ({
+    keys,
+    bytes: knows(profile, 'bytes') ? bytes : keys * (options.keySize ?? 0),
+  }));
+  const model = withStrays(requireModel(profile, topology, options), strayLoads);
   const limits = memoryLimits(profile, topology, options.maxmemory);
   const loads = slotLoads(profile, options);
-  const measuredGrowth = measureGrowth(profile, topology, options);
-  const growth = options.growth ?? measuredGrowth?.total.monthly ?? null;
   const { primaries } = topology;
+  const policies = serverStates(profile, topology).map((state) => options.maxmemoryPolicy ?? state?.policy);
+  const seemsCache = policies.includes(undefined) && hasAccessData(profile);
+  const measured = options.growth === undefined ? history : undefined;
+  const growthOf = measured && growthFrom(measured, model);
 
   const nodes = primaries.map(({ id, address, failed, slots }, index): NodeCapacity => {
-    const ownGrowth = options.growth ?? measuredGrowth?.nodes[index].monthly ?? growth;
-    const forecast = forecastNode(model.primaries[index], limits.of(id) ?? null, ownGrowth, forecastOptions);
+    const [parts, policy] = [model.primaries[index], policies[index]];
+    const [usedMemory, maxmemory] = [usedMemoryOf(parts), limits.of(id) ?? null];
+    const growth =
+      options.growth === undefined ? growthOf?.(index, slots) : givenGrowth(parts, options.growth);
+    const forecast = forecastNode(parts, maxmemory, growth, forecastOptions);
     return {
       id,
       address,
       failed,
       slotCount: countSlots(slots),
-      ...loadOver(loads, slots),
-      ...forecast,
+      ...addLoad(loadOver(loads, slots), strayLoads[index]),
+      usedMemory,
+      parts,
       reportedMemory: model.reported[index],
+      maxmemory,
+      utilisation: maxmemory === null ? null : usedMemory / maxmemory,
+      policy: policy ?? null,
+      evicts:
+        policy === undefined ? seemsCache : canEvict(policy, sumOver(profile.slots.expiringKeys, slots)),
+      ...forecast,
+      growth: options.growth ?? forecast.growth,
+      headroomOn: dateOf(profile, forecast.daysToHeadroom),
+      fullOn: dateOf(profile, forecast.daysToFull),
     };
   });
-  const gains = options.since && options.growth === undefined ? slotGains(options.since, profile) : undefined;
-  const projection = { primaries, nodes, months: forecastOptions.months, growth: growth ?? 0, gains };
+  const projection = { primaries, nodes, gains: measured && slotGains(measured) };
   const sizing = sizeCluster(demandNow(model.perSlot, nodes), demandAtHorizon(model.perSlot, projection), {
-    base: model.base,
+    // A new node will have buffers like most, but not one node's stalled client.
+    base: model.base + usual(primaries, (_, index) => model.primaries[index].other),
     headroom: forecastOptions.headroom,
-    replicasPerPrimary: options.replicas ?? usualReplicas(primaries),
+    replicasPerPrimary: options.replicas ?? usual(primaries, ({ replicas }) => replicas.length),
     currentSize: limits.newNode,
     candidates: options.nodeSizes,
     fillerOf: slotFillers(profile, measureOf(profile)),
   });
-  const totals = totalsOf(nodes, primaries);
-  const time = takenAt(profile);
-  return {
+  const measuredGrowth = history ? measureGrowth(history, topology, options) : null;
+  const result: Omit<Capacity, 'warnings'> = {
     kind: 'capacity',
     server: model.server,
-    takenOn: time === undefined ? null : new Date(time).toISOString().slice(0, 10),
+    takenOn: dateOf(profile, 0),
+    takenAt: takenAt(profile) ?? null,
+    inputs: profile.sources.map(({ name, takenAt }) => ({ name, takenAt })),
     ...forecastOptions,
-    growth,
-    totals,
+    growth: options.growth ?? (measuredGrowth && comingMonth(measuredGrowth)),
+    totals: totalsOf(nodes, primaries),
     nodes,
     sizing,
     measuredGrowth,
-    resilience: judgeResilience(loads, topology),
-    assumptions: [...model.assumptions, NOT_COUNTED],
+    resilience: judgeResilience(
+      loads,
+      options.placement ? placeNodes(topology, options.placement) : topology,
+    ),
+    assumptions: [...model.assumptions, ...(seemsCache ? [TAKEN_FOR_CACHE] : []), NOT_COUNTED],
+  };
+  return {
+    ...result,
     warnings: [
-      ...capacityWarnings(profile, topology, { nodes, totals, sizing, measuredGrowth }),
-      ...olderWarnings(options.since),
+      ...strayWarnings(strays, topology),
+      ...capacityWarnings(profile, topology, result),
+      ...historyWarnings(history, measured && result.months),
     ],
   };
+}
+
+/** Keys in slots that a node does not own take its memory all the same. */
+function withStrays(model: MemoryModel, strays: readonly Load[]): MemoryModel {
+  const primaries = model.primaries.map((parts, index) => ({
+    ...parts,
+    data: parts.data + strays[index].bytes,
+  }));
+  return { ...model, primaries };
+}
+
+function comingMonth({ model, total: { now, perDay } }: MeasuredGrowth): number {
+  if (now === 0) return 0;
+  return model === 'linear' ? (perDay * DAYS_IN_MONTH) / now : (1 + perDay / now) ** DAYS_IN_MONTH - 1;
+}
+
+function canEvict(policy: string, expiringKeys: number): boolean {
+  return policy.startsWith('allkeys') || (policy.startsWith('volatile') && expiringKeys > 0);
+}
+
+/** A server saves idle times or LFU counters only under a policy that evicts by them. */
+function hasAccessData({ prefixes: { rows } }: Profile): boolean {
+  return rows.size > 0 && rows.values().every((usage) => coldLoad(usage) !== undefined);
 }
 
 function requireModel(profile: Profile, topology: Topology, options: CapacityOptions): MemoryModel {
@@ -136,10 +222,12 @@ function slotLoads(profile: Profile, { keySize = 0 }: CapacityOptions): Histogra
   return { keys, bytes: knows(profile, 'bytes') ? bytes : keys.map((count) => count * keySize) };
 }
 
-/** The median, so that one failed or spare replica does not change the plan. */
-function usualReplicas(primaries: readonly Primary[]): number {
-  const counts = primaries.filter(({ slots }) => slots.length > 0).map(({ replicas }) => replicas.length);
-  return counts.sort((a, b) => a - b)[counts.length >> 1] ?? 0;
+/** The median over the primaries that own slots, so that one odd node does not change the plan. */
+function usual(primaries: readonly Primary[], figure: (primary: Primary, index: number) => number): number {
+  const figures = primaries.flatMap((primary, index) =>
+    primary.slots.length > 0 ? figure(primary, index) : [],
+  );
+  return figures.sort((a, b) => a - b)[figures.length >> 1] ?? 0;
 }
 
 function totalsOf(nodes: readonly NodeCapacity[], primaries: readonly Primary[]): Capacity['totals'] {
@@ -149,13 +237,7 @@ function totalsOf(nodes: readonly NodeCapacity[], primaries: readonly Primary[])
     keys: sum(({ keys }) => keys),
     bytes: sum(({ bytes }) => bytes),
     usedMemory: sum(({ usedMemory }) => usedMemory),
-    parts: {
-      data: sum(({ parts }) => parts.data),
-      keyTables: sum(({ parts }) => parts.keyTables),
-      expiryTables: sum(({ parts }) => parts.expiryTables),
-      base: sum(({ parts }) => parts.base),
-      correction: sum(({ parts }) => parts.correction),
-    },
+    parts: sumParts(nodes.map(({ parts }) => parts)),
     primaries: sum(({ slotCount }) => Math.sign(slotCount)),
     nodes: primaries.reduce((count, { replicas }) => count + 1 + replicas.length, 0),
   };

@@ -2,13 +2,16 @@
 //
 // Where a snapshot or `collect` recorded a server's own `used_memory`, that shows what the keys cannot:
 // tables in the middle of a rehash, spare room in values, another allocator. The model is corrected to
-// that figure if the gap is small enough for such things to explain.
+// that figure if the gap is small enough for such things to explain. A larger gap, and whatever a running
+// server says is not keys, is counted apart, since it does not move with the slots.
 import { primaryLoads } from '../analysis/loads.ts';
+import { serverStates } from '../analysis/memory-limits.ts';
 import type { SlotRange } from '../model/slots.ts';
 import { SLOT_COUNT, slotsIn, sumOver } from '../model/slots.ts';
 import type { Load } from '../profile/counts.ts';
 import type { Profile, Source } from '../profile/profile.ts';
 import { isFiltered } from '../profile/scope.ts';
+import { countedMemory, otherMemory } from '../profile/server-state.ts';
 import type { TableCost } from '../servers/keyspace.ts';
 import { layoutOf } from '../servers/keyspace.ts';
 import type { ServerVersion } from '../servers/version.ts';
@@ -33,13 +36,18 @@ export interface MemoryModel {
   primaries: MemoryParts[];
   /** Each one's `used_memory` as its server stated it, where that is known and comparable. */
   reported: (number | null)[];
+  /** For each slot, what the keys and values of another profile of this cluster take. */
+  dataOf(profile: Profile): Float64Array;
+  /** What the key tables and the expiry tables of these slots would take, were their counts multiplied so. */
+  tablesOver(slots: readonly SlotRange[]): (keyFactor: number, expiryFactor: number) => [number, number];
   server: ServerVersion;
   assumptions: string[];
 }
 
 interface Tables {
   perSlot: Float64Array;
-  over(slots: readonly SlotRange[]): number;
+  /** The cost over these slots, as a function of a factor on their counts. */
+  over(slots: readonly SlotRange[]): (factor: number) => number;
 }
 
 /** A table doubles when it is full, so it is emptiest just past a power of two. */
@@ -57,25 +65,38 @@ export function memoryModel(
   const assumed = assumptionsFor(profile, options);
   if (!assumed) return undefined;
   const { base, backlog, keyTable, expiryTable, slotHeaders } = layoutOf(assumed.server);
-  const data = dataBySlot(profile, assumed, slackShares(profile, topology));
+  const slack = slackShares(profile, topology);
+  const data = dataBySlot(profile, assumed, slack);
   const keyTables = tablesOf(profile.slots.keys, keyTable, slotHeaders?.keys);
   const expiryTables = tablesOf(profile.slots.expiringKeys, expiryTable, slotHeaders?.expiry);
-  const modelled = topology.primaries.map(({ slots, replicas }) => ({
-    data: sumOver(data, slots),
-    keyTables: keyTables.over(slots),
-    expiryTables: expiryTables.over(slots),
-    // The backlog fills with what has been written, up to its size.
-    base: base + (replicas.length > 0 ? Math.min(backlog, sumOver(data, slots)) : 0),
-    correction: 0,
-  }));
+  const states = serverStates(profile, topology);
+  const modelled = topology.primaries.map(({ slots, replicas }, index): MemoryParts => {
+    const other = otherMemory(states[index] ?? {});
+    // The backlog fills with what has been written, up to its size. A running server states it among the rest.
+    const hasBacklog = replicas.length > 0 && other === undefined;
+    return {
+      data: sumOver(data, slots),
+      keyTables: keyTables.over(slots)(1),
+      expiryTables: expiryTables.over(slots)(1),
+      base: base + (hasBacklog ? Math.min(backlog, sumOver(data, slots)) : 0),
+      correction: 0,
+      other: other ?? 0,
+    };
+  });
   const reported = comparableMemory(profile, topology, assumed);
-  const gaps = corrections(modelled, reported);
+  const primaries = modelled.map((parts, index) => corrected(parts, reported[index]));
+  const gaps = primaries.map(({ correction }) => correction);
   const perSlot = data.map((bytes, slot) => bytes + keyTables.perSlot[slot] + expiryTables.perSlot[slot]);
   return {
     base: Math.max(base, ...modelled.map((parts) => parts.base)),
     perSlot: correctSlots(perSlot, topology, gaps),
-    primaries: modelled.map((parts, index) => ({ ...parts, correction: gaps[index] })),
+    primaries,
     reported,
+    dataOf: (other) => dataBySlot(other, assumed, slack),
+    tablesOver: (slots) => {
+      const [forKeys, forExpiry] = [keyTables.over(slots), expiryTables.over(slots)];
+      return (keyFactor, expiryFactor) => [forKeys(keyFactor), forExpiry(expiryFactor)];
+    },
     server: assumed.server,
     assumptions: listAssumptions(profile, assumed, gaps),
   };
@@ -98,11 +119,18 @@ function tablesOf(counts: Float64Array, cost: TableCost, slotHeader: number | un
     const mostPerKey = cost(JUST_DOUBLED) / JUST_DOUBLED;
     return {
       perSlot: counts.map((keys) => Math.ceil(keys * mostPerKey)),
-      over: (slots) => priced(sumOver(counts, slots)),
+      over: (slots) => (factor) => priced(factor * sumOver(counts, slots)),
     };
   }
-  const perSlot = counts.map((keys) => priced(keys, slotHeader));
-  return { perSlot, over: (slots) => sumOver(perSlot, slots) };
+  return {
+    perSlot: counts.map((keys) => priced(keys, slotHeader)),
+    over: (slots) => {
+      // Most slots share their count with many others.
+      const alike = [...Map.groupBy(slotsIn(slots), (slot) => counts[slot])];
+      return (factor) =>
+        alike.reduce((sum, [keys, { length }]) => sum + length * priced(factor * keys, slotHeader), 0);
+    },
+  };
 }
 
 /** For each primary, the input that came from it. A snapshot does not name its node, so keys and bytes must match. */
@@ -124,7 +152,7 @@ function reportedMemory(profile: Profile, topology: Topology): (number | null)[]
     topology.primaries.length > 1 || topology.primaries.some(({ id, address }) => id !== address);
   return sourcesOf(profile, topology).map((source) =>
     source && (source.clusterMode ?? isCluster)
-      ? (source.node?.usedMemory ?? source.usedMemory ?? null)
+      ? ((source.node && countedMemory(source.node)) ?? source.usedMemory ?? null)
       : null,
   );
 }
@@ -148,7 +176,7 @@ function slackShares(profile: Profile, topology: Topology): Float64Array {
 
 /** A gap below this share of `used_memory` is put down to clients' buffers, and is not corrected. */
 const LEAST_GAP = 0.02;
-/** Nor is a gap above this share of the keys' memory, whose cause would not move or grow with the keys. */
+/** A gap above this share of the keys' memory has a cause that would not move with them. */
 const MOST_GAP = 0.35;
 
 /** Each primary's own figure, unless that is for another server or for more keys than are being modelled. */
@@ -158,24 +186,22 @@ function comparableMemory(profile: Profile, topology: Topology, assumed: Assumpt
   return comparable ? reportedMemory(profile, topology) : topology.primaries.map(() => null);
 }
 
-/** What to add to each primary's modelled memory. */
-function corrections(modelled: readonly MemoryParts[], figures: readonly (number | null)[]): number[] {
-  return figures.map((reported, index) => {
-    if (reported === null) return 0;
-    const { base, data, keyTables, expiryTables } = modelled[index];
-    const ofKeys = data + keyTables + expiryTables;
-    const gap = reported - base - ofKeys;
-    return Math.abs(gap) > LEAST_GAP * reported && Math.abs(gap) <= MOST_GAP * ofKeys ? gap : 0;
-  });
+function corrected(parts: MemoryParts, reported: number | null): MemoryParts {
+  if (reported === null) return parts;
+  const ofKeys = parts.data + parts.keyTables + parts.expiryTables;
+  const gap = reported - parts.base - parts.other - ofKeys;
+  if (Math.abs(gap) <= LEAST_GAP * reported) return parts;
+  if (Math.abs(gap) <= MOST_GAP * ofKeys) return { ...parts, correction: gap };
+  return gap > 0 ? { ...parts, other: parts.other + gap } : parts;
 }
 
 /** Shares each primary's correction among its slots, so that it moves with them. */
 function correctSlots(perSlot: Float64Array, { primaries }: Topology, gaps: readonly number[]): Float64Array {
-  const corrected = perSlot.slice();
+  const shared = perSlot.slice();
   primaries.forEach(({ slots }, index) => {
     if (gaps[index] === 0) return;
     const share = gaps[index] / sumOver(perSlot, slots);
-    for (const slot of slotsIn(slots)) corrected[slot] += Math.ceil(perSlot[slot] * share);
+    for (const slot of slotsIn(slots)) shared[slot] += Math.ceil(perSlot[slot] * share);
   });
-  return corrected;
+  return shared;
 }

@@ -1,77 +1,76 @@
-// What the loss of each host would cost.
-import { countSlots } from '../model/slots.ts';
-import type { ClusterNode, Primary, Topology } from '../topology/topology.ts';
+// What the loss of each host, and of each zone, would cost.
 import type { Histograms } from '../analysis/loads.ts';
 import { loadOver } from '../analysis/loads.ts';
-import type { HostLoss, Outage, Resilience } from './result.ts';
+import { countSlots } from '../model/slots.ts';
+import type { ClusterNode, Primary, Topology } from '../topology/topology.ts';
+import { hostOf } from '../topology/topology.ts';
+import type { PlaceOf } from './replica-changes.ts';
+import { replicaChanges, workingNodes } from './replica-changes.ts';
+import type { Loss, Outage, Resilience } from './result.ts';
 
-/** Undefined for a node that does not exist yet. */
-function hostOf({ address, hostname }: ClusterNode): string | undefined {
-  const ip = /^(.*):\d+$/.exec(address)?.[1];
-  // A node that has met no other does not know its own address.
-  return ip === '' ? (hostname ?? '(no address)') : ip;
-}
-
-function workingHosts(nodes: readonly ClusterNode[]): (string | undefined)[] {
-  return nodes.filter(({ failed }) => !failed).map(hostOf);
-}
+const machineOf: PlaceOf = (node) => node.machine ?? hostOf(node);
+const zoneOf: PlaceOf = (node) => node.zone;
 
 export function judgeResilience(slots: Histograms, { primaries }: Topology): Resilience | null {
-  const owners = primaries.filter((primary) => primary.slots.length > 0);
-  if (owners.every((primary) => hostOf(primary) === undefined)) return null;
+  const shards = primaries.filter((primary) => primary.slots.length > 0);
+  const nodes = shards.flatMap(workingNodes);
+  if (!shards.some((shard) => machineOf(shard) ?? zoneOf(shard))) return null;
 
-  const outage = (shards: readonly Primary[]): Outage => {
-    const ranges = shards.flatMap((shard) => shard.slots);
+  const withoutZone = nodes.some(zoneOf) ? nodes.filter((node) => !zoneOf(node)) : [];
+  const zones = withoutZone.length === 0 ? lossesBy(zoneOf, shards, slots) : [];
+  const hosts = lossesBy(machineOf, shards, slots);
+  const replicasOf = (shard: Primary): ClusterNode[] => shard.replicas.filter(({ failed }) => !failed);
+  // Copies in two zones are also on two machines.
+  const spreadOver = zones.length > 1 ? 'zone' : 'host';
+  return {
+    hosts: hosts.map(({ name, ...loss }) => ({ host: name, ...loss })),
+    hostsAreMachines: nodes.some(({ machine }) => machine),
+    zones,
+    withoutZone: withoutZone.map(({ id }) => id),
+    withoutReplica: shards.filter((shard) => replicasOf(shard).length === 0).map(({ id }) => id),
+    replicasOnSameHost: shards
+      .filter((shard) => replicasOf(shard).length > 0)
+      .filter((shard) => replicasOf(shard).every((replica) => machineOf(replica) === machineOf(shard)))
+      .map(({ id }) => id),
+    spreadOver,
+    changes: replicaChanges(shards, spreadOver === 'zone' ? zoneOf : machineOf),
+  };
+}
+
+/** Costliest first. */
+function lossesBy(
+  placeOf: PlaceOf,
+  shards: readonly Primary[],
+  slots: Histograms,
+): (Loss & { name: string })[] {
+  const places = new Map<string, { primaries: number; replicas: number; soleCopies: Primary[] }>();
+  for (const shard of shards) {
+    const nodesByPlace = Map.groupBy(workingNodes(shard), placeOf);
+    for (const [name, nodes] of nodesByPlace) {
+      if (name === undefined) continue;
+      const place = places.getOrInsert(name, { primaries: 0, replicas: 0, soleCopies: [] });
+      for (const node of nodes) place[node === shard ? 'primaries' : 'replicas']++;
+      if (nodesByPlace.size === 1) place.soleCopies.push(shard);
+    }
+  }
+
+  const outage = (down: readonly Primary[]): Outage => {
+    const ranges = down.flatMap((shard) => shard.slots);
     return { slots: countSlots(ranges), ...loadOver(slots, ranges) };
   };
-  const everything = outage(owners);
-  const voters = workingHosts(owners).length;
-  const hosts = [...nodesByHost(owners)].map(([host, { primaries, replicas, soleCopies }]): HostLoss => {
-    const majority = voters - primaries > owners.length / 2;
-    const lost = outage(soleCopies);
-    return { host, primaries, replicas, majority, lost, unavailable: majority ? lost : everything };
-  });
-  const idsWhere = (
-    test: (replicaHosts: (string | undefined)[], own: string | undefined) => boolean,
-  ): string[] =>
-    owners.filter((primary) => test(workingHosts(primary.replicas), hostOf(primary))).map(({ id }) => id);
-  return {
-    hosts: hosts.sort(costlierFirst),
-    withoutReplica: idsWhere((replicaHosts) => replicaHosts.length === 0),
-    replicasOnSameHost: idsWhere(
-      (replicaHosts, own) => replicaHosts.length > 0 && replicaHosts.every((host) => host === own),
-    ),
-  };
-}
-
-interface HostedNodes {
-  primaries: number;
-  replicas: number;
-  /** The shards that have no working copy anywhere else. */
-  soleCopies: Primary[];
-}
-
-function nodesByHost(owners: readonly Primary[]): Map<string, HostedNodes> {
-  const byHost = new Map<string, HostedNodes>();
-  for (const shard of owners) {
-    const copies = new Set<HostedNodes>();
-    for (const node of [shard, ...shard.replicas]) {
-      const host = hostOf(node);
-      if (node.failed || host === undefined) continue;
-      const hosted = byHost.getOrInsert(host, { primaries: 0, replicas: 0, soleCopies: [] });
-      hosted[node === shard ? 'primaries' : 'replicas']++;
-      copies.add(hosted);
-    }
-    if (copies.size === 1) [...copies][0].soleCopies.push(shard);
-  }
-  return byHost;
-}
-
-function costlierFirst(a: HostLoss, b: HostLoss): number {
-  return (
-    b.unavailable.bytes - a.unavailable.bytes ||
-    b.unavailable.slots - a.unavailable.slots ||
-    b.lost.bytes - a.lost.bytes ||
-    (a.host < b.host ? -1 : 1)
-  );
+  const everything = outage(shards);
+  const voters = shards.filter(({ failed }) => !failed).length;
+  return [...places]
+    .map(([name, { primaries, replicas, soleCopies }]) => {
+      const majority = voters - primaries > shards.length / 2;
+      const lost = outage(soleCopies);
+      return { name, primaries, replicas, majority, lost, unavailable: majority ? lost : everything };
+    })
+    .sort(
+      (a, b) =>
+        b.unavailable.bytes - a.unavailable.bytes ||
+        b.unavailable.slots - a.unavailable.slots ||
+        b.lost.bytes - a.lost.bytes ||
+        (a.name < b.name ? -1 : 1),
+    );
 }

@@ -3,6 +3,7 @@ import type { Load } from '../profile/counts.ts';
 import type { Warning } from '../model/errors.ts';
 import type { NameFields } from '../model/name.ts';
 import type { ServerVersion } from '../servers/version.ts';
+import type { GrowthModel } from './trend.ts';
 import type { Measure, SlotFiller } from '../analysis/result.ts';
 
 /** The parts of `used_memory`. */
@@ -15,6 +16,8 @@ export interface MemoryParts {
   base: number;
   /** How far the server's own figure lay above the other parts, where that was taken in; may be negative. */
   correction: number;
+  /** Buffers, scripts and whatever else the server reported beyond its keys. */
+  other: number;
 }
 
 /** `unlimited`: no maxmemory is known. `tight`: past the headroom. `filling`: past it by the horizon. */
@@ -33,13 +36,30 @@ export interface NodeCapacity extends Load {
   /** `usedMemory` over `maxmemory`. */
   utilisation: number | null;
   status: NodeStatus;
-  /** Growth in a month; null if none was given or measured. */
+  /** Its `maxmemory-policy`, where that is known. */
+  policy: string | null;
+  /** Whether it evicts keys at its limit, instead of refusing writes. */
+  evicts: boolean;
+  /** The coming month's growth, as a share of what its keys take now; null if none was given or measured. */
   growth: number | null;
+  model: GrowthModel | null;
+  /** What it would have used at each earlier date with the slots that it owns now. Days are negative. */
+  history: { day: number; usedMemory: number }[];
   /** `usedMemory` for each month from 0 (now) to the horizon; only month 0 without growth. */
   forecast: number[];
-  /** The month in which it passes the headroom: 0 if it has, null if not within a century. */
-  headroomMonth: number | null;
+  /** The least and the most that the history allows for each of those months. */
+  forecastRange: { low: number[]; high: number[] } | null;
+  /** From the input's date until it passes the headroom: 0 if it has, null if not within a century. */
+  daysToHeadroom: number | null;
   /** The same for `maxmemory` itself. */
+  daysToFull: number | null;
+  /** What the history allows for `daysToFull`. */
+  daysToFullRange: { earliest: number | null; latest: number | null } | null;
+  /** The UTC dates of those two days, where the input has a date. */
+  headroomOn: string | null;
+  fullOn: string | null;
+  /** The months in which those two days fall. */
+  headroomMonth: number | null;
   fullMonth: number | null;
 }
 
@@ -85,20 +105,31 @@ export interface Sizing {
 export interface Trend {
   before: number;
   now: number;
-  /** Compound growth in a month, at most 10; null from nothing. */
+  /** The compound growth in a month that leads from `before` to `now`, at most 10; null from nothing. */
   monthly: number | null;
+  /** What the fitted curve gains in the coming day. */
+  perDay: number;
 }
 
 /** The gain may be off by `margin`, where counts were bounded or sampled. */
 export type PrefixTrend = Trend & NameFields<'prefix'> & { margin: number };
 
 export interface MeasuredGrowth {
+  /** From the oldest input to the present one. */
   days: number;
   measure: Measure;
+  /** That of the whole cluster. A node may have its own. */
+  model: GrowthModel;
+  /** The whole cluster at each date, oldest first. The present is day 0. */
+  points: { day: number; date: string | null; load: number }[];
+  /** A change between two dates that is unlike the rest, and is left out of the rate. */
+  step: { fromDay: number; toDay: number; size: number } | null;
+  /** From four points on: what the earlier ones predict for the last, and its error as a share. */
+  check: { predicted: number; actual: number; error: number } | null;
   total: Trend;
   /** Each primary's present slots, then and now. */
   nodes: (Trend & { id: string })[];
-  /** Largest gain first. Null if an input was saved with its names hidden. */
+  /** Fastest first. Null if an input was saved with its names hidden. */
   prefixes: PrefixTrend[] | null;
 }
 
@@ -106,36 +137,64 @@ export interface Outage extends Load {
   slots: number;
 }
 
-export interface HostLoss {
-  host: string;
+/** What happens when all nodes of a host or a zone stop. */
+export interface Loss {
   primaries: number;
   replicas: number;
   /** Whether most primaries that own slots remain. If not, none fails over and the cluster stops. */
   majority: boolean;
-  /** What has no copy on another host. */
+  /** What has no copy elsewhere. */
   lost: Outage;
   /** What stays down after failover: `lost`, or everything without a majority. */
   unavailable: Outage;
 }
 
+export type HostLoss = Loss & { host: string };
+export type ZoneLoss = Loss & { name: string };
+
+/** `move` makes an existing replica follow the primary, `add` starts a new one, and `failover` promotes one. */
+export interface ReplicaChange {
+  kind: 'move' | 'add' | 'failover';
+  /** The id of the shard's primary. */
+  primary: string;
+  /** Null for a new one. */
+  replica: { id: string; address: string } | null;
+  /** The replica's zone or host; null if there is no other yet. */
+  place: string | null;
+}
+
 export interface Resilience {
-  /** Costliest first. */
+  /** Costliest first, like `zones`. */
   hosts: HostLoss[];
+  /** Whether the hosts are the machines of a placement, and not the nodes' addresses. */
+  hostsAreMachines: boolean;
+  /** Empty unless every node has a zone. */
+  zones: ZoneLoss[];
+  /** Ids of the nodes that announce no zone, while others do. */
+  withoutZone: string[];
   /** Ids of primaries that own slots and have no working replica. */
   withoutReplica: string[];
   /** Ids of those whose working replicas are all on their own host. */
   replicasOnSameHost: string[];
+  /** Zones, if the cluster has several. */
+  spreadOver: 'zone' | 'host';
+  /** In order, what it takes to survive the loss of any one of those. */
+  changes: ReplicaChange[];
 }
 
 export interface Capacity {
   kind: 'capacity';
   server: ServerVersion;
-  /** The UTC date of month 0, where the input has one. */
+  /** The UTC date of day 0, where the input has one. */
   takenOn: string | null;
+  /** The same in Unix milliseconds. */
+  takenAt: number | null;
+  /** The dumps or shards. */
+  inputs: { name: string; takenAt?: number }[];
   headroom: number;
   /** The horizon. */
   months: number;
-  /** The whole cluster's growth in a month, as given or else as measured. */
+  /** The whole cluster's growth in the coming month, as given or else as measured. */
   growth: number | null;
   /** Memory is summed over the primaries; `primaries` counts those that own slots. */
   totals: Load & { usedMemory: number; parts: MemoryParts; primaries: number; nodes: number };

@@ -100,10 +100,7 @@ interface Projection {
   primaries: readonly Primary[];
   /** In the order of `primaries`. */
   nodes: readonly NodeCapacity[];
-  months: number;
-  /** For slots that no primary owns. */
-  growth: number;
-  /** What each slot gained since the older profile, where growth was measured. */
+  /** What each slot gains in a day, where growth was measured. */
   gains: Float64Array | undefined;
 }
 
@@ -112,14 +109,17 @@ export function demandNow(perSlot: Float64Array, nodes: readonly NodeCapacity[])
 }
 
 /** A node's growth goes to the slots that were seen to grow, so that a growing hash tag stays in one slot. */
-export function demandAtHorizon(
-  perSlot: Float64Array,
-  { primaries, nodes, months, growth, gains }: Projection,
-): Demand {
-  const projected = perSlot.map((memory) => memory * (1 + growth) ** months);
+export function demandAtHorizon(perSlot: Float64Array, { primaries, nodes, gains }: Projection): Demand {
+  const increases = nodes.map(({ forecast, usedMemory }) => forecast.at(-1)! - usedMemory);
+  // Slots that no primary owns grow like the rest.
+  const owned = sumOver(
+    perSlot,
+    primaries.flatMap(({ slots }) => slots),
+  );
+  const factor = 1 + increases.reduce((sum, increase) => sum + increase, 0) / (owned || 1);
+  const projected = perSlot.map((memory) => memory * factor);
   primaries.forEach(({ slots }, index) => {
-    const memory = sumOver(perSlot, slots);
-    const increase = memory * ((1 + (nodes[index].growth ?? 0)) ** months - 1);
+    const increase = increases[index];
     const weights = gains && increase > 0 && sumOver(gains, slots) > 0 ? gains : perSlot;
     const weight = sumOver(weights, slots) || 1;
     for (const slot of slotsIn(slots)) projected[slot] = perSlot[slot] + (increase * weights[slot]) / weight;

@@ -2,10 +2,11 @@
 import { fstatSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
-import { Option } from 'commander';
+import { InvalidArgumentError, Option } from 'commander';
 import { requireWritable, writeFileAtomically } from '../io/write.ts';
 import type { Warning } from '../model/errors.ts';
 import { InputError } from '../model/errors.ts';
+import type { Labels } from '../report/document.ts';
 import { printable } from '../report/escape.ts';
 import type { Format, RenderOptions, Result } from '../report/render.ts';
 import { formatOfPath, FORMATS, render } from '../report/render.ts';
@@ -14,12 +15,16 @@ export interface OutputFlags {
   format?: Format;
   out?: string;
   verbose?: boolean;
+  label?: Labels;
   per?: RenderOptions['per'];
 }
 
 const PIPED_WIDTH = 100;
 
-export function addOutputFlags(command: Command, formats: readonly Format[] = FORMATS): Command {
+export function addOutputFlags(
+  command: Command,
+  formats: readonly Format[] = FORMATS.filter((format) => format !== 'prometheus'),
+): Command {
   return command
     .optionsGroup('Output:')
     .addOption(
@@ -29,6 +34,22 @@ export function addOutputFlags(command: Command, formats: readonly Format[] = FO
     )
     .option('-o, --out <file>', 'write to a file instead of stdout')
     .option('-v, --verbose', 'every section and row in the text report');
+}
+
+/** The output flags of a command that can also write metrics. */
+export function addMetricFlags(command: Command): Command {
+  return addOutputFlags(command, FORMATS).option(
+    '--label <name=value>',
+    'add a label to every Prometheus metric, such as cluster=shop; repeatable',
+    addLabel,
+  );
+}
+
+function addLabel(text: string, earlier: Labels = {}): Labels {
+  const [, name, value] = /^(\w+)=(.+)$/s.exec(text) ?? [];
+  if (!name) throw new InvalidArgumentError('Write it like cluster=shop.');
+  if (Object.hasOwn(earlier, name)) throw new InvalidArgumentError(`${name} has a value already.`);
+  return { ...earlier, [name]: value };
 }
 
 export function chosenFormat({ format, out }: OutputFlags): Format {
@@ -47,6 +68,7 @@ export function renderOptions(flags: OutputFlags): RenderOptions {
     width: terminal ? Math.min(stdout.columns || PIPED_WIDTH, PIPED_WIDTH) : PIPED_WIDTH,
     color: terminal && !env.NO_COLOR && env.TERM !== 'dumb',
     verbose: flags.verbose,
+    labels: flags.label,
     per: flags.per,
   };
 }
@@ -109,6 +131,15 @@ export function checkOutputFlags(command: Command): void {
     throw new InputError('output-twice', `${outputs[0]} is named for two outputs. Give each its own file.`);
   }
   for (const output of outputs) requireWritable(output);
+  const formats = command.options.find(({ long }) => long === '--format')?.argChoices;
+  // The --out of a command that saves a profile says nothing of the report's format.
+  const namesReport = !command.options.some(({ long, mandatory }) => long === '--out' && mandatory);
+  if (namesReport && formats && !formats.includes(chosenFormat(flags))) {
+    throw new InputError(
+      'no-such-format',
+      `${command.name()} has no ${chosenFormat(flags)} form. Give --format with one of: ${formats.join(', ')}.`,
+    );
+  }
   refuseOverwriting(inputPaths(command), flags);
 }
 

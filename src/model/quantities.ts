@@ -20,13 +20,14 @@ export function parsePercent(text: string): number {
 }
 
 export const DAY_SECONDS = 86_400;
+export const DAYS_IN_MONTH = 365.25 / 12;
 const UNIT_SECONDS: [unit: RegExp, seconds: number][] = [
   [/^s(ec(ond)?s?)?$/, 1],
   [/^min(ute)?s?$/, 60],
   [/^h(ours?)?$/, 3600],
   [/^d(ays?)?$/, DAY_SECONDS],
   [/^w(eeks?)?$/, 7 * DAY_SECONDS],
-  [/^mo(nths?)?$/, (365.25 / 12) * DAY_SECONDS],
+  [/^mo(nths?)?$/, DAYS_IN_MONTH * DAY_SECONDS],
   [/^y(ears?)?$/, 365.25 * DAY_SECONDS],
 ];
 

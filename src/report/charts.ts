@@ -115,10 +115,19 @@ export interface TreeBranch {
   children: TreeBranch[];
 }
 
-/** Each node's memory over the coming months, against its limit. */
+/** Each node's memory in the past and over the coming months, against its limit. */
 export interface GrowthChart {
   kind: 'growth';
-  nodes: { label: string; forecast: number[]; maxmemory: number | null; fullMonth: number | null }[];
+  /** The first to fill comes first. */
+  nodes: {
+    label: string;
+    history: { day: number; usedMemory: number }[];
+    /** By month. */
+    forecast: number[];
+    forecastRange: { low: number[]; high: number[] } | null;
+    maxmemory: number | null;
+    daysToFull: number | null;
+  }[];
   months: number;
   headroom: number;
 }

@@ -137,3 +137,26 @@ export function sheetOf<Item>(
     rows: items.map((item, index) => values.map((value) => value(item, index))),
   };
 }
+
+export type Labels = Record<string, string>;
+
+/** A gauge behind `--format prometheus`. Its name follows Prometheus's rules, in base units, without `slotscope_`. */
+export interface Metric {
+  name: string;
+  help: string;
+  /** A sample whose value is null is left out. */
+  samples: { labels: Labels; value: number | null }[];
+}
+
+/** Metrics with a sample for each item. `gauges` maps each name to its help and to what an item has for it. */
+export function metricsOf<Item>(
+  items: readonly Item[],
+  labelsOf: (item: Item) => Labels,
+  gauges: Record<string, [help: string, value: (item: Item) => number | null | undefined]>,
+): Metric[] {
+  return Object.entries(gauges).map(([name, [help, value]]) => ({
+    name,
+    help,
+    samples: items.map((item) => ({ labels: labelsOf(item), value: value(item) ?? null })),
+  }));
+}

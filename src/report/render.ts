@@ -14,12 +14,14 @@ import type { Applied } from '../live/apply/result.ts';
 import type { Collection } from '../live/collect/result.ts';
 import { InputError } from '../model/errors.ts';
 import type { Impact, Plan } from '../plan/result.ts';
-import type { Document, Sheet } from './document.ts';
+import type { Document, Labels, Metric, Sheet } from './document.ts';
 import type { SheetRows } from './commands/analyze/document.ts';
 import { analysisDocument, analysisSheet } from './commands/analyze/document.ts';
+import { analysisMetrics } from './commands/analyze/metrics.ts';
 import { applyDocument, applySheet } from './commands/apply.ts';
 import { benchDocument } from './commands/bench.ts';
 import { capacityDocument, capacitySheet } from './commands/capacity/document.ts';
+import { capacityMetrics } from './commands/capacity/metrics.ts';
 import { changeSheet } from './commands/plan/sections.ts';
 import { collectDocument } from './commands/collect.ts';
 import { diffDocument, diffSheet } from './commands/diff/document.ts';
@@ -27,6 +29,7 @@ import { impactDocument, planDocument } from './commands/plan/document.ts';
 import { slotDocument, slotSheet } from './commands/slot.ts';
 import { toJson } from './output/json.ts';
 import { toMarkdown } from './output/markdown.ts';
+import { toPrometheus } from './output/prometheus.ts';
 import type { TextOptions } from './output/text/layout.ts';
 import { toText } from './output/text/layout.ts';
 
@@ -42,12 +45,14 @@ export type Result =
   | Applied
   | Benchmark;
 
-export const FORMATS = ['text', 'json', 'csv', 'markdown', 'html'] as const;
+export const FORMATS = ['text', 'json', 'csv', 'markdown', 'html', 'prometheus'] as const;
 export type Format = (typeof FORMATS)[number];
 
 export interface RenderOptions extends TextOptions {
   /** `text` by default. */
   format?: Format;
+  /** Added to every Prometheus metric. */
+  labels?: Labels;
   /** The rows of an analysis as CSV. By default, slots if it has their details or no primaries, else nodes. */
   per?: SheetRows;
 }
@@ -60,6 +65,7 @@ const EXTENSIONS: Record<string, Format | undefined> = {
   '.markdown': 'markdown',
   '.html': 'html',
   '.htm': 'html',
+  '.prom': 'prometheus',
 };
 
 /** The format that a file's extension stands for, if any. */
@@ -70,14 +76,22 @@ export function formatOfPath(path: string): Format | undefined {
 function contentOf(
   result: Result,
   { per }: RenderOptions,
-): { document: () => Document; sheet?: () => Sheet } {
+): { document: () => Document; sheet?: () => Sheet; metrics?: () => Metric[] } {
   switch (result.kind) {
     case 'analysis':
-      return { document: () => analysisDocument(result), sheet: () => analysisSheet(result, per) };
+      return {
+        document: () => analysisDocument(result),
+        sheet: () => analysisSheet(result, per),
+        metrics: () => analysisMetrics(result),
+      };
     case 'diff':
       return { document: () => diffDocument(result), sheet: () => diffSheet(result) };
     case 'capacity':
-      return { document: () => capacityDocument(result), sheet: () => capacitySheet(result) };
+      return {
+        document: () => capacityDocument(result),
+        sheet: () => capacitySheet(result),
+        metrics: () => capacityMetrics(result),
+      };
     case 'plan':
       return { document: () => planDocument(result), sheet: () => changeSheet(result) };
     case 'impact':
@@ -97,9 +111,10 @@ function contentOf(
 export async function render(result: Result, options: RenderOptions = {}): Promise<string> {
   const { format = 'text' } = options;
   if (format === 'json') return toJson(result);
-  const { document, sheet } = contentOf(result, options);
+  const { document, sheet, metrics } = contentOf(result, options);
   if (format === 'text') return toText(document(), options);
   if (format === 'markdown') return toMarkdown(document());
+  if (format === 'prometheus' && metrics) return toPrometheus(metrics(), options.labels);
   // These two load libraries that the other formats should not wait for.
   if (format === 'html') return (await import('./output/html/page.tsx')).toHtml(document());
   if (format === 'csv' && sheet) return (await import('./output/csv.ts')).toCsv(sheet());

@@ -130,6 +130,6 @@ function alsoOn(other: Location, here: Location): string {
   return other.line === here.line ? '' : ` (see line ${other.line})`;
 }
 
-function clusterNode({ id, address, hostname, failed }: ClusterNode): ClusterNode {
-  return { id, address, ...(hostname ? { hostname } : {}), failed };
+function clusterNode({ id, address, hostname, zone, failed }: ClusterNode): ClusterNode {
+  return { id, address, ...(hostname ? { hostname } : {}), ...(zone ? { zone } : {}), failed };
 }

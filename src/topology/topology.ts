@@ -14,6 +14,10 @@ export interface ClusterNode {
    */
   address: string;
   hostname?: string;
+  /** As Valkey announces it, or as a placement gives it. */
+  zone?: string;
+  /** From a placement. */
+  machine?: string;
   failed: boolean;
 }
 
@@ -38,6 +42,13 @@ export interface Topology {
   migrating: Migration[];
   /** The id of the node whose view this is, where the source says. */
   myself?: string;
+}
+
+/** The host in a node's address. Undefined for a node that does not exist yet. */
+export function hostOf({ address, hostname }: ClusterNode): string | undefined {
+  const ip = /^(.*):\d+$/.exec(address)?.[1];
+  // A node that has met no other does not know its own address.
+  return ip === '' ? (hostname ?? '(no address)') : ip;
 }
 
 export const UNCOVERED = -1;

@@ -55,9 +55,8 @@ describe('the month of filling', () => {
     const text = await render(capacity(dated, four, { maxmemory: '8gb', growth: 0.05 }), {
       format: 'markdown',
     });
-    expect(text).toContain(
-      'runs out of headroom in month 9 (from Jun 2026) and fills in month 15 (from Dec 2026)',
-    );
+    // ln 2 / ln 1.05 is 14.2 months.
+    expect(text).toContain('is full in 432 days, on 2027-01-06');
   });
 });
 
@@ -127,26 +126,27 @@ describe("a server's own figure", () => {
   };
   const modelled = reporting(undefined).nodes[0].usedMemory;
 
-  it.each([13 * GIB, 19 * GIB])(
-    'is followed at %i bytes, and then grows and is packed with the keys',
-    (figure) => {
-      const result = reporting(figure, { growth: 1, months: 1, headroom: 0, nodeSizes: [1.01 * GIB] });
-      expect(result.nodes[0]).toMatchObject({ usedMemory: figure, parts: { correction: figure - modelled } });
-      expect(result.nodes[0].forecast[1] / figure).toBeCloseTo(2, 2);
-      expect(result.sizing.rows[0].now.primaries).toBe(figure / GIB);
-      expect(codes(result)).toEqual([]);
-    },
-  );
+  it.each([13 * GIB, 19 * GIB])('is followed at %i bytes, and is then packed with the keys', (figure) => {
+    const result = reporting(figure, { growth: 1, months: 1, headroom: 0, nodeSizes: [1.01 * GIB] });
+    expect(result.nodes[0]).toMatchObject({ usedMemory: figure, parts: { correction: figure - modelled } });
+    // What the server has beyond its keys does not grow.
+    expect(result.nodes[0].forecast[1] / (figure + Math.min(figure, modelled))).toBeCloseTo(1, 2);
+    expect(result.sizing.rows[0].now.primaries).toBe(figure / GIB);
+    expect(codes(result)).toEqual([]);
+  });
 
-  it('is only shown when the keys cannot explain it', () => {
-    expect(reporting(32 * GIB).nodes[0]).toMatchObject({ usedMemory: modelled, reportedMemory: 32 * GIB });
+  it('is counted apart when the keys cannot explain it', () => {
+    expect(reporting(32 * GIB).nodes[0]).toMatchObject({
+      usedMemory: 32 * GIB,
+      parts: { correction: 0, other: 32 * GIB - modelled },
+    });
     expect(codes(reporting(32 * GIB))).toEqual(['unexplained-memory']);
     expect(reporting(MIB).nodes[0].usedMemory).toBe(modelled);
   });
 
-  it('qualifies a verdict that it contradicts', async () => {
+  it('is named in the advice when it is large', async () => {
     const text = await render(reporting(31 * GIB, { maxmemory: '32gb' }), { format: 'markdown' });
-    expect(text).toContain('But a:7001 itself reported 31.0 GiB of 32.0 GiB');
+    expect(text).toContain('15.0 GiB on a:7001 is not keys');
   });
 
   it('is not applied to another server, to a standalone one, or to other keys', () => {

@@ -26,7 +26,7 @@ describe('growth from an older dump', () => {
       since: await scan([older]),
       intervalDays: 2 * MONTH,
     });
-    expect(measuredGrowth.prefixes).toEqual([
+    expect(measuredGrowth.prefixes).toMatchObject([
       { prefix: expect.stringMatching(/^event:/), before: 1e6, now: 4e6, monthly: 1, margin: 0 },
       { prefix: 'user:*:profile', before: 15e6, now: 15.15e6, monthly: expect.closeTo(0.005, 4), margin: 0 },
     ]);
@@ -42,7 +42,9 @@ describe('growth from an older dump', () => {
   const on = (day, bytes = MIB) => profileOf(() => bytes, { source: { takenAt: day * 86_400_000 } });
 
   it("takes the interval from the snapshots' times", () => {
-    expect(capacity(on(3 * MONTH, 1331), three, { since: on(0, 1000) }).growth).toBeCloseTo(0.1, 9);
+    expect(
+      capacity(on(3 * MONTH, 1331), three, { since: on(0, 1000), model: 'compound' }).growth,
+    ).toBeCloseTo(0.1, 9);
   });
 
   it('gives way to a rate that the user names', () => {
@@ -112,7 +114,7 @@ describe('slotscope capacity', () => {
   });
 
   it.each([
-    ['text', /runs out of headroom in month \d[^]*Growing prefixes[^]*event:/],
+    ['text', /runs out of its 25% headroom in \d+ days[^]*Growing prefixes[^]*event:/],
     ['markdown', /## Fewest primaries[^]*\| 32.0 MiB \\?\(current/],
     ['csv', /^id,address,slots,keys,bytes,used_memory,.*\r?\n(node-\d,.*\r?\n){3}$/],
   ])('writes %s', async (format, pattern) => {

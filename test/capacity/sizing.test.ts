@@ -51,7 +51,7 @@ describe('sizing', () => {
   it('says so when no number of nodes helps', async () => {
     const uneven = profileOf((slot) => (slot === 77 ? 5 * GIB : 1000));
     const text = await render(capacity(uneven, evenTopology(3), { maxmemory: '4gb' }), { width: 200 });
-    expect(text).toContain('More nodes of 4.00 GiB cannot fix this. Slot 77 alone takes 5.00 GiB');
+    expect(text).toContain('More nodes of 4.00 GiB cannot fix this: one primary needs at least 6.67 GiB');
   });
 
   it('keeps three primaries for failover', () => {
@@ -98,9 +98,9 @@ describe('the advice', () => {
   });
 
   it('does not count large nodes as small ones', async () => {
-    expect(await advise({ maxmemory: ['16gb', 'node-1=4gb'] })).toContain('Together the primaries have room');
+    expect(await advise({ maxmemory: ['16gb', 'node-1=4gb'] })).toContain('together the primaries have room');
     expect(await advise({ maxmemory: ['5gb', 'node-1=4gb'] })).toMatch(
-      /Together the primaries are 1\.7\d GiB short/,
+      /Together the primaries need 2\.3\d GiB more/,
     );
   });
 });

@@ -32,7 +32,8 @@ describe.each(Object.keys(REPORTS))('a redacted %s', (kind) => {
     const profile = await profileOf(ROWS, kind === 'analysis' ? options : {});
     expect(await render(resultOf(profile), { format: 'json' })).toMatch(LEAK);
     const result = resultOf(redactProfile(profile));
-    for (const format of FORMATS) {
+    const hasMetrics = kind === 'analysis' || kind === 'capacity';
+    for (const format of FORMATS.filter((name) => hasMetrics || name !== 'prometheus')) {
       expect(readable(await render(result, { format, verbose: true })), format).not.toMatch(LEAK);
     }
   });

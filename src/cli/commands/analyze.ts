@@ -15,7 +15,7 @@ import {
   requireTopology,
 } from '../inputs.ts';
 import type { OutputFlags } from '../output.ts';
-import { addOutputFlags, chosenFormat, emit } from '../output.ts';
+import { addMetricFlags, chosenFormat, emit } from '../output.ts';
 import { oneOf, positiveNumber } from '../values.ts';
 
 interface Flags extends InputFlags, OutputFlags {
@@ -35,7 +35,7 @@ export function register(program: Command): void {
     )
     .option('--fail-above <ratio>', 'exit 1 if a primary holds more than this multiple of its share', ratio)
     .action(run);
-  addInputFlags(addOutputFlags(addTopologyFlags(addDropTagFlag(addGroupFlag(command)))));
+  addInputFlags(addMetricFlags(addTopologyFlags(addDropTagFlag(addGroupFlag(command)))));
 }
 
 async function run(inputs: string[], flags: Flags): Promise<void> {

@@ -68,13 +68,14 @@ function unquote(line: LocatedText): LocatedText[] {
 }
 
 /** `ip:port@bus,hostname,key=value`, of which all after the port is optional. */
-function readEndpoint(endpoint: string): Pick<ClusterNode, 'address' | 'hostname'> {
+function readEndpoint(endpoint: string): Pick<ClusterNode, 'address' | 'hostname' | 'zone'> {
   const [ports, hostname] = endpoint.split(',');
   // nodes.conf gives port 0 for a node that only speaks TLS.
   const tlsPort = /,tls-port=(\d+)/.exec(endpoint)?.[1] ?? 0;
   return {
     address: ports.split('@')[0].replace(/:0$/, `:${tlsPort}`),
     hostname: hostname && !hostname.includes('=') ? hostname : undefined,
+    zone: /,availability-zone=([^,]+)/.exec(endpoint)?.[1],
   };
 }
 
@@ -92,7 +93,8 @@ function missingPrimary(nodes: ListedNode[]): Listing['truncation'] {
 /** The text of CLUSTER NODES. What a Topology does not hold (bus ports, pings, epochs) is 0. */
 export function formatTopology({ primaries, migrating, myself }: Topology): string {
   const line = (node: ClusterNode, role: string, primary: string, slots: string[] = []): string => {
-    const endpoint = `${node.address}@0${node.hostname ? `,${node.hostname}` : ''}`;
+    const zone = node.zone ? `,availability-zone=${node.zone}` : '';
+    const endpoint = `${node.address}@0${node.hostname || zone ? `,${node.hostname ?? ''}${zone}` : ''}`;
     const flags = `${node.id === myself ? 'myself,' : ''}${role}${node.failed ? ',fail' : ''}`;
     const link = node.failed ? 'disconnected' : 'connected';
     return `${[node.id, endpoint, flags, primary, '0 0 0', link, ...slots].join(' ')}\n`;

@@ -80,6 +80,7 @@ function readNode({ location, fields }: NodeFields): ListedNode {
     id,
     address: `${ip ?? endpoint}:${port ?? fields.get('tls-port') ?? 0}`,
     hostname: hostname || undefined,
+    zone: fields.get('availability-zone'),
     failed: health.startsWith('fail'),
     primaryId: isPrimary ? undefined : UNKNOWN_NODE,
     ranges: [],

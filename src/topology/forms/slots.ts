@@ -47,6 +47,7 @@ export function readSlots(values: LocatedText[]): Listing {
       id: id.text,
       address,
       hostname: hostname || undefined,
+      zone: metadata.get('availability-zone'),
       failed: false,
       primaryId,
       ranges: [],

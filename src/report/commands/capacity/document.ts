@@ -1,9 +1,10 @@
 // The report of `capacity`: the order of its sections, its key figures, its CSV, and each primary's memory today.
 import type { Capacity, MemoryParts } from '../../../capacity/result.ts';
-import { counted, formatBytes, formatCount, formatPercent } from '../../../model/quantities.ts';
+import { DAYS_IN_MONTH, formatBytes, formatCount, formatPercent } from '../../../model/quantities.ts';
 import {
   bytesCell,
   countCell,
+  describeInputs,
   figures,
   names,
   nodeLabel,
@@ -12,16 +13,23 @@ import {
   table,
 } from '../../cells.ts';
 import type { BarChart } from '../../charts.ts';
-import { BYTES, FAIR_SHARE, headroomMark, largest, MAXMEMORY } from '../../charts.ts';
-import type { Cell, Document, Section, Sheet, Stat } from '../../document.ts';
+import { BYTES, FAIR_SHARE, headroomMark, MAXMEMORY } from '../../charts.ts';
+import type { Cell, Document, Section, Sheet, Stat, Text } from '../../document.ts';
 import { sheetOf } from '../../document.ts';
 import { growthSection, prefixSection, sizingSection } from './forecast.ts';
-import { hostSection } from './hosts.ts';
-import { BRIEF_ROWS, listedNodes, share, STATUS_TONES } from './phrases.ts';
+import { BRIEF_ROWS, dayCount, listedNodes, mostPressedFirst, share, STATUS_TONES } from './phrases.ts';
+import { resilienceSections } from './resilience.ts';
 import { verdictOf } from './verdict.ts';
 
 export function capacityDocument(capacity: Capacity): Document {
-  const sections = [nodeSection, growthSection, prefixSection, sizingSection, hostSection, memorySection];
+  const sections = [
+    nodeSection,
+    growthSection,
+    prefixSection,
+    sizingSection,
+    resilienceSections,
+    memorySection,
+  ];
   return {
     title: 'Cluster capacity',
     ...verdictOf(capacity),
@@ -29,28 +37,44 @@ export function capacityDocument(capacity: Capacity): Document {
     stats: statsOf(capacity),
     sections: [
       ...sections.flatMap((section) => section(capacity) ?? []),
-      { id: 'assumptions', title: 'Assumptions', blocks: [{ kind: 'list', items: capacity.assumptions }] },
+      {
+        id: 'assumptions',
+        title: 'Assumptions',
+        blocks: [{ kind: 'list', items: [...inputText(capacity), ...capacity.assumptions] }],
+      },
     ],
   };
 }
 
-function statsOf({ totals, nodes, growth, months, headroom }: Capacity): Stat[] {
-  const limited = nodes.some(({ maxmemory }) => maxmemory !== null);
-  const fullest = largest(nodes.map(({ utilisation }) => utilisation));
-  const fullIn = nodes.reduce((soonest, { fullMonth }) => Math.min(soonest, fullMonth ?? Infinity), Infinity);
+function inputText({ inputs }: Capacity): Text[] {
+  return inputs.length > 0
+    ? [['The figures, and the days that are counted, start from ', ...describeInputs(inputs), '.']]
+    : [];
+}
+
+function statsOf({ totals, nodes, growth, months, headroom, takenOn }: Capacity): Stat[] {
+  const [first] = mostPressedFirst(nodes);
+  const [fullest] = nodes.toSorted((a, b) => (b.utilisation ?? -1) - (a.utilisation ?? -1));
+  const [utilisation, days] = [fullest?.utilisation ?? null, first?.daysToFull ?? null];
   const stats: (Stat | false)[] = [
-    { label: 'Predicted memory', text: formatBytes(totals.usedMemory) },
-    { label: 'Primaries', text: formatCount(totals.primaries) },
-    limited && {
-      label: 'Fullest node',
-      text: formatPercent(fullest),
-      tone: fullest >= 1 ? 'bad' : fullest > 1 - headroom ? 'warning' : undefined,
+    {
+      label: 'Predicted memory',
+      text: formatBytes(totals.usedMemory),
+      note: takenOn ? `on ${takenOn}` : undefined,
     },
-    growth !== null && { label: 'Growth a month', text: formatPercent(growth) },
-    fullIn < Infinity && {
+    { label: 'Primaries', text: formatCount(totals.primaries) },
+    utilisation !== null && {
+      label: 'Fullest node',
+      text: formatPercent(utilisation),
+      tone: utilisation > 1 ? 'bad' : utilisation > 1 - headroom ? 'warning' : undefined,
+      note: nodeLabel(fullest),
+    },
+    growth !== null && { label: 'Growth next month', text: formatPercent(growth) },
+    days !== null && {
       label: 'First node full',
-      text: fullIn === 0 ? 'Now' : `in ${counted(fullIn, 'month')}`,
-      tone: fullIn === 0 ? 'bad' : fullIn <= months ? 'warning' : undefined,
+      text: days === 0 ? 'Now' : `in ${dayCount(days)}`,
+      tone: days === 0 ? 'bad' : days <= months * DAYS_IN_MONTH ? 'warning' : undefined,
+      note: nodeLabel(first),
     },
   ];
   return stats.filter((stat) => !!stat);
@@ -62,6 +86,7 @@ const PART_NAMES: Record<keyof MemoryParts, string> = {
   expiryTables: 'Expiry tables',
   base: 'Server base',
   correction: 'Correction to the reported figure',
+  other: 'Buffers and other memory that is not keys',
 };
 
 function nodeSection(capacity: Capacity): Section {
@@ -124,7 +149,7 @@ function nodeBars({ nodes, headroom }: Capacity): BarChart {
 
 function memorySection({ totals: { parts, usedMemory, keys } }: Capacity): Section {
   const shown = Object.entries(PART_NAMES).filter(
-    ([part]) => part !== 'correction' || parts.correction !== 0,
+    ([part]) => !['correction', 'other'].includes(part) || parts[part as keyof MemoryParts] !== 0,
   );
   const rows = shown.map(([part, name]): Cell[] => {
     const bytes = parts[part as keyof MemoryParts];
@@ -157,5 +182,8 @@ export function capacitySheet({ nodes }: Capacity): Sheet {
     used_memory_at_horizon: (node) => (node.growth === null ? null : node.forecast.at(-1)!),
     headroom_month: (node) => node.headroomMonth,
     full_month: (node) => node.fullMonth,
+    days_to_headroom: (node) => node.daysToHeadroom,
+    days_to_full: (node) => node.daysToFull,
+    full_on: (node) => node.fullOn,
   });
 }

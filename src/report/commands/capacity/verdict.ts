@@ -1,207 +1,249 @@
-// The opening of the report: whether the data fits and until when, then what to do about it.
+// The opening of the report, in three sentences: what fills, when, and what to buy. Advice on how follows.
 import type { Capacity, NodeCapacity, SizingRow } from '../../../capacity/result.ts';
 import { counted, formatBytes, formatCount, formatPercent } from '../../../model/quantities.ts';
 import { code, nameSpan, nodeLabel } from '../../cells.ts';
-import type { Document, Span, Text } from '../../document.ts';
-import { hasGrowth, monthText, mostPressedFirst, primaries, share, slotName } from './phrases.ts';
+import type { Document, Span, Text, Tone } from '../../document.ts';
+import {
+  hasGrowth,
+  horizon,
+  isGuess,
+  lacksShards,
+  mostPressedFirst,
+  primaries,
+  rangeText,
+  share,
+  slotName,
+  whenText,
+} from './phrases.ts';
+import { resilienceAdvice } from './resilience.ts';
 
 /** Warnings that mean that the cluster holds more than the report shows. */
 const INCOMPLETE = new Set(['partial-dump', 'filtered', 'uncovered-slots']);
 
+/** The share of a node's memory from which it is worth saying that it is not keys. */
+const NOTABLE_OTHER = 0.2;
+
+/** What to buy, as the verdict's last sentence, and how to go about it. */
+interface Remedy {
+  buy: string;
+  how?: Text[];
+}
+
 export function verdictOf(capacity: Capacity): Pick<Document, 'verdict' | 'advice'> {
-  const { tone, text } = headline(capacity);
-  const caveats = caveatsOf(capacity);
+  const [first] = mostPressedFirst(capacity.nodes);
+  if (!first) return { verdict: { tone: 'warning', text: 'The topology has no primaries.' }, advice: [] };
+  const { buy, how = [] } = remedyOf(capacity);
+  const isPartial = capacity.warnings.some(({ code }) => INCOMPLETE.has(code));
+  const sentences = [whatFills(capacity, first), when(capacity, first), buy];
+  if (isPartial) sentences.push('These figures may cover only part of the data.');
+  const advice = [
+    otherMemoryAdvice(first),
+    shortOfHeadroom(capacity, first),
+    ...how,
+    growthAdvice(capacity),
+    resilienceAdvice(capacity),
+  ];
   return {
     verdict: {
-      tone: caveats.length > 0 && tone !== 'bad' ? 'warning' : tone,
-      text: [text, ...caveats].join(' '),
+      tone: toneOf(capacity, isPartial || isGuess(capacity)),
+      text: sentences.filter(Boolean).join(' '),
     },
-    advice: adviceOf(capacity),
+    advice: advice.filter((text) => text !== undefined),
   };
 }
 
-function caveatsOf({ nodes, warnings }: Capacity): string[] {
-  const caveats: string[] = [];
-  if (warnings.some(({ code }) => code === 'unexplained-memory')) {
-    const excess = (node: NodeCapacity): number => (node.reportedMemory ?? 0) - node.usedMemory;
-    const [worst] = nodes.toSorted((a, b) => excess(b) - excess(a));
-    const limit = worst.maxmemory === null ? '' : ` of ${formatBytes(worst.maxmemory)}`;
-    caveats.push(
-      `But ${nodeLabel(worst)} itself reported ${formatBytes(worst.reportedMemory ?? 0)}${limit}, more than its keys explain.`,
-    );
-  }
-  if (warnings.some(({ code }) => INCOMPLETE.has(code)))
-    caveats.push('These figures may cover only part of the data.');
-  return caveats;
+function toneOf({ nodes }: Capacity, isUnsure: boolean): Tone {
+  if (nodes.some(({ status, evicts }) => status === 'full' && !evicts)) return 'bad';
+  if (isUnsure || nodes.some(({ status }) => status !== 'ok' && status !== 'unlimited')) return 'warning';
+  return nodes.some(({ status }) => status === 'ok') ? 'good' : 'muted';
 }
 
-function headline(capacity: Capacity): Document['verdict'] & { text: string } {
-  const { nodes, headroom, growth, months, totals } = capacity;
-  const ranked = mostPressedFirst(nodes);
-  const [worst] = ranked;
-  if (!worst) return { tone: 'warning', text: 'The topology has no primaries.' };
-  const name = nodeLabel(worst);
-  const alike = (what: string): string => {
-    const count = nodes.filter(({ status }) => status === worst.status).length;
-    return count > 1 ? ` In all, ${primaries(count)} ${what}.` : '';
-  };
-  const pace = `At ${share(worst.growth ?? 0)} a month`;
-  const fills = worst.fullMonth === null ? '' : ` fills in ${monthText(capacity, worst.fullMonth)}`;
-  switch (worst.status) {
-    case 'unlimited':
-      return {
-        tone: 'muted',
-        text: `The data takes ${formatBytes(totals.usedMemory)} on ${primaries(totals.primaries)}. The largest, ${name}, needs ${formatBytes(worst.usedMemory)}.`,
-      };
-    case 'full':
-      return {
-        tone: 'bad',
-        text: `${name} does not fit: it needs ${usage(worst)}.${alike('are over their limit')}`,
-      };
-    case 'tight':
-      return {
-        tone: 'warning',
-        text: `${name} is short of its ${share(headroom)} headroom: it needs ${usage(worst)}.${fills && ` ${pace} it${fills}.`}${alike('are short')}`,
-      };
-    case 'filling':
-      return {
-        tone: 'warning',
-        text: `${pace}, ${name} runs out of headroom in ${monthText(capacity, worst.headroomMonth ?? 0)}${fills && ` and${fills}`}.${alike(`run out within ${counted(months, 'month')}`)}`,
-      };
-    case 'ok': {
-      const [fullest] = nodes.toSorted((a, b) => (b.utilisation ?? 0) - (a.utilisation ?? 0));
-      const limited = nodes.some(({ status }) => status === 'unlimited') ? ' that has a limit' : '';
-      const outlook = hasGrowth(capacity)
-        ? ` for ${counted(months, 'month')} at ${share(growth ?? 0)} a month`
-        : '';
-      return {
-        tone: 'good',
-        text: `Every primary${limited} keeps its ${share(headroom)} headroom${outlook}. The fullest, ${nodeLabel(fullest)}, needs ${usage(fullest)}.`,
-      };
-    }
+function whatFills(capacity: Capacity, first: NodeCapacity): string {
+  const { nodes, totals, headroom } = capacity;
+  const name = nodeLabel(first);
+  if (first.maxmemory === null) {
+    return `The data takes ${formatBytes(totals.usedMemory)} on ${primaries(totals.primaries)}. The largest, ${name}, needs ${formatBytes(first.usedMemory)}.`;
   }
+  if (first.status === 'full') {
+    return `${name} ${first.evicts ? 'is at its limit, and evicts keys' : 'does not fit'}: it needs ${usage(first)}.`;
+  }
+  if (nodes.every(({ status }) => status === 'ok' || status === 'unlimited')) {
+    const limited = nodes.some(({ status }) => status === 'unlimited') ? ' that has a limit' : '';
+    const outlook = hasGrowth(capacity) ? ` for ${horizon(capacity)}` : '';
+    const which = first.daysToFull === null ? 'the fullest' : 'the first to fill';
+    return `Every primary${limited} keeps its ${share(headroom)} headroom${outlook}; ${which}, ${name}, needs ${usage(first)}.`;
+  }
+  const what = first.daysToFull === null ? `is short of its ${share(headroom)} headroom` : 'fills first';
+  return `${name} ${what}: it needs ${usage(first)} today.`;
+}
+
+function when(capacity: Capacity, first: NodeCapacity): string | undefined {
+  const { maxmemory, growth, daysToFull, fullOn, evicts, model } = first;
+  if (first.status === 'full') {
+    const count = capacity.nodes.filter(({ status }) => status === 'full').length;
+    return count > 1
+      ? `In all, ${primaries(count)} are over their limit now.`
+      : 'No other primary is over its limit yet.';
+  }
+  if (maxmemory === null || growth === null) return undefined;
+  if (daysToFull === null) return 'At the present trend, no primary ever fills.';
+  const { data, keyTables, expiryTables } = first.parts;
+  const pace =
+    model === 'linear'
+      ? `Gaining ${formatBytes(growth * (data + keyTables + expiryTables))} a month`
+      : `Growing by ${share(growth)} a month`;
+  const range = rangeText(first);
+  const outcome = `${evicts ? 'starts to evict keys' : 'is full'} ${whenText(daysToFull, fullOn)}`;
+  if (isGuess(capacity)) return `If the latest rise is a trend and not a single step, it ${outcome}.`;
+  return `${pace}, it ${outcome}${range ? ` (the history allows ${range})` : ''}.`;
 }
 
 function usage({ usedMemory, maxmemory, utilisation }: NodeCapacity): string {
   return `${formatBytes(usedMemory)} of ${formatBytes(maxmemory ?? 0)} (${formatPercent(utilisation ?? 0)})`;
 }
 
-export function adviceOf(capacity: Capacity): Text[] {
-  return [...remedies(capacity), growthAdvice(capacity), hostAdvice(capacity)].filter(
-    (text) => text !== undefined,
-  );
+function otherMemoryAdvice(node: NodeCapacity): Text | undefined {
+  const { status, parts, usedMemory } = node;
+  if (status === 'ok' || status === 'unlimited' || parts.other < NOTABLE_OTHER * usedMemory) return undefined;
+  return [
+    `${formatBytes(parts.other)} on ${nodeLabel(node)} is not keys, and moving slots will not free it. Before you buy, look at `,
+    code('MEMORY STATS'),
+    ' there.',
+  ];
 }
 
-function remedies(capacity: Capacity): Text[] {
-  const row = capacity.sizing.rows.find(({ current }) => current);
-  if (!row)
-    return [['To see how full each primary is, give its limit, as in ', code('--maxmemory 8gb'), '.']];
+/** The node that loses its headroom first need not be the one that fills first. */
+function shortOfHeadroom(capacity: Capacity, first: NodeCapacity): Text | undefined {
+  const [soonest, ...others] = capacity.nodes
+    .filter(({ status }) => status === 'tight' || (status === 'filling' && !isGuess(capacity)))
+    .sort((a, b) => a.daysToHeadroom! - b.daysToHeadroom!);
+  if (!soonest || (soonest === first && first.daysToFull === null && others.length === 0)) return undefined;
+  const headroom = `its ${share(capacity.headroom)} headroom`;
+  const state =
+    soonest.status === 'tight'
+      ? `is short of ${headroom} already`
+      : `runs out of ${headroom} ${whenText(soonest.daysToHeadroom!, soonest.headroomOn)}`;
+  const count = others.length + 1 + capacity.nodes.filter(({ status }) => status === 'full').length;
+  const within = hasGrowth(capacity) ? ` within ${horizon(capacity)}` : '';
+  return `${nodeLabel(soonest)} ${state}.${count > 1 ? ` In all, ${primaries(count)} run short${within}.` : ''}`;
+}
+
+function remedyOf(capacity: Capacity): Remedy {
+  if (lacksShards(capacity)) return { buy: 'What to buy depends on the primaries that the input lacks.' };
+  const current = capacity.sizing.rows.find((row) => row.current);
+  const giveLimit = [
+    'Give each primary a limit, as in ',
+    code('--maxmemory 8gb'),
+    ', to see when it fills and what to buy.',
+  ];
+  if (!current) return { buy: '', how: [giveLimit] };
+  const row = hasGrowth(capacity) ? current : { ...current, atHorizon: current.now };
   const working = capacity.nodes.filter(({ failed, slotCount }) => !failed || slotCount > 0);
-  if (working.every(({ status }) => status === 'ok' || status === 'unlimited')) return [];
+  if (!working.some(({ status }) => status === 'tight' || status === 'full') && isGuess(capacity)) {
+    return { buy: 'Less than a week of history is too short to say what to buy.' };
+  }
+  if (working.every(({ status }) => status === 'ok' || status === 'unlimited')) {
+    return { buy: `Nothing needs to be bought${hasGrowth(capacity) ? '' : ' now'}.` };
+  }
   const { base } = capacity.sizing;
   if (row.maxmemory * (1 - capacity.headroom) <= base) {
-    return [
-      `A limit of ${formatBytes(row.maxmemory)} leaves no room for keys: the server itself takes ${formatBytes(base)}. Check the unit.`,
-    ];
+    return {
+      buy: `A limit of ${formatBytes(row.maxmemory)} leaves no room for keys, since the server itself takes ${formatBytes(base)}: check the unit.`,
+    };
   }
   const unlimited = working.filter(({ maxmemory }) => maxmemory === null);
-  if (unlimited.length > 0) {
-    const which = `No limit is known for ${primaries(unlimited.length)}. `;
-    return [
-      [which, 'To see whether moving slots would help, give one, as in ', code('--maxmemory 8gb'), '.'],
-    ];
-  }
-  if (working.some(({ maxmemory }) => maxmemory !== row.maxmemory))
-    return [forUnequalNodes(capacity, working)];
-  if (!row.now) return [indivisible(capacity, row)];
-  if (row.atHorizon) return [resize(capacity, row, working.length)];
-  const pressed = working.some(({ headroomMonth }) => headroomMonth === 0);
-  return [...(pressed ? [resize(capacity, row, working.length)] : []), indivisible(capacity, row)];
+  if (unlimited.length > 0)
+    return { buy: `No limit is known for ${primaries(unlimited.length)}.`, how: [giveLimit] };
+  if (working.some(({ maxmemory }) => maxmemory !== row.maxmemory)) return forUnequalNodes(capacity, working);
+  if (row.atHorizon) return resize(capacity, row, working);
+  const isPressed = row.now && working.some(({ daysToHeadroom }) => daysToHeadroom === 0);
+  const forNow = isPressed
+    ? resize(capacity, { ...row, atHorizon: row.now }, working, ' for now')
+    : undefined;
+  const { buy, how = [] } = indivisible(capacity, row);
+  return { buy, how: [...how, ...(forNow ? [forNow.buy, ...(forNow.how ?? [])] : [])] };
 }
 
 function planCommand(flags = ''): Span[] {
-  return [' Find the moves with ', code(`slotscope plan${flags}`), '.'];
+  return ['Find the moves with ', code(`slotscope plan${flags}`), '.'];
 }
 
-function horizon({ months }: Capacity): string {
-  return counted(months, 'month');
-}
-
-function resize(capacity: Capacity, row: SizingRow, present: number): Text {
-  const now = row.now?.forMemory ?? 0;
-  const later = row.atHorizon?.forMemory ?? 0;
-  const size = `of ${formatBytes(row.maxmemory)}`;
-  const then = `${formatCount(later)} in ${horizon(capacity)}`;
-  if (now > present) {
-    return [
-      `It takes ${primaries(now)} ${size} now${later > now ? `, and ${then}` : ''}; the cluster has ${formatCount(present)}.`,
-      ...planCommand(` --add ${now - present}`),
-    ];
-  }
-  if (later > present) {
-    return [
-      `With the load evened out, ${primaries(present)} ${size} will do for now, but it takes ${then}.`,
-      ...planCommand(` --add ${later - present}`),
-    ];
-  }
-  const until = hasGrowth(capacity) ? ` for ${row.atHorizon ? horizon(capacity) : 'now'}` : '';
-  return [`No new node is needed${until} if the load is evened out.`, ...planCommand()];
+function resize(
+  capacity: Capacity,
+  row: SizingRow,
+  nodes: readonly NodeCapacity[],
+  until = hasGrowth(capacity) ? ` for ${horizon(capacity)}` : '',
+): Remedy {
+  const now = (row.now?.forMemory ?? 0) - nodes.length;
+  const count = Math.max(now, (row.atHorizon?.forMemory ?? 0) - nodes.length);
+  if (count <= 0)
+    return { buy: `No new node is needed${until} if the load is evened out.`, how: [planCommand()] };
+  const { replicasPerPrimary } = capacity.sizing;
+  const what = `${counted(count, 'more primary', 'more primaries')} of ${formatBytes(row.maxmemory)}`;
+  const replicas =
+    replicasPerPrimary > 0 ? ` (${formatCount(count * (1 + replicasPerPrimary))} nodes with replicas)` : '';
+  const urgent = now <= 0 ? '' : now === count ? ' now' : `, ${formatCount(now)} of them now`;
+  const aim = nodes.every(({ evicts }) => evicts) ? 'To avoid evictions' : 'To keep the headroom';
+  return {
+    buy: `${aim}${until}, add ${what}${replicas}${urgent}.`,
+    how: [planCommand(` --add ${now > 0 ? now : count}`)],
+  };
 }
 
 /** The sizing table is for nodes of one size, so it cannot say how many to add to these. */
-function forUnequalNodes(capacity: Capacity, nodes: readonly NodeCapacity[]): Text {
-  const usable = ({ maxmemory }: NodeCapacity): number => (maxmemory ?? 0) * (1 - capacity.headroom);
-  const when = hasGrowth(capacity) ? ` in ${horizon(capacity)}` : '';
-  const largest = capacity.sizing.largestSlot.atHorizon;
+function forUnequalNodes(capacity: Capacity, nodes: readonly NodeCapacity[]): Remedy {
+  const growing = hasGrowth(capacity);
+  const then = growing ? ` in ${horizon(capacity)}` : '';
+  const largest = capacity.sizing.largestSlot[growing ? 'atHorizon' : 'now'];
   if (nodes.every(({ maxmemory }) => (maxmemory ?? 0) < largest.leastMaxmemory)) {
-    return [
-      ...slotName(largest),
-      ` is too big for any primary${when}: spread its keys, or give it a node of ${formatBytes(largest.leastMaxmemory)}.`,
-    ];
+    return {
+      buy: `One primary needs a limit of ${formatBytes(largest.leastMaxmemory)}${then}.`,
+      how: [
+        [
+          ...slotName(largest),
+          ` is too big for any primary${then}. If its keys can be spread, do that instead.`,
+        ],
+      ],
+    };
   }
   const shortfall = nodes.reduce(
-    (sum, node) => sum + node.forecast[node.forecast.length - 1] - usable(node),
+    (sum, { forecast, maxmemory }) =>
+      sum + forecast.at(growing ? -1 : 0)! / (1 - capacity.headroom) - (maxmemory ?? 0),
     0,
   );
   return shortfall > 0
-    ? `Together the primaries are ${formatBytes(shortfall)} short${when}: raise their limits, or add nodes.`
-    : [
-        `Together the primaries have room${when && ` even${when}`}: weight each by its limit.`,
-        ...planCommand(' --weight NODE=W'),
-      ];
+    ? {
+        buy: `Together the primaries need ${formatBytes(shortfall)} more maxmemory${then}: raise their limits, or add nodes.`,
+      }
+    : {
+        buy: `Nothing needs to be bought, since together the primaries have room${then && ` even${then}`}.`,
+        how: [['Weight each primary by its limit. ', ...planCommand(' --weight NODE=W')]],
+      };
 }
 
-function indivisible(capacity: Capacity, { now, maxmemory }: SizingRow): Text {
+function indivisible(capacity: Capacity, { now, maxmemory }: SizingRow): Remedy {
   const slot = capacity.sizing.largestSlot[now ? 'atHorizon' : 'now'];
   const memory = formatBytes(slot.memory);
-  return [
-    `More nodes of ${formatBytes(maxmemory)} cannot fix this${now ? ' for long' : ''}. `,
-    ...slotName(slot),
-    ` alone ${now ? `will take ${memory} in ${horizon(capacity)}` : `takes ${memory}`}: `,
-    `spread its keys, or give its node at least ${formatBytes(slot.leastMaxmemory)}.`,
-  ];
+  return {
+    buy: `More nodes of ${formatBytes(maxmemory)} cannot fix this${now ? ' for long' : ''}: one primary needs at least ${formatBytes(slot.leastMaxmemory)}.`,
+    how: [
+      [
+        ...slotName(slot),
+        ` alone ${now ? `will take ${memory} in ${horizon(capacity)}` : `takes ${memory}`}. If its keys can be spread, do that instead.`,
+      ],
+    ],
+  };
 }
 
 function growthAdvice({ growth, measuredGrowth, sizing }: Capacity): Text | undefined {
   const [prefix] = measuredGrowth?.prefixes ?? [];
-  if (prefix) return ['The prefix that grew most is ', nameSpan('prefix', prefix), '.'];
+  if (prefix) return ['The prefix that grows fastest is ', nameSpan('prefix', prefix), '.'];
   if (growth !== null || !sizing.rows.some(({ current }) => current)) return undefined;
   return [
-    'To see when each primary fills, add ',
+    'To see when each primary fills, add older dumps with ',
+    code('--history'),
+    ', or ',
     code('--growth 5%'),
-    ', or an older dump with ',
-    code('--since'),
     '.',
   ];
-}
-
-function hostAdvice({ resilience }: Capacity): Text | undefined {
-  const fatal = resilience?.hosts.filter(({ unavailable }) => unavailable.slots > 0) ?? [];
-  if (fatal.length === 0) return undefined;
-  const hosts = fatal.length === 1 ? `host ${fatal[0].host}` : `any one of ${counted(fatal.length, 'host')}`;
-  const cures = [
-    fatal.some(({ majority }) => !majority) && 'spread the primaries so that no host has half of them',
-    fatal.some(({ lost }) => lost.slots > 0) && 'give every primary a replica on another host',
-  ];
-  return `Losing ${hosts} would be an outage: ${cures.filter(Boolean).join(', and ')}.`;
 }

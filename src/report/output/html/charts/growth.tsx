@@ -1,5 +1,6 @@
-// Memory over the coming months, against the limit.
+// Memory in the past and over the coming months, against the limit.
 import type { VNode } from 'preact';
+import { counted, DAYS_IN_MONTH } from '../../../../model/quantities.ts';
 import type { GrowthChart, LegendEntry, Unit } from '../../../charts.ts';
 import { BYTES, headroomMark, largest, MAXMEMORY } from '../../../charts.ts';
 import { printableLine } from '../../../escape.ts';
@@ -12,50 +13,67 @@ const MOST_POINTS = 60;
 const CEILING = 2;
 const PERCENT: Unit = { format: (value) => `${value}%`, base: Infinity };
 
+type Point = [month: number, value: number];
+
 interface Curve {
   node: GrowthChart['nodes'][number];
-  values: number[];
-}
-
-/** The month, with its fraction, at which a curve rises through a level. */
-function crossing(values: number[], level: number): number | undefined {
-  const month = values.findIndex((value) => value > level);
-  return month > 0 ? month - (values[month] - level) / (values[month] - values[month - 1]) : undefined;
+  /** From bytes to the chart's unit. */
+  scale: number;
 }
 
 /** In bytes where the nodes have one limit or none, otherwise in percent of each node's own. */
 function curvesOf({ nodes }: GrowthChart): { curves: Curve[]; limit: number | null; unit: Unit } {
-  const limited = nodes.filter(({ maxmemory }) => maxmemory !== null);
-  const alike = nodes.every(({ maxmemory }) => maxmemory === nodes[0].maxmemory);
-  const curves = (alike ? nodes : limited)
-    .map((node) => ({
-      node,
-      values: node.forecast.map((used) => (alike ? used : (100 * used) / (node.maxmemory ?? 1))),
-    }))
-    .sort((a, b) => largest(b.values) - largest(a.values));
-  return alike ? { curves, limit: nodes[0].maxmemory, unit: BYTES } : { curves, limit: 100, unit: PERCENT };
+  if (nodes.every(({ maxmemory }) => maxmemory === nodes[0].maxmemory)) {
+    return { curves: nodes.map((node) => ({ node, scale: 1 })), limit: nodes[0].maxmemory, unit: BYTES };
+  }
+  const curves = nodes.flatMap((node) =>
+    node.maxmemory === null ? [] : { node, scale: 100 / node.maxmemory },
+  );
+  return { curves, limit: 100, unit: PERCENT };
+}
+
+/** The measured dates, up to the present. */
+function pastOf({ node, scale }: Curve): Point[] {
+  const points = [...node.history, { day: 0, usedMemory: node.forecast[0] }];
+  return points.map(({ day, usedMemory }) => [day / DAYS_IN_MONTH, usedMemory * scale]);
 }
 
 export function GrowthCurves(chart: GrowthChart): VNode {
   const { months, headroom } = chart;
   const { curves, limit, unit } = curvesOf(chart);
-  const now = largest(curves.map(({ values }) => values[0]));
-  const highest = largest(curves[0].values);
+  const measured = largest(curves.flatMap((curve) => pastOf(curve).map(([, value]) => value)));
+  const highest = Math.max(
+    measured,
+    largest(curves.map(({ node, scale }) => largest(node.forecast) * scale)),
+  );
   const axis = linearAxis(
-    limit === null ? highest : Math.max(limit, Math.min(highest, CEILING * Math.max(limit, now))),
+    limit === null
+      ? highest
+      : Math.max(limit, measured, Math.min(highest, CEILING * Math.max(limit, measured))),
     unit,
   );
-  const x = (month: number): number => month / Math.max(1, months);
+  const [[start]] = pastOf(curves[0]);
+  const x = (month: number): number => (month - start) / (months - start);
   const y = (value: number): number => Math.round(CANVAS * (1 - Math.min(axis.position(value), 100)));
   const stride = Math.ceil(months / (curves.length > 100 ? MOST_POINTS / 5 : MOST_POINTS));
-  const trace = ({ values }: Curve): string =>
-    `M${values.flatMap((value, month) => (month % stride && month < months ? [] : `${canvasX(x(month))} ${y(value)}`)).join(' ')}`;
+  const ahead = (values: number[], scale: number): Point[] =>
+    values
+      .map((value, month): Point => [month, value * scale])
+      .filter(([month]) => month % stride === 0 || month === months);
+  const trace = (points: Point[]): string =>
+    `M${points.map(([month, value]) => `${canvasX(x(month))} ${y(value)}`).join(' ')}`;
+  const whole = (curve: Curve): string =>
+    trace([...pastOf(curve), ...ahead(curve.node.forecast, curve.scale)]);
 
   const named = curves.slice(0, NAMED).map((curve, index) => ({
     ...curve,
     entry: { paint: `o${index}`, label: curve.node.label, line: true },
-    full: limit === null ? undefined : crossing(curve.values, limit),
   }));
+  const [{ node: first, scale: firstScale }] = named;
+  const band = first.forecastRange && [
+    ...ahead(first.forecastRange.high, firstScale),
+    ...ahead(first.forecastRange.low, firstScale).reverse(),
+  ];
   const levels: [number, LegendEntry][] =
     limit === null
       ? []
@@ -68,37 +86,54 @@ export function GrowthCurves(chart: GrowthChart): VNode {
     ...(curves.length > NAMED ? [{ paint: 'faint', label: 'Other nodes', line: true }] : []),
     ...levels.map(([, entry]) => entry),
   ];
-  const ticks = roundTicks(months, 5)
-    .filter(Number.isInteger)
-    .map((month) => ({ at: x(month), label: month === 0 ? 'Now' : `${month}` }));
-  const caption = `Predicted used_memory${unit === BYTES ? '' : ' as a share of maxmemory'}, by month`;
+  const [, step = 1] = roundTicks(months - start, 5).filter(Number.isInteger);
+  const ticks = [];
+  for (let month = Math.ceil(start / step) * step; month <= months; month += step) {
+    ticks.push({ at: x(month), label: month === 0 ? 'Now' : `${month > 0 && start < 0 ? '+' : ''}${month}` });
+  }
+  const caption =
+    `used_memory${unit === BYTES ? '' : ' as a share of maxmemory'} by month` +
+    (start < 0 ? ': measured at the small dots, then predicted' : ', predicted') +
+    (band ? ", with the first node's range shaded" : '');
+  const dot = (paint: string, [month, value]: Point, radius: number, title: string): VNode => (
+    <circle class={`dot ${paint}`} cx={percent(x(month))} cy={percent(1 - axis.position(value))} r={radius}>
+      <title>{printableLine(title)}</title>
+    </circle>
+  );
 
   return (
     <Figure caption={caption} legend={legend} size="tall">
       <Plot label={caption} x={ticks} y={axis.ticks}>
+        {start < 0 && <line class="grid" x1={percent(x(0))} x2={percent(x(0))} y2="100%" />}
         <Stretched clipped>
-          <path class="line thin faint" d={curves.slice(NAMED).map(trace).join('')} />
+          {band && <path class="o0" opacity="0.15" d={trace(band)} />}
+          <path class="line thin faint" d={curves.slice(NAMED).map(whole).join('')} />
           {named.toReversed().map((curve) => (
-            <path class={`line ${curve.entry.paint}`} d={trace(curve)} />
+            <path class={`line ${curve.entry.paint}`} d={whole(curve)} />
           ))}
         </Stretched>
         {levels.map(([level, { paint }]) => {
           const at = percent(1 - axis.position(level));
           return <line class={`line ${paint}`} x2="100%" y1={at} y2={at} />;
         })}
-        {named.map(
-          ({ entry, full, node }) =>
-            full !== undefined && (
-              <circle
-                class={`dot ${entry.paint}`}
-                cx={percent(x(full))}
-                cy={percent(1 - axis.position(limit ?? 0))}
-                r="5"
-              >
-                <title>{`${printableLine(entry.label)} is full in month ${node.fullMonth}`}</title>
-              </circle>
-            ),
-        )}
+        {named.toReversed().map((curve) => {
+          const { paint, label } = curve.entry;
+          const days = curve.node.daysToFull ?? Infinity;
+          const fills = limit !== null && days > 0 && days <= months * DAYS_IN_MONTH;
+          return [
+            start < 0 &&
+              pastOf(curve).map((point) =>
+                dot(paint, point, 3.5, `${label}: ${unit.format(Math.round(point[1]))}`),
+              ),
+            fills &&
+              dot(
+                paint,
+                [days / DAYS_IN_MONTH, limit],
+                6,
+                `${label} is full in ${counted(Math.max(1, Math.round(days)), 'day')}`,
+              ),
+          ];
+        })}
       </Plot>
     </Figure>
   );
