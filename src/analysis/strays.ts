@@ -69,6 +69,12 @@ export function heldLoads(
   return primaries.map(({ slots }, index) => strayLoad([loadOver(reachable, slots), ...byPrimary[index]]));
 }
 
+/** The same for a whole profile. */
+export function loadsOnPrimaries(profile: Profile, topology: Topology): Load[] {
+  const { reachable, byPrimary } = placeKeys(profile, topology);
+  return heldLoads(reachable.slots, topology, byPrimary);
+}
+
 /** Each figure of some strays, for every slot. */
 export function strayHistograms(
   strays: readonly StraySlot[],

@@ -73,7 +73,7 @@ export function databaseWarnings({ outsideDatabase0: { keys }, sources }: Profil
   return [{ code: 'outside-database-0', message }];
 }
 
-/** Detects two dumps of one server that were joined in one file. Separate inputs are compared as they are merged. */
+/** A few repeats within one input. Many are refused by the scan, and separate inputs are compared as they are merged. */
 export function repeatWarnings({ topKeys, sources }: Profile): Warning[] {
   if (sources.length > 1) return [];
   const whole = topKeys.filter(({ name, nameLength }) => name.length === nameLength);

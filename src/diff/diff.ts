@@ -15,6 +15,7 @@ import { groupDifferences, prefixDifferences, tagDifferences } from './owners.ts
 import type { Pair } from './pair.ts';
 import { createPair } from './pair.ts';
 import type { Diff, Difference } from './result.ts';
+import { loadsOnPrimaries } from '../analysis/strays.ts';
 
 export interface DiffOptions {
   /** The length of the lists of prefixes, hash tags and keys. By default they hold every known change. */
@@ -33,10 +34,13 @@ export function diff(older: Profile, newer: Profile, topology?: Topology, option
     ...difference(({ slots }) => loadOver(slots)),
     withoutTtl: bothKnow('expiry') ? difference(({ expiry }) => expiry.never) : null,
   };
-  const nodes = (topology?.primaries ?? []).map(({ id, address, slots }) => ({
+  const held = new Map(
+    [older, newer].map((profile) => [profile, topology && loadsOnPrimaries(profile, topology)]),
+  );
+  const nodes = (topology?.primaries ?? []).map(({ id, address, slots }, index) => ({
     id,
     address,
-    ...difference((profile) => loadOver(profile.slots, slots)),
+    ...difference((profile) => held.get(profile)![index]),
     slots,
   }));
   const types = KEY_TYPES.map((type) => ({ type, ...difference(({ byType }) => byType[type]) }));

@@ -5,7 +5,7 @@
 import { InputError, type Warning } from '../model/errors.ts';
 import { counted, formatPercent } from '../model/quantities.ts';
 import type { SlotRange } from '../model/slots.ts';
-import { largerFirst, LEAST_RANKED_KEYS } from './counts.ts';
+import { largerFirst, LEAST_RANKED_KEYS, type RankedKey } from './counts.ts';
 import { fingerprint, isTelling } from './fingerprint.ts';
 import type { Profile, Source } from './profile.ts';
 import type { SharedKeys } from './sketch.ts';
@@ -40,6 +40,7 @@ export class OverlapCheck {
 
   /** Throws at once where the sources say that they are of one shard, so that a long scan ends early. */
   add(profile: Profile, file?: string): void {
+    if (file === undefined && profile.sources.length === 1) refuseJoinedCopies(profile);
     if (this.#entries.length === 0 && !this.#first) {
       this.#first = [profile, file];
       return;
@@ -68,10 +69,7 @@ export class OverlapCheck {
     const part: Part = {
       name: file ?? sources[0].name,
       histogram: isTelling(slots.keys) ? fingerprint(slots.keys) : undefined,
-      largestKeys: topKeys
-        .toSorted(largerFirst('bytes'))
-        .slice(0, LEAST_RANKED_KEYS)
-        .map(({ database, slot, name }) => `${database} ${slot} ${name}`),
+      largestKeys: largestOf(topKeys).map(identityOf),
     };
     for (const source of sources) {
       const name = file === undefined ? source.name : `${file} (made from ${source.name})`;
@@ -138,6 +136,27 @@ export class OverlapCheck {
         throw countedTwice(a, b, `share ${shared} of their ${listed} largest keys`);
     }
   }
+}
+
+/** Refuses two dumps of one server that were joined in one input, where its largest keys show that. */
+function refuseJoinedCopies({ sources: [{ name }], topKeys }: Profile): void {
+  const whole = largestOf(topKeys).filter((key) => key.name.length === key.nameLength);
+  const repeated = [...Map.groupBy(whole, identityOf).values()].filter(({ length }) => length > 1);
+  const copies = repeated.flat().length - repeated.length;
+  if (repeated.length <= FEW_NAMES || copies < SUBSTANTIAL * whole.length) return;
+  throw new InputError(
+    'counted-twice',
+    `${name}: ${copies} of the ${whole.length} largest keys repeat the name of another, as when the dumps of a primary and its replica are joined. Give one dump of each shard, or --allow-overlap if every copy is meant to count.`,
+  );
+}
+
+/** No more than every scan ranks, so that `top` makes no difference. */
+function largestOf(topKeys: RankedKey[]): RankedKey[] {
+  return topKeys.toSorted(largerFirst('bytes')).slice(0, LEAST_RANKED_KEYS);
+}
+
+function identityOf({ database, slot, name }: RankedKey): string {
+  return `${database} ${slot} ${name}`;
 }
 
 function* pairs<Item>(items: Item[], isWanted: (a: Item, b: Item) => boolean): Generator<[Item, Item]> {

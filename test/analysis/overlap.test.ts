@@ -6,7 +6,7 @@ const scratch = scratchFolder();
 const table = (name, rows) => scratch.write(name, `db,key,size\n${rows.join('\n')}\n`);
 const warningCodes = async (paths) => analyze(await scan(paths)).warnings.map(({ code }) => code);
 
-it('warns of two dumps of one server that were joined in one file', async () => {
+it('warns of a few keys that are listed twice', async () => {
   expect(await warningCodes(table('joined.csv', ['0,a,10', '0,b,20', '0,b,25', '0,a,10']))).toEqual([
     'repeated-keys',
   ]);

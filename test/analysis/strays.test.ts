@@ -3,10 +3,10 @@ import { execFile } from 'node:child_process';
 import { cpSync, mkdirSync, readdirSync } from 'node:fs';
 import { promisify } from 'node:util';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { analyze, impact, load, plan, render, saveProfile, scan } from '../../src/index.ts';
+import { analyze, capacity, diff, impact, load, plan, render, saveProfile, scan } from '../../src/index.ts';
 import { evenTopology } from '../../src/topology/topology.ts';
 import { expectRefusal, scratchFolder } from '../support/cli.ts';
-import { eventually, lacks, program, settled, startCluster } from '../support/servers.ts';
+import { eventually, lacks, program, settled, startCluster, startServer } from '../support/servers.ts';
 
 const scratch = scratchFolder();
 /** The slot of the tag {b}, which the first of three primaries owns. */
@@ -188,3 +188,27 @@ describe.skipIf(lacks('redis-7.4'))('folders of a real cluster', { timeout: 60_0
     await expect(load(node.folder)).rejects.toMatchObject({ code: 'aof-commands' });
   });
 });
+
+it.for(BUILDS)(
+  'reads the AOF of %s in place of an old snapshot, until there are later writes',
+  { timeout: 60_000 },
+  async (build) => {
+    const server = await startServer(build);
+    try {
+      await fill([server], 0, 3);
+      await server.client.save();
+      await fill([server], 3, 503);
+      await server.client.config('SET', 'appendonly', 'yes');
+      await eventually(async () =>
+        expect((await scan(server.folder)).sources).toMatchObject([{ keys: 503 }]),
+      );
+      await eventually(async () =>
+        expect(await server.client.info('persistence')).toContain('aof_rewrite_in_progress:0'),
+      );
+      await fill([server], 503, 510);
+      await expect(scan(server.folder)).rejects.toMatchObject({ code: 'aof-commands' });
+    } finally {
+      await server.stop();
+    }
+  },
+);

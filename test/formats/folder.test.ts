@@ -188,6 +188,11 @@ describe('a data directory', () => {
     ['a snapshot between the base and the writes', { ...aof(SET), 'dump.rdb': savedAt(NOW + 30) }, undefined],
     ['a snapshot, once file times are lost', { ...aof(SET), 'dump.rdb': savedAt(NOW + 30) }, 0],
     ['a snapshot, in a single file', { 'appendonly.aof': SET, 'dump.rdb': savedAt(NOW) }, undefined],
+    [
+      'a snapshot, with a damaged manifest',
+      { ...aof(SET), 'aof/a.aof.manifest': '', 'dump.rdb': savedAt(NOW) },
+      undefined,
+    ],
     ['only the base', aof(SET), undefined],
   ])('refuses writes beside %s', async (_, files, lastWrite) => {
     await expect(read(files, lastWrite)).rejects.toThrow(/this AOF holds commands.*BGSAVE/);

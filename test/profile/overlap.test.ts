@@ -37,6 +37,14 @@ describe('inputs that share keys', () => {
     );
   });
 
+  it('are refused if they were joined in one file', async () => {
+    const copies = Array.from({ length: 300 }, (_, index) => `user:${3 * index},${50 + 3 * index}`);
+    const joined = dump(0, 900, copies);
+    await expect(scan(joined)).rejects.toThrow(/25 of the 100 largest keys repeat/);
+    saveProfile(await scan(joined, { allowOverlap: true }), scratch.path('joined.json'));
+    expect((await scan(scratch.path('joined.json'))).sources[0].keys).toBe(1200);
+  });
+
   it('are refused without sketches too', async () => {
     const unsketched = async (path) => {
       const profile = await scan(path);

@@ -77,8 +77,9 @@ function holdsAppendOnly(folder: string): boolean {
 
 function partsInUse(files: FolderFile[]): FolderFile[] {
   const manifest = files.find(({ name }) => name.endsWith('.manifest'));
-  if (!manifest) return files;
-  return [...readText(manifest.name).matchAll(IN_USE)].map(([, listed]) => {
+  const lines = manifest ? [...readText(manifest.name).matchAll(IN_USE)] : [];
+  if (!manifest || lines.length === 0) return files.filter((file) => file !== manifest);
+  return lines.map(([, listed]) => {
     const file = files.find(({ name }) => basename(name) === listed);
     if (file) return file;
     throw new InputError(
@@ -102,6 +103,7 @@ function readText(name: string): string {
 
 /** The snapshot that shows today's keys: the base, or one that was saved after the AOF's last write. */
 export function chooseCurrent({ names, base, commands }: AppendOnly, snapshots: FolderFile[]): Choice {
+  if (base?.fault) throw base.fault;
   const dumps = snapshots.filter(({ name }) => !names.includes(name)).sort(newerFirst);
   const [dump] = dumps as (FolderFile | undefined)[];
   const [savedAt, rewrittenAt] = [dump?.takenAt ?? 0, base?.takenAt ?? 0];
