@@ -22,6 +22,7 @@ import {
   databaseWarnings,
   repeatWarnings,
   shortListWarnings,
+  strayWarnings,
   topologyWarnings,
 } from './warnings.ts';
 import type { Analysis, AnalyzedInput } from './result.ts';
@@ -97,6 +98,7 @@ export function analyze(profile: Profile, topology?: Topology, options: AnalyzeO
     filter: filter(context),
     inputs: profile.sources.map(analyzedInput),
     warnings: [
+      ...strayWarnings(strays, context.topology),
       ...profile.warnings,
       ...repeatWarnings(profile),
       ...partialDumpWarnings(missing),

@@ -52,7 +52,10 @@ export function topologyWarnings(
   return warnings;
 }
 
-export function strayWarnings(strays: readonly Strays[], { primaries }: Topology): Warning[] {
+export function strayWarnings(
+  strays: readonly Strays[],
+  { primaries }: Pick<Topology, 'primaries'>,
+): Warning[] {
   if (strays.length === 0) return [];
   const keys = strays.reduce((total, stray) => total + stray.keys, 0);
   const holders = primaries.filter(({ id }) => strays.some((stray) => stray.id === id));
@@ -60,7 +63,7 @@ export function strayWarnings(strays: readonly Strays[], { primaries }: Topology
     holders.length > 0
       ? `They count for ${listAddresses(holders)}`
       : 'They count for none of these primaries';
-  const message = `${counted(keys, 'key is', 'keys are')} unreachable, in slots that their node does not own. ${counting}, and slotscope analyze shows how to recover them.`;
+  const message = `${counted(keys, 'key is', 'keys are')} unreachable, in slots that their node does not own. ${counting}, and the report of slotscope analyze says how to recover them.`;
   return [{ code: 'stray-keys', message }];
 }
 

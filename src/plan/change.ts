@@ -10,6 +10,7 @@ import type { Amount, Change, Move, NodeChange, NodeState } from './result.ts';
 import { PLAN_MARKER, PLAN_VERSION } from './result.ts';
 import type { Step } from './steps.ts';
 import { counted } from '../model/quantities.ts';
+import { strayWarnings } from '../analysis/warnings.ts';
 
 export interface Proposal {
   steps: Step[];
@@ -77,7 +78,11 @@ export function describeChange(
       rates,
     },
     clients: clientEffects(context, moving, largeKeys),
-    warnings: [...warnings, ...strayHazards(context, after, removed)],
+    warnings: [
+      ...strayWarnings(strays, { primaries: context.nodes }),
+      ...warnings,
+      ...strayHazards(context, after, removed),
+    ],
   };
 }
 

@@ -94,7 +94,8 @@ export function createContext(
 ): PlanContext {
   const by = options.by ?? measureOf(profile);
   const sized = knows(profile, 'bytes');
-  const model = memoryModel(placeKeys(profile, topology).reachable, options, topology);
+  const { reachable, byPrimary, strays } = placeKeys(profile, topology);
+  const model = memoryModel(reachable, options, topology);
   if (!model && [options.maxmemory ?? []].flat().length > 0) {
     throw new InputError(
       'no-sizes',
@@ -103,15 +104,15 @@ export function createContext(
   }
   const limits = memoryLimits(profile, topology, options.maxmemory);
   const baseMemory = model?.base ?? 0;
-  const { reachable, byPrimary, strays } = placeKeys(profile, topology);
+  const strayOn = (index: number): ContextNode['stray'] => {
+    const { keys, bytes } = strayLoad(byPrimary[index] ?? []);
+    return { keys, bytes, memory: sized ? bytes : keys * (options.keySize ?? 0) };
+  };
   const nodes = [...topology.primaries, ...added].map((primary, index) => ({
     ...primary,
     added: index >= topology.primaries.length,
     maxmemory: limits.of(primary.id) ?? null,
-    stray: {
-      ...strayLoad(byPrimary[index] ?? []),
-      memory: model ? strayLoad(byPrimary[index] ?? []).bytes : 0,
-    },
+    stray: strayOn(index),
   }));
   const roomUnder = (limit: number | null): number =>
     model && limit !== null ? limit - baseMemory : Infinity;

@@ -3,6 +3,7 @@ import type { Strays } from '../analysis/result.ts';
 import { counted } from '../model/quantities.ts';
 import { bytesCell, code, countCell, figures, muted, names, nodeLabel, slotCell, table } from './cells.ts';
 import type { Document, Section, Text } from './document.ts';
+import type { Warning } from '../model/errors.ts';
 
 interface Result {
   strays: Strays[];
@@ -31,6 +32,13 @@ export function withStrays(result: Result, verdict: Document['verdict']): Docume
     tone: 'bad',
     text: [`${counted(keys, 'key is', 'keys are')} unreachable: ${cause}. `, verdict.text].flat(),
   };
+}
+
+/** The result's warnings, less the one that the verdict gives. */
+export function otherWarnings({ strays, warnings }: Result & { warnings: Warning[] }): string[] {
+  return warnings
+    .filter(({ code }) => code !== 'stray-keys' || strays.length === 0)
+    .map(({ message }) => message);
 }
 
 /** The commands for the slot with the most stray data. test/analysis/strays.test.ts runs them on real servers. */

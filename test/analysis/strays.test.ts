@@ -3,7 +3,8 @@ import { execFile } from 'node:child_process';
 import { cpSync, mkdirSync, readdirSync } from 'node:fs';
 import { promisify } from 'node:util';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { analyze, capacity, diff, impact, load, plan, render, saveProfile, scan } from '../../src/index.ts';
+import { analyze, impact, load, plan, render, saveProfile, scan } from '../../src/index.ts';
+import { diff } from '../../src/diff/diff.ts';
 import { evenTopology } from '../../src/topology/topology.ts';
 import { expectRefusal, scratchFolder } from '../support/cli.ts';
 import { eventually, lacks, program, settled, startCluster, startServer } from '../support/servers.ts';
@@ -89,6 +90,10 @@ describe.for(BUILDS)('stray keys on %s', { timeout: 60_000 }, (build) => {
     );
   });
 
+  it('count for their node in a comparison', () => {
+    expect(keysOn(diff(profile, profile, topology).nodes, ({ after }) => after.keys)).toEqual(sizes);
+  });
+
   it('do not move', () => {
     const rebalance = plan(profile, topology);
     expect(keysOn(rebalance.nodes, ({ before }) => before.keys)).toEqual(sizes);
@@ -98,11 +103,22 @@ describe.for(BUILDS)('stray keys on %s', { timeout: 60_000 }, (build) => {
       [],
     );
 
+    // The holder has room for its own keys and little more, so a drain of the owner must not fill it.
+    const [, limit] = keysOn(rebalance.nodes, ({ before }) => before.memory);
+    const tight = plan(profile, topology, {
+      remove: [owner.id],
+      maxmemory: [`${holder.id}=${limit + 2000}`],
+    });
+    expect(keysOn(tight.nodes, ({ peak }) => peak.memory)[1]).toBeLessThanOrEqual(limit + 2000);
+
     const drain = plan(profile, topology, { remove: [holder.id] });
     expect(drain.moved.keys).toBe(sizes[1] - STRAYS);
-    expect(drain.warnings).toMatchObject([{ code: 'stray-keys-lost' }]);
+    expect(drain.warnings).toMatchObject([{ code: 'stray-keys' }, { code: 'stray-keys-lost' }]);
     const revival = impact(profile, topology, { moves: [`${SLOT}=${holder.id}`] });
-    expect(revival).toMatchObject({ moved: { keys: 1 }, warnings: [{ code: 'stray-keys-revived' }] });
+    expect(revival).toMatchObject({
+      moved: { keys: 1 },
+      warnings: [{ code: 'stray-keys' }, { code: 'stray-keys-revived' }],
+    });
   });
 
   it('are on no node of a made-up cluster', () => {

@@ -14,7 +14,7 @@ import { slotMapSection, slotSection } from './slots.ts';
 import { adviceOf, verdictOf } from './verdict.ts';
 import type { View } from './view.ts';
 import { createView, nameAt } from './view.ts';
-import { straySection } from '../../strays.ts';
+import { otherWarnings, straySection } from '../../strays.ts';
 
 export function analysisDocument(analysis: Analysis): Document {
   const view = createView(analysis);
@@ -39,7 +39,7 @@ export function analysisDocument(analysis: Analysis): Document {
     title: 'Cluster analysis',
     verdict: { tone, text: [text, ttlFinding(view)].flat() },
     advice: [...adviceOf(view), ...coldAdvice(view)],
-    warnings: analysis.warnings.map(({ message }) => message),
+    warnings: otherWarnings(analysis),
     stats: statsOf(view),
     sections: [summarySection(view), ...findings, inputSection(view)].filter(
       (section) => section !== undefined,

@@ -19,7 +19,7 @@ import { comparisonBars, statsOf } from './charts.ts';
 import { changeSections, hazards } from './sections.ts';
 import type { View } from './view.ts';
 import { createView, describeHeaviest, describeMoved, describeShare } from './view.ts';
-import { strayAdvice, withStrays } from '../../strays.ts';
+import { otherWarnings, strayAdvice, withStrays } from '../../strays.ts';
 
 const LIMITS: Record<NonNullable<Plan['limitedBy']>, string> = {
   budget: 'The budget stops short of an even load. Raise --budget, or plan again afterwards.',
@@ -51,7 +51,7 @@ export function planDocument(plan: Plan): Document {
     title: 'Reshard plan',
     verdict: withStrays(plan, planVerdict(plan, view)),
     advice,
-    warnings: plan.warnings.map(({ message }) => message),
+    warnings: otherWarnings(plan),
     stats: statsOf(plan),
     sections: changeSections(plan, view, [
       boundsSection(plan, view),
@@ -208,7 +208,7 @@ export function impactDocument(impact: Impact): Document {
     title: 'Impact of a reshard',
     verdict: withStrays(impact, impactVerdict(impact, view)),
     advice: [...strayAdvice(impact), ...advice],
-    warnings: impact.warnings.map(({ message }) => message),
+    warnings: otherWarnings(impact),
     stats: statsOf(impact),
     sections: changeSections(impact, view),
   };
