@@ -3,7 +3,7 @@ import { execFile } from 'node:child_process';
 import { cpSync, mkdirSync, readdirSync } from 'node:fs';
 import { promisify } from 'node:util';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { analyze, impact, load, plan, render, saveProfile, scan } from '../../src/index.ts';
+import { analyze, capacity, impact, load, plan, render, saveProfile, scan } from '../../src/index.ts';
 import { diff } from '../../src/diff/diff.ts';
 import { evenTopology } from '../../src/topology/topology.ts';
 import { expectRefusal, scratchFolder } from '../support/cli.ts';
@@ -88,6 +88,14 @@ describe.for(BUILDS)('stray keys on %s', { timeout: 60_000 }, (build) => {
     expect(() => impact(one.profile, one.topology, { moves: ['0-99=new-1'] })).toThrow(
       /only part of the cluster/,
     );
+  });
+
+  it("count in their node's memory", () => {
+    const { nodes, warnings } = capacity(profile, topology);
+    expect(keysOn(nodes)).toEqual(sizes);
+    const [ofOwner, ofHolder] = keysOn(nodes, ({ parts }) => parts.data);
+    expect(ofHolder).toBeGreaterThan(1.8 * ofOwner);
+    expect(warnings.map(({ code }) => code)).toContain('stray-keys');
   });
 
   it('count for their node in a comparison', () => {
