@@ -166,6 +166,7 @@ export function capacity(scanned: Profile, topology: Topology, options: Capacity
     growth: options.growth ?? (measuredGrowth && comingMonth(measuredGrowth)),
     totals: totalsOf(nodes, primaries),
     nodes,
+    strays,
     sizing,
     measuredGrowth,
     resilience: judgeResilience(

@@ -4,7 +4,7 @@ import type { Warning } from '../model/errors.ts';
 import type { NameFields } from '../model/name.ts';
 import type { ServerVersion } from '../servers/version.ts';
 import type { GrowthModel } from './trend.ts';
-import type { Measure, SlotFiller } from '../analysis/result.ts';
+import type { Measure, SlotFiller, Strays } from '../analysis/result.ts';
 
 /** The parts of `used_memory`. */
 export interface MemoryParts {
@@ -200,6 +200,8 @@ export interface Capacity {
   totals: Load & { usedMemory: number; parts: MemoryParts; primaries: number; nodes: number };
   /** In the order of the topology. */
   nodes: NodeCapacity[];
+  /** Unreachable keys, which count for the node that holds them. */
+  strays: Strays[];
   sizing: Sizing;
   measuredGrowth: MeasuredGrowth | null;
   /** Null for a cluster that does not exist yet. */

@@ -1,4 +1,4 @@
-// What the reports of an analysis, a plan and an impact say about keys on a node that does not own their slot.
+// What the reports of analyze, capacity, plan and impact say about keys on a node that does not own their slot.
 import type { Strays } from '../analysis/result.ts';
 import { counted } from '../model/quantities.ts';
 import { bytesCell, code, countCell, figures, muted, names, nodeLabel, slotCell, table } from './cells.ts';

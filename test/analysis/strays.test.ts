@@ -90,12 +90,13 @@ describe.for(BUILDS)('stray keys on %s', { timeout: 60_000 }, (build) => {
     );
   });
 
-  it("count in their node's memory", () => {
-    const { nodes, warnings } = capacity(profile, topology);
+  it("count in their node's memory", async () => {
+    const result = capacity(profile, topology);
+    const { nodes } = result;
     expect(keysOn(nodes)).toEqual(sizes);
     const [ofOwner, ofHolder] = keysOn(nodes, ({ parts }) => parts.data);
     expect(ofHolder).toBeGreaterThan(1.8 * ofOwner);
-    expect(warnings.map(({ code }) => code)).toContain('stray-keys');
+    expect(await render(result, { format: 'text' })).toMatch(/^300 keys are unreachable/);
   });
 
   it('count for their node in a comparison', () => {

@@ -20,20 +20,24 @@ import { growthSection, prefixSection, sizingSection } from './forecast.ts';
 import { BRIEF_ROWS, dayCount, listedNodes, mostPressedFirst, share, STATUS_TONES } from './phrases.ts';
 import { resilienceSections } from './resilience.ts';
 import { verdictOf } from './verdict.ts';
+import { otherWarnings, strayAdvice, straySection, withStrays } from '../../strays.ts';
 
 export function capacityDocument(capacity: Capacity): Document {
   const sections = [
     nodeSection,
+    straySection,
     growthSection,
     prefixSection,
     sizingSection,
     resilienceSections,
     memorySection,
   ];
+  const { verdict, advice } = verdictOf(capacity);
   return {
     title: 'Cluster capacity',
-    ...verdictOf(capacity),
-    warnings: capacity.warnings.map(({ message }) => message),
+    verdict: withStrays(capacity, verdict),
+    advice: [...strayAdvice(capacity), ...advice],
+    warnings: otherWarnings(capacity),
     stats: statsOf(capacity),
     sections: [
       ...sections.flatMap((section) => section(capacity) ?? []),
