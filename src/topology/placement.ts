@@ -12,18 +12,16 @@ export interface NodePlacement {
 }
 
 const PLACES = ['zone', 'machine'] as const;
+const DELIMITER = /[,;\t]/;
 const LEAST_ID_LENGTH = 8;
 const NAMED_NODES = 3;
 
 export async function readPlacement(path: string): Promise<NodePlacement[]> {
   const { text, name } = await readSmallText(path, (file, limit) => badFile(file, `it is over ${limit}`));
-  const [header = [], ...rows] = await parseRows(text, name);
+  const [header, ...rows] = await parseRows(text, name);
   const titles = header.map((title) => title.toLowerCase());
   const twice = ['node', ...PLACES].find((title) => titles.indexOf(title) !== titles.lastIndexOf(title));
   if (twice) throw badFile(name, `it has two ${twice} columns`);
-  if (!titles.includes('node') || !PLACES.some((place) => titles.includes(place))) {
-    throw badFile(name, 'its header does not name the columns');
-  }
   if (rows.length === 0) throw badFile(name, 'it lists no node');
   return rows.map((row) => {
     const cell = (title: string): string | undefined => row[titles.indexOf(title)] || undefined;
@@ -35,12 +33,19 @@ export async function readPlacement(path: string): Promise<NodePlacement[]> {
 
 async function parseRows(text: string, name: string): Promise<string[][]> {
   const { parse } = await import('csv-parse/sync');
-  // A spreadsheet may open the file with a line that names its delimiter.
-  const body = text.replace(/^sep=.\s*/i, '');
+  // A title or a note may stand above the header.
+  const lines = text.split(/\r\n?|\n/);
+  const headerAt = lines.findIndex((line) => {
+    const titles = line
+      .toLowerCase()
+      .split(DELIMITER)
+      .map((title) => title.replaceAll('"', '').trim());
+    return titles.includes('node') && PLACES.some((place) => titles.includes(place));
+  });
+  if (headerAt < 0) throw badFile(name, 'no header names its columns');
   try {
-    return parse(body, {
-      delimiter: /^\s*[^#\s].*?([,;\t])/m.exec(body)?.[1] ?? ',',
-      record_delimiter: ['\r\n', '\n', '\r'],
+    return parse(lines.fill('', 0, headerAt).join('\n'), {
+      delimiter: DELIMITER.exec(lines[headerAt])![0],
       comment: '#',
       comment_no_infix: true,
       trim: true,

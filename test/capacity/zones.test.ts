@@ -45,7 +45,7 @@ describe('a placement', () => {
     ['with tabs, in UTF-16', Buffer.from(`\ufeff${csv.replaceAll(',', '\t')}`, 'utf16le')],
     [
       'with a note, spaces and capitals',
-      `\ufeff# pods, by kubectl\n${csv.replace('node,zone', 'Node, Zone ')}\n`,
+      `\ufeffPods, "by" kubectl\n\n${csv.replace('node,zone', 'Node, Zone ')}\n`,
     ],
   ])('is read when saved %s', async (_, contents) => {
     expect(await judge(contents)).toEqual(await judge(csv));
@@ -54,7 +54,7 @@ describe('a placement', () => {
   it.each([
     ['leaves out a node', csv.replace('10.0.0.4,', '10.0.0.44,'), /no zone for 10.0.0.4:7004/],
     ['contradicts itself', `${csv}10.0.0.1,b,m1\n`, /two zones for 10.0.0.1:7001/],
-    ['has no header', csv.slice(csv.indexOf('\n')), /header does not name/],
+    ['has no header', csv.slice(csv.indexOf('\n')), /no header names/],
     ['has a row too long', `${csv}10.0.0.1,a,m1,x\n`, /line 9/],
   ])('is refused if it %s', (_, contents, message) => {
     const files = [
