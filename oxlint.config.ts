@@ -4,19 +4,20 @@ import { defineConfig } from 'oxlint';
 /** What each folder of src/ may import, so that data flows one way. docs/architecture.md draws it. */
 const BASE = ['model', 'servers', 'io', 'profile'];
 const READING = [...BASE, 'kernel', 'formats', 'scan'];
-const QUESTIONS = [...BASE, 'topology', 'analysis', 'capacity', 'plan'];
+const QUESTIONS = [...BASE, 'topology', 'analysis', 'capacity', 'traffic', 'plan'];
 const IMPORTS: Record<string, string[]> = {
   model: [],
   servers: ['model'],
   io: ['model'],
   profile: BASE,
   kernel: BASE,
-  formats: [...READING, 'topology'],
+  formats: [...READING, 'topology', 'traffic'],
   scan: [...BASE, 'kernel'],
   bench: READING,
   topology: BASE,
   analysis: [...BASE, 'topology'],
   capacity: [...BASE, 'topology', 'analysis'],
+  traffic: [...BASE, 'topology'],
   plan: QUESTIONS,
   live: [...READING, ...QUESTIONS],
   report: BASE,

@@ -1,6 +1,6 @@
 // The kernel: all the work that is done for each key. It allocates nothing, and deals only in bytes and numbers.
 //
-// The readers (text/, json/ and rdb/, which read single values with cells/) find the keys in the input window and
+// The readers (text/, json/, rdb/ and monitor/, which read single values with cells/) find the keys in the input window and
 // fill the columns of a batch (tally/batch.ts). slot/ hashes the batch, and tally/ counts it.
 //
 // This file lists all that the host sees. src/kernel/kernel.ts and readers.ts give these their types.
@@ -54,3 +54,25 @@ export { beginTable, scanTable } from './text/table';
 export { setJsonFieldCount, JSON_FIELDS } from './json/fields';
 export { scanRecords, recordsEnd } from './json/records';
 export { JSON_TEXT } from './json/text';
+
+export {
+  beginLog,
+  endLog,
+  scanLog,
+  scanShortenedLine,
+  skipLogLine,
+  logLines,
+  logStop,
+  DATABASE_COMMANDS,
+  LOG_FIGURES,
+} from './monitor';
+export {
+  addCommand,
+  commandBytes,
+  commandCalls,
+  commandCount,
+  commandNameStart,
+  COMMAND_NAME,
+} from './monitor/commands';
+export { findingsEnd, FINDINGS } from './monitor/findings';
+export { HOT_KEYS, SLOT_REPEATS, SLOT_WRITES } from './monitor/uses';

@@ -23,6 +23,18 @@ export { analyze, type AnalyzeOptions } from './analysis/analyze.ts';
 export { checkBalance } from './analysis/balance.ts';
 export type * from './analysis/result.ts';
 
+// Traffic
+export { traffic, type TrafficOptions } from './measure-traffic.ts';
+export type {
+  Activity,
+  FailingGroup,
+  HotKey,
+  HotSlot,
+  NodeTraffic,
+  TrafficReport,
+  TrafficVerdict,
+} from './traffic/result.ts';
+
 // Single keys
 export { findTags, lookUpKeys } from './analysis/slot-lookup.ts';
 export type {

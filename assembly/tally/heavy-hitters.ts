@@ -28,6 +28,8 @@ class Entry {
   nameLength: u32;
   slot: u32;
   name: u32;
+  /** How many of its additions the caller marked, as it does the writes among the uses of a key. */
+  marked: u32;
   /** Of a name up to 16 bytes long, it is the name itself, after zeros. */
   residue: v128;
 
@@ -54,7 +56,7 @@ const HEADER_BYTES: u32 = 64;
 const SLOTS_OFFSET: u32 = HEADER_BYTES + INDEX_CELLS * 4;
 const ENTRIES_OFFSET: u32 = SLOTS_OFFSET + SLOT_COUNT * 2 + ENTRY_BYTES;
 const NAMES_OFFSET: u32 = ENTRIES_OFFSET + CAPACITY * ENTRY_BYTES;
-const TABLE_BYTES: u32 = NAMES_OFFSET + CAPACITY * KEPT_NAME_BYTES + 64;
+export const HEAVY_HITTERS_BYTES: u32 = NAMES_OFFSET + CAPACITY * KEPT_NAME_BYTES + 64;
 
 const CANDIDATES = memory.data(CAPACITY * 8, 64);
 
@@ -84,7 +86,7 @@ export class HeavyHitters {
     return this.at((hint & NUMBER_MASK) - 1);
   }
 
-  add(name: usize, length: u32, residue: v128, slot: u32, added: v128): void {
+  add(name: usize, length: u32, residue: v128, slot: u32, added: v128, marked: u32 = 0): void {
     const hash = hashOf(residue);
     let cell = this.firstCell(hash);
     for (let held = load<u32>(cell); held !== 0; held = load<u32>((cell = this.nextCell(cell)))) {
@@ -92,9 +94,10 @@ export class HeavyHitters {
       const entry = this.at((held & NUMBER_MASK) - 1);
       if (!entry.isNamed(name, length, residue)) continue;
       entry.load = f64x2.add(entry.load, added);
+      entry.marked += marked;
       return;
     }
-    this.append(cell, name, length, residue, slot, added, this.missed);
+    this.append(cell, name, length, residue, slot, added, this.missed, marked);
     if (this.count === CAPACITY) this.keepHeaviest(SURVIVORS, SAMPLE, 0);
   }
 
@@ -138,7 +141,16 @@ export class HeavyHitters {
   private reenter(entry: Entry): void {
     let cell = this.firstCell(hashOf(entry.residue));
     while (load<u32>(cell) !== 0) cell = this.nextCell(cell);
-    this.append(cell, entry.name, entry.nameLength, entry.residue, entry.slot, entry.load, entry.missed);
+    this.append(
+      cell,
+      entry.name,
+      entry.nameLength,
+      entry.residue,
+      entry.slot,
+      entry.load,
+      entry.missed,
+      entry.marked,
+    );
   }
 
   @inline private append(
@@ -149,6 +161,7 @@ export class HeavyHitters {
     slot: u32,
     counted: v128,
     missed: v128,
+    marked: u32,
   ): void {
     const entry = this.at(this.count);
     store<u32>(cell, (hashOf(residue) & ~NUMBER_MASK) | ++this.count);
@@ -162,6 +175,7 @@ export class HeavyHitters {
     }
     entry.load = counted;
     entry.missed = missed;
+    entry.marked = marked;
     entry.nameLength = length;
     entry.slot = slot;
     const first = this.hintFor(slot);
@@ -192,7 +206,7 @@ function hashOf(residue: v128): u32 {
   return <u32>(Hash.of(residue) >> 32);
 }
 
-export const TAGS = changetype<HeavyHitters>(memory.data(TABLE_BYTES, 64));
+export const TAGS = changetype<HeavyHitters>(memory.data(HEAVY_HITTERS_BYTES, 64));
 
 /**
  * Writes the heaviest entries at `to`, as `HittersHeader` says, and returns the length of it all.
@@ -211,6 +225,7 @@ export function packHeavyHitters(table: HeavyHitters, least: u32, most: u32, to:
     v128.store(fields, entry.missed, HitterField.Missed);
     store<u32>(fields, entry.nameLength, HitterField.NameLength);
     store<u32>(fields, entry.slot, HitterField.Slot);
+    store<u32>(fields, entry.marked, HitterField.Marked);
     const length = min(entry.nameLength, KEPT_NAME_BYTES);
     Bytes.copy(at, entry.name, length);
     at += length;

@@ -70,7 +70,7 @@ export function countPrefixes(rows: u32): void {
 }
 
 /** Returns its length. */
-function writePattern(start: usize, keyEnd: usize): u32 {
+export function writePattern(start: usize, keyEnd: usize): u32 {
   const end = min(keyEnd, start + KEPT_NAME_BYTES);
   let out = PATTERN;
   IdSpans.clear();

@@ -84,10 +84,14 @@ export function addInputFlags(command: Command): Command {
       '--threads <count>',
       'threads to scan with (default: all cores, for a large input)',
       wholeNumber(1, MAX_THREADS),
-    )
+    );
+  return addFormatFlags(addConnectionFlags(addFilterFlags(addPrefixFlags(command))));
+}
+
+export function addPrefixFlags(command: Command): Command {
+  return command
     .option('--prefix-delimiter <char>', 'what separates the parts of a key (default: ":")')
     .option('--prefix-depth <count>', 'parts in a prefix (default: 5)', wholeNumber(1, 64));
-  return addFormatFlags(addConnectionFlags(addFilterFlags(command)));
 }
 
 export function addFilterFlags(command: Command): Command {

@@ -9,6 +9,7 @@ import * as impact from './commands/impact.ts';
 import * as plan from './commands/plan.ts';
 import * as profile from './commands/profile.ts';
 import * as slot from './commands/slot.ts';
+import * as traffic from './commands/traffic.ts';
 import { Command } from 'commander';
 import { refuseRepeatedFlags } from './flags/repeats.ts';
 import { safeMessage } from './messages.ts';
@@ -17,6 +18,7 @@ import { checkOutputFlags } from './output.ts';
 const COMMANDS = Object.entries({
   analyze,
   diff,
+  traffic,
   capacity,
   plan,
   impact,

@@ -168,7 +168,7 @@ function skipWarnings(skipped: InputList['skipped']): Warning[] {
   });
 }
 
-function defaultThreads(names: string[], sizes: number[]): number {
+export function defaultThreads(names: string[], sizes: number[]): number {
   const work = names.reduce(
     (total, name, index) =>
       total + BYTES_PER_INPUT + sizes[index] * (COMPRESSED_NAME.test(name) ? COMPRESSION_RATIO : 1),
@@ -177,7 +177,7 @@ function defaultThreads(names: string[], sizes: number[]): number {
   return work < WORTH_THREADS_BYTES ? 1 : Math.min(availableParallelism(), MAX_THREADS);
 }
 
-function checkRange(option: string, value: number, least: number, most: number): void {
+export function checkRange(option: string, value: number, least: number, most: number): void {
   if (Number.isInteger(value) && value >= least && value <= most) return;
   throw new InputError('bad-option', `--${option} takes a whole number from ${least} to ${most}.`);
 }

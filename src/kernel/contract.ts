@@ -139,13 +139,14 @@ export class HittersHeader {
   static readonly SIZE: u32 = 32;
 }
 
-/** One of its entries, as byte offsets: two loads and two 32-bit numbers. */
+/** One of its entries, as byte offsets: two loads and three 32-bit numbers. */
 export class HitterField {
   static readonly Load: u32 = 0;
   static readonly Missed: u32 = 16;
   static readonly NameLength: u32 = 32;
   static readonly Slot: u32 = 36;
-  static readonly SIZE: u32 = 40;
+  static readonly Marked: u32 = 40;
+  static readonly SIZE: u32 = 48;
 }
 
 /** Of a pattern or a group. */

@@ -13,8 +13,8 @@
 import { readFileSync } from 'node:fs';
 import { builtFile } from '../package.ts';
 import { WINDOW_CAPACITY } from './contract.ts';
-import type { JsonExports, SnapshotExports, TextExports } from './readers.ts';
-import type { Address, Flag, Variable } from './wasm.ts';
+import type { JsonExports, LogExports, SnapshotExports, TextExports } from './readers.ts';
+import type { Address, Variable } from './wasm.ts';
 
 interface TallyExports {
   beginTally(facts: number, work: number, ranked: number): void;
@@ -78,7 +78,7 @@ export interface KernelListener {
   refuseScope(fault: number): never;
 }
 
-export interface Kernel extends TallyExports, TextExports, JsonExports, SnapshotExports {
+export interface Kernel extends TallyExports, TextExports, JsonExports, SnapshotExports, LogExports {
   /** All of the instance's memory. It never grows, so views of it stay valid. */
   heap: Buffer<ArrayBuffer>;
   /** The same memory. */

@@ -1,11 +1,12 @@
-// What the kernel's readers export: assembly/text, cells, json and rdb.
+// What the kernel's readers export: assembly/text, cells, json, rdb and monitor.
 //
 // Each reader needs a tally that has begun. Then:
 // - a list: `beginList`, and `scanList` or `scanRow` for each window;
 // - a table: `beginTable`, `setFactColumns` and `setSizeNotation`, and `scanTable` for each window;
 // - JSON: `setJsonFieldCount` whenever the fields change, and `scanRecords` for each run of records;
 // - a snapshot: `beginSnapshot` and `adoptMemoryModel`; then for each window `openSnapshotWindow`, and
-//   `walkSnapshot` until it needs input.
+//   `walkSnapshot` until it needs input;
+// - a MONITOR log: `beginLog`, `addCommand` for each command, `scanLog` for each window, and `endLog`.
 //
 // To list keys instead, no tally is needed: call `beginListingKeys` after `beginList`, and `takeListedKeys`
 // after each window. The functions that read one cell, which the host puts at CELL, need none either.
@@ -93,4 +94,35 @@ export interface SnapshotExports extends Record<keyof MemoryModel, WebAssembly.G
   addToChecksum(start: number, end: number): void;
   finishChecksum(): bigint;
   joinChecksums(first: bigint, second: bigint, secondLength: number): bigint;
+}
+
+export interface LogExports {
+  beginLog(): void;
+  addCommand(
+    length: number,
+    rule: number,
+    first: number,
+    last: number,
+    step: number,
+    role: number,
+    isWrite: Flag,
+  ): void;
+  scanLog(start: Address, end: Address, counts: Flag): Address;
+  scanShortenedLine(start: Address, end: Address, counts: Flag, omittedBytes: number, isCut: Flag): void;
+  skipLogLine(): void;
+  endLog(): void;
+  commandCount(): number;
+  commandNameStart(command: number): Address;
+  commandCalls(command: number): number;
+  commandBytes(command: number): number;
+  findingsEnd: Variable;
+  logLines: Variable;
+  logStop: Variable;
+  COMMAND_NAME: Address;
+  DATABASE_COMMANDS: Address;
+  FINDINGS: Address;
+  HOT_KEYS: Address;
+  LOG_FIGURES: Address;
+  SLOT_REPEATS: Address;
+  SLOT_WRITES: Address;
 }

@@ -46,6 +46,8 @@ export interface HeavyHitter extends Name, Load {
   slot: number;
   /** At most this much more went uncounted. Zero means that the counts are exact. */
   missed: Load;
+  /** Only for a key in a MONITOR log: how many of its uses were writes. */
+  marked?: number;
 }
 
 /** The heaviest of any number of names, by keys and by bytes, in bounded memory. */

@@ -14,6 +14,8 @@ import { DEFAULT_DELIMITER, SAMPLED_DEPTH } from './scope.ts';
 import type { Usage } from './usage.ts';
 import { loadOf } from './usage.ts';
 
+type PrefixSource = Pick<Profile, 'prefixes' | 'sampledPrefixes' | 'scope'>;
+
 /** The name is a glob. Each list but `children` has an entry for each profile. */
 export interface Prefix extends Name {
   loads: Load[];
@@ -57,7 +59,7 @@ interface Value {
 }
 
 /** The top prefixes, in the order of the true names. The profiles must have the same delimiter and depth. */
-export function prefixTree(profiles: readonly Profile[]): Prefix[] {
+export function prefixTree(profiles: readonly PrefixSource[]): Prefix[] {
   const { prefixDelimiter: delimiter = DEFAULT_DELIMITER } = profiles[0].scope;
   const counted = profiles.flatMap((profile, index) => rowsOf(profile, index, delimiter));
   for (const { sampledPrefixes, scope } of profiles) {
@@ -92,7 +94,7 @@ export function leavesOf(prefixes: readonly Prefix[]): Prefix[] {
 }
 
 function rowsOf(
-  { prefixes, sampledPrefixes }: Profile,
+  { prefixes, sampledPrefixes }: PrefixSource,
   profile: number,
   delimiter: string,
 ): (Omit<Row, 'segments'> & { pattern: ByteString })[] {
@@ -223,7 +225,7 @@ function escapeGlob(text: string): string {
     : escaped;
 }
 
-function toPrefix(name: string, rows: Row[], children: Prefix[], profiles: readonly Profile[]): Prefix {
+function toPrefix(name: string, rows: Row[], children: Prefix[], profiles: readonly PrefixSource[]): Prefix {
   const prefix: Prefix = {
     name: name as ByteString,
     nameLength: name.length,

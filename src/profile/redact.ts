@@ -17,7 +17,7 @@ import { loadOf, type UsageTable } from './usage.ts';
 
 type Numbering = (identity: string) => string;
 
-function numbering(word: string): Numbering {
+export function numbering(word: string): Numbering {
   const numbers = new Map<string, number>();
   return (identity) => {
     if (!numbers.has(identity)) numbers.set(identity, numbers.size + 1);
@@ -132,7 +132,7 @@ export function createRedactor(): (profile: Profile) => Profile {
     ...(profile.sampledPrefixes && { sampledPrefixes: renameSampled(profile) }),
     groups: renameRows(profile.groups, (name) => (name === OTHER_GROUP ? name : groupNumber(name))),
     // A name that is guessed could be confirmed by its hash.
-    sources: profile.sources.map(({ sketch: _, ...source }) => source),
+    sources: profile.sources.map((source) => ({ ...source, sketch: undefined })),
     topKeys: profile.topKeys.map((key) => renameKey(key, key.slot)),
     longestKeys: profile.longestKeys.map((key) => renameKey(key, key.slot)),
     slots: { ...profile.slots, largestKeys: renameLargest(profile) },

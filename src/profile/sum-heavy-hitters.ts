@@ -14,6 +14,7 @@ interface Held extends Load {
   slot: number;
   missedKeys: number;
   missedBytes: number;
+  marked: number;
   /** The number of the last part that had it. */
   lastPart: number;
 }
@@ -29,12 +30,22 @@ export class HeavyHitterSum {
     for (const entry of part.entries) {
       let held = this.#held.get(identity(entry));
       if (!held) {
-        held = { first: entry, slot: entry.slot, keys: 0, bytes: 0, missedKeys: 0, missedBytes: 0, lastPart };
+        held = {
+          first: entry,
+          slot: entry.slot,
+          keys: 0,
+          bytes: 0,
+          missedKeys: 0,
+          missedBytes: 0,
+          marked: 0,
+          lastPart,
+        };
         if (earlierSlots?.[entry.slot] !== 0) addMissed(held, this.#missed);
         this.#held.set(identity(entry), held);
       }
       held.keys += entry.keys;
       held.bytes += entry.bytes;
+      held.marked += entry.marked ?? 0;
       held.lastPart = lastPart;
       addMissed(held, entry.missed);
     }
@@ -55,12 +66,15 @@ export class HeavyHitterSum {
         all.sort((a, b) => compareNames(a.first, b.first)),
         MAX_TOP,
       );
-    const entries = [...this.#held.values()].map(({ first, keys, bytes, missedKeys, missedBytes }) => ({
-      ...first,
-      keys,
-      bytes,
-      missed: { keys: missedKeys, bytes: missedBytes },
-    }));
+    const entries = [...this.#held.values()].map(
+      ({ first, keys, bytes, missedKeys, missedBytes, marked }) => ({
+        ...first,
+        keys,
+        bytes,
+        missed: { keys: missedKeys, bytes: missedBytes },
+        ...(marked > 0 && { marked }),
+      }),
+    );
     return { entries, missed: this.#missed };
   }
 

@@ -15,6 +15,7 @@ import type { Collection } from '../live/collect/result.ts';
 import { InputError } from '../model/errors.ts';
 import type { Impact, Plan } from '../plan/result.ts';
 import type { Document, Labels, Metric, Sheet } from './document.ts';
+import type { TrafficReport } from '../traffic/result.ts';
 import type { SheetRows } from './commands/analyze/document.ts';
 import { analysisDocument, analysisSheet } from './commands/analyze/document.ts';
 import { analysisMetrics } from './commands/analyze/metrics.ts';
@@ -27,6 +28,8 @@ import { collectDocument } from './commands/collect.ts';
 import { diffDocument, diffSheet } from './commands/diff/document.ts';
 import { impactDocument, planDocument } from './commands/plan/document.ts';
 import { slotDocument, slotSheet } from './commands/slot.ts';
+import { trafficDocument, trafficSheet } from './commands/traffic/document.ts';
+import { trafficMetrics } from './commands/traffic/metrics.ts';
 import { toJson } from './output/json.ts';
 import { toMarkdown } from './output/markdown.ts';
 import { toPrometheus } from './output/prometheus.ts';
@@ -37,6 +40,7 @@ import { toText } from './output/text/layout.ts';
 export type Result =
   | Analysis
   | Diff
+  | TrafficReport
   | Capacity
   | Plan
   | Impact
@@ -86,6 +90,12 @@ function contentOf(
       };
     case 'diff':
       return { document: () => diffDocument(result), sheet: () => diffSheet(result) };
+    case 'traffic':
+      return {
+        document: () => trafficDocument(result),
+        sheet: () => trafficSheet(result, per),
+        metrics: () => trafficMetrics(result),
+      };
     case 'capacity':
       return {
         document: () => capacityDocument(result),

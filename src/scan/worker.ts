@@ -1,9 +1,12 @@
 // The entry point of a worker thread, and so the one file in scan/ that knows of the formats.
 import { move, transferableSymbol, valueSymbol, workerData } from 'piscina';
+import { READ_LOG_PART } from '../formats/monitor/part.ts';
 import { TASKS } from '../formats/scan-inputs.ts';
 import { createKernel } from '../kernel/kernel.ts';
 import { InputError } from '../model/errors.ts';
-import type { TaskCall, Thread, WorkerData, WorkerReply } from './task.ts';
+import type { Task, TaskCall, Thread, WorkerData, WorkerReply } from './task.ts';
+
+const ALL_TASKS: Task[] = [...TASKS, READ_LOG_PART];
 
 const { module, bytesRead } = workerData as WorkerData;
 
@@ -22,7 +25,7 @@ export default async function work(call: TaskCall | null): Promise<unknown> {
 
 async function runTask({ name, input }: TaskCall): Promise<WorkerReply> {
   try {
-    return { output: await TASKS.find((task) => task.name === name)!.run(input, thread) };
+    return { output: await ALL_TASKS.find((task) => task.name === name)!.run(input, thread) };
   } catch (error) {
     if (error instanceof InputError) return { inputError: { code: error.code, message: error.message } };
     throw error;

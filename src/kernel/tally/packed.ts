@@ -164,11 +164,11 @@ function readRanking(kernel: Kernel, ranking: number): RankedKey[] {
   });
 }
 
-function packHitters(kernel: Kernel, table: number, least: number, most: number): ArrayBuffer {
+export function packHitters(kernel: Kernel, table: number, least: number, most: number): ArrayBuffer {
   return copyOut(kernel, kernel.WINDOW, kernel.packHeavyHitters(table, least, most, kernel.WINDOW));
 }
 
-function unpackHitters(packed: ArrayBuffer): HeavyHitters {
+export function unpackHitters(packed: ArrayBuffer): HeavyHitters {
   const fields = new DataView(packed);
   const names = Buffer.from(packed);
   const loadAt = (at: number): Load => ({
@@ -180,6 +180,7 @@ function unpackHitters(packed: ArrayBuffer): HeavyHitters {
   for (let at = HittersHeader.SIZE, name = end; at < end; at += HitterField.SIZE) {
     const nameLength = fields.getUint32(at + HitterField.NameLength, true);
     const { keys, bytes } = loadAt(at + HitterField.Load);
+    const marked = fields.getUint32(at + HitterField.Marked, true);
     entries.push({
       // Slices of one string would be quicker to make, but each would keep all of it alive.
       name: names.toString('latin1', name, (name += Math.min(nameLength, KEPT_NAME_BYTES))) as ByteString,
@@ -188,6 +189,7 @@ function unpackHitters(packed: ArrayBuffer): HeavyHitters {
       keys,
       bytes,
       missed: loadAt(at + HitterField.Missed),
+      ...(marked > 0 && { marked }),
     });
   }
   return { entries, missed: loadAt(HittersHeader.Missed) };
