@@ -148,6 +148,14 @@ function filter({ profile: { scope, filteredOut }, amount }: AnalysisContext): A
 }
 
 export function analyzedInput(source: Source): AnalyzedInput {
-  const { name, format, columns, server, takenAt } = source;
-  return { name, format, columns, server, takenAt, ...toAmount(source, source.facts.includes('bytes')) };
+  const { name, format, columns, server, takenAt, moduleTypes } = source;
+  return {
+    name,
+    format,
+    columns,
+    server,
+    takenAt,
+    moduleTypes,
+    ...toAmount(source, source.facts.includes('bytes')),
+  };
 }

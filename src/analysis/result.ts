@@ -184,7 +184,11 @@ export interface SlotDetails {
   tag: NameColumn;
 }
 
-export type AnalyzedInput = Pick<Source, 'name' | 'format' | 'columns' | 'server' | 'takenAt'> & Amount;
+export type AnalyzedInput = Pick<
+  Source,
+  'name' | 'format' | 'columns' | 'server' | 'takenAt' | 'moduleTypes'
+> &
+  Amount;
 
 export interface Analysis {
   kind: 'analysis';

@@ -7,9 +7,9 @@ import { requireWritable, writeFileAtomically } from '../io/write.ts';
 import type { Warning } from '../model/errors.ts';
 import { InputError } from '../model/errors.ts';
 import type { Labels } from '../report/document.ts';
-import { printable } from '../report/escape.ts';
 import type { Format, RenderOptions, Result } from '../report/render.ts';
 import { formatOfPath, FORMATS, render } from '../report/render.ts';
+import { tell } from './messages.ts';
 
 export interface OutputFlags {
   format?: Format;
@@ -90,7 +90,7 @@ export function print(text: string): Promise<boolean> {
 }
 
 export function warn(warnings: readonly Warning[]): void {
-  for (const { message } of warnings) process.stderr.write(`warning: ${printable(message)}\n`);
+  for (const { message } of warnings) tell(`warning: ${message}`);
 }
 
 const isOutputFlag = (name: string): boolean => name === 'out' || name.endsWith('Out');

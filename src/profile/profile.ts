@@ -29,6 +29,8 @@ export interface Source {
   facts: Fact[];
   keys: number;
   bytes: number;
+  /** The names of the module types among its keys, such as `ReJSON-RL`. */
+  moduleTypes?: string[];
   /** The part of `bytes` that is only a rough estimate. */
   roughBytes?: number;
   /** What the allocator holds for the keys beyond `bytes`, where the server reports sizes unrounded. */

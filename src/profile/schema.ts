@@ -156,6 +156,7 @@ const source = v.object({
   facts: v.array(v.picklist(FACTS)),
   keys: count,
   bytes: amount,
+  moduleTypes: v.optional(v.array(v.string())),
   roughBytes: v.optional(amount),
   slackBytes: v.optional(v.pipe(v.number(), v.finite())),
   usedMemory: v.optional(amount),

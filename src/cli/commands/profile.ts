@@ -1,6 +1,5 @@
 import type { Command } from 'commander';
 import { encodeProfile } from '../../profile/encode.ts';
-import { printable } from '../../report/escape.ts';
 import { summarizeProfile } from '../../profile/profile.ts';
 import type { InputFlags } from '../inputs.ts';
 import {
@@ -11,6 +10,7 @@ import {
   INPUTS_HELP,
   loadInputs,
 } from '../inputs.ts';
+import { tell } from '../messages.ts';
 import { warn, writeTo } from '../output.ts';
 
 export function register(program: Command): void {
@@ -29,6 +29,6 @@ async function run(inputs: string[], flags: InputFlags & { out: string }): Promi
   warn(profile.warnings);
   // A fleet runs this a thousand times, and wants to hear only of trouble.
   if (process.stderr.isTTY && flags.out !== '-') {
-    process.stderr.write(`Saved the profile of ${summarizeProfile(profile)} to ${printable(flags.out)}.\n`);
+    tell(`Saved the profile of ${summarizeProfile(profile)} to ${flags.out}.`);
   }
 }

@@ -8,6 +8,7 @@ import { loadTopology } from '../../load.ts';
 import { writeFileAtomically } from '../../io/write.ts';
 import { addConnectionFlags, type ConnectionFlags, tlsFiles } from '../connection.ts';
 import { addTopologyFlags, escapeOption } from '../inputs.ts';
+import { tell } from '../messages.ts';
 import type { OutputFlags } from '../output.ts';
 import {
   addOutputFlags,
@@ -101,7 +102,7 @@ async function prompt(topology: Topology | undefined, flags: Flags): Promise<voi
       if (keys.length > 0) await emit(lookUpKeys(keys, topology), flags);
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
-      stderr.write(`${error.message}\n`);
+      tell(error.message);
     }
     lines.prompt();
   }
