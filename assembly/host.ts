@@ -7,3 +7,8 @@ export declare function drainSketch(): void;
 
 /** Throws an error for a `ScopeFault`. */
 export declare function refuseScope(fault: i32): void;
+
+/** Takes the rows of the batch that passed the filters, with their slots. */
+export declare function takeBatch(rows: u32): void;
+
+export declare function isHidden(codePoint: i32): bool;

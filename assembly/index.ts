@@ -38,6 +38,8 @@ export { restartSketch, sketchCount, SKETCH_HASHES } from './tally/sketch';
 export { usageCellCount, usageCells, usageNameStart, GROUPS, PREFIXES, SLOT_PLACES } from './tally/usage';
 export { rankedCount, rankedKey, LONGEST_KEYS, TOP_KEYS } from './tally/ranking';
 
+export * from './keys';
+
 export * from './cells';
 
 export { setFactColumns } from './text/columns';

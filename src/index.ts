@@ -47,6 +47,10 @@ export type {
 } from './analysis/slot-lookup.ts';
 export { crc16, hashTag, keySlot } from './model/key-slot.ts';
 
+// Every key
+export { listKeys, writeKeys, type KeyRow, type KeysOptions, type WrittenKeys } from './keys/keys.ts';
+export type { KeyFormat } from './keys/columns.ts';
+
 // Capacity
 export { capacity } from './capacity/capacity.ts';
 export type { Maxmemory } from './analysis/memory-limits.ts';

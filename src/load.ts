@@ -3,6 +3,7 @@ import type { ScanOptions } from './formats/scan-inputs.ts';
 import { scanInputs } from './formats/scan-inputs.ts';
 import { listInputs } from './formats/folder/index.ts';
 import { isUrl } from './io/paths.ts';
+import type { KeySink } from './kernel/tally/sink.ts';
 import { InputError } from './model/errors.ts';
 import type { Profile } from './profile/profile.ts';
 import { redactProfile } from './profile/redact.ts';
@@ -45,7 +46,16 @@ export async function scan(inputs: string | string[], options: ScanOptions = {})
 }
 
 /** `scan`, with the topology to judge the keys against. */
-export async function load(inputs: string | string[], options: LoadOptions = {}): Promise<Loaded> {
+export function load(inputs: string | string[], options: LoadOptions = {}): Promise<Loaded> {
+  return loadInto(() => undefined, inputs, options);
+}
+
+/** As `load`, and gives the keys to a sink, which is made once the topology is known. */
+export async function loadInto(
+  sinkFor: (topology?: Topology) => KeySink | undefined,
+  inputs: string | string[],
+  options: LoadOptions,
+): Promise<Loaded> {
   const list = await listInputs([inputs].flat(), options);
   if (options.topology === '-' && list.names.includes('-')) {
     throw new InputError(
@@ -68,6 +78,7 @@ export async function load(inputs: string | string[], options: LoadOptions = {})
     list,
     { ...options, slots: wantedSlots(options, topology) },
     options.byNode ? slotSetsOf(topology) : undefined,
+    sinkFor(topology),
   );
   return {
     profile: options.redact ? redactProfile(profile) : profile,

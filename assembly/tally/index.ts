@@ -2,6 +2,7 @@
 // take rows out, the slots are computed, and then each kind of count has a loop of its own. Short loops without
 // branches are what makes it fast, so a pass that concerns only some rows first makes a list of them (../rows.ts).
 import { BATCH_CAPACITY, Fact, Work } from '../../src/kernel/contract';
+import { takeBatch } from '../host';
 import { LISTED_BYTES, ROW_LIST, Rows } from '../rows';
 import { assignSlots, foldKeys } from '../slot';
 import { Batch, clearFacts, BYTES, DATABASE, ELEMENTS, NO_ACCESS } from './batch';
@@ -67,6 +68,7 @@ export function tallyBatch(rowCount: u32): void {
   if (facts & Fact.Expiry) countExpiry(rows);
   if (facts & Fact.Database) countOutsideDatabase0(rows);
   if (droppedTagsLength > 0) countWithoutTags(tagCount);
+  if (work & Work.Sink && rows > 0) takeBatch(rows);
 }
 
 function countSerializedBytes(rows: u32): void {

@@ -4,8 +4,8 @@ import { BACKSLASH, Bytes, QUOTE } from '../bytes';
 import { hexValue } from '../cells/digits';
 import { Batch, PADDING } from '../tally/batch';
 
-const ESCAPE_LETTERS = '\\"nrtab';
-const ESCAPED_BYTES = '\\"\n\r\t\x07\b';
+export const ESCAPE_LETTERS = '\\"nrtab';
+export const ESCAPED_BYTES = '\\"\n\r\t\x07\b';
 
 const DECODED: usize = memory.data(WINDOW_CAPACITY + 2 * PADDING, 64) + PADDING;
 let next: usize = DECODED;

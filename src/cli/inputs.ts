@@ -97,14 +97,14 @@ export function addPrefixFlags(command: Command): Command {
 export function addFilterFlags(command: Command): Command {
   return command
     .optionsGroup('Filters:')
-    .option('--match <glob>', 'count only keys that match, as in SCAN MATCH; repeatable', repeated(String))
+    .option('--match <glob>', 'take only keys that match, as in SCAN MATCH; repeatable', repeated(String))
     .option('--exclude <glob>', 'leave out keys that match; repeatable', repeated(String))
-    .option('--slot <slots>', 'count only these slots, as in 0-99,5000', slotRanges)
-    .option('--owner <node>', "count only this primary's slots; repeatable", listed(String))
-    .option('--min-size <size>', 'count only keys of at least this size, such as 1mb', size)
-    .option('--without-ttl', 'count only keys that never expire')
-    .option('--idle <time>', 'count only keys unused for this long, such as 30d', duration)
-    .option('--db <numbers>', 'count only these databases', listed(wholeNumber(0, 2 ** 31)))
+    .option('--slot <slots>', 'take only these slots, as in 0-99,5000', slotRanges)
+    .option('--owner <node>', "take only this primary's slots; repeatable", listed(String))
+    .option('--min-size <size>', 'take only keys of at least this size, such as 1mb', size)
+    .option('--without-ttl', 'take only keys that never expire')
+    .option('--idle <time>', 'take only keys unused for this long, such as 30d', duration)
+    .option('--db <numbers>', 'take only these databases', listed(wholeNumber(0, 2 ** 31)))
     .option(
       '--type <types>',
       `count only these types: ${KEY_TYPES.slice(1).join(', ')}`,
@@ -112,7 +112,7 @@ export function addFilterFlags(command: Command): Command {
     )
     .option(
       '--expired <only|exclude>',
-      'count only the expired keys, or all but them',
+      'take only the expired keys, or all but them',
       oneOf(['only', 'exclude']),
     )
     .option('--as-of <date>', "judge expiry at this time (default: the snapshot's own)", instant);
@@ -158,10 +158,20 @@ export async function loadInputs(
   flags: InputFlags,
   needs: ScanNeeds = {},
 ): Promise<Loaded> {
-  const loaded = await withProgress((show) =>
-    load(inputs, {
+  const loaded = await withLoadOptions(flags, (options) => load(inputs, { ...options, ...needs }));
+  refuseOverwriting(loaded.files, flags);
+  return loaded;
+}
+
+/** Runs `work` with the flags as the library's options, and shows how much it has read. */
+export function withLoadOptions<Result>(
+  flags: InputFlags,
+  work: (options: LoadOptions) => Promise<Result>,
+  { quiet = false } = {},
+): Promise<Result> {
+  return withProgress((show) =>
+    work({
       ...formatOptions(flags),
-      ...needs,
       slots: flags.slot,
       owners: flags.owner,
       groups: flags.group,
@@ -169,11 +179,9 @@ export async function loadInputs(
       types: flags.type,
       dropTags: flags.dropTag,
       tls: tlsFiles(flags),
-      onProgress: process.stderr.isTTY ? (progress) => show(progressLine(progress)) : undefined,
+      onProgress: process.stderr.isTTY && !quiet ? (progress) => show(progressLine(progress)) : undefined,
     }),
   );
-  refuseOverwriting(loaded.files, flags);
-  return loaded;
 }
 
 export function requireTopology({ topology }: Loaded): Topology {

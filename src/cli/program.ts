@@ -6,6 +6,7 @@ import * as capacity from './commands/capacity.ts';
 import * as collect from './commands/collect.ts';
 import * as diff from './commands/diff.ts';
 import * as impact from './commands/impact.ts';
+import * as keys from './commands/keys.ts';
 import * as plan from './commands/plan.ts';
 import * as profile from './commands/profile.ts';
 import * as slot from './commands/slot.ts';
@@ -18,6 +19,7 @@ import { checkOutputFlags } from './output.ts';
 const COMMANDS = Object.entries({
   analyze,
   diff,
+  keys,
   traffic,
   capacity,
   plan,

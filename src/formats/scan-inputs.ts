@@ -2,6 +2,7 @@
 import { availableParallelism } from 'node:os';
 import { sizeOnDisk } from '../io/paths.ts';
 import type { TallySettings } from '../kernel/tally/index.ts';
+import type { KeySink } from '../kernel/tally/sink.ts';
 import { unpackCounts } from '../kernel/tally/packed.ts';
 import { scopeOf } from '../profile/scope.ts';
 import { InputError, type Warning } from '../model/errors.ts';
@@ -10,7 +11,7 @@ import type { Counts } from '../profile/counts.ts';
 import { type MergeOptions, ProfileSum } from '../profile/merge.ts';
 import type { OptionalCount, Profile } from '../profile/profile.ts';
 import { inOrder, Pool, WORTH_THREADS_BYTES } from '../scan/pool.ts';
-import type { Task } from '../scan/task.ts';
+import type { Task, Thread } from '../scan/task.ts';
 import { profileOf } from './dump-profile.ts';
 import type { InputList } from './folder/index.ts';
 import type { DumpFormat, ReadResult } from './format.ts';
@@ -36,6 +37,7 @@ export interface ScanOptions extends ScopeOptions, FormatOptions, MergeOptions {
   onProgress?: (progress: ScanProgress) => void;
 }
 
+const NEEDLESS_FOR_SINK: OptionalCount[] = ['prefixes', 'tags', 'largestKeys', 'sketch'];
 const NAMED_SKIPS = 20;
 const MEBIBYTE = 1 << 20;
 /** Each input costs as much as scanning this, whatever its size. */
@@ -45,11 +47,15 @@ const COMPRESSION_RATIO = 16;
 /** Only to choose how many threads to use, which changes no result. */
 const COMPRESSED_NAME = /\.(gz|zst|zstd)$/i;
 
-/** Prefixes and groups are counted for each of the `slotSets` if there are any, and otherwise for each slot. */
+/**
+ * Prefixes and groups are counted for each of the `slotSets` if there are any, and otherwise for each slot.
+ * A `sink` is given the keys in the order of the inputs, and then only what checks them is counted.
+ */
 export async function scanInputs(
   list: InputList,
   options: ScanOptions,
   slotSets?: SlotRange[][],
+  sink?: KeySink,
 ): Promise<Profile> {
   const { names, skipped, wholeCluster } = list;
   const { top = 0, onProgress } = options;
@@ -59,7 +65,7 @@ export async function scanInputs(
   checkRange('threads', threads, 1, MAX_THREADS);
   checkRange('top', top, 0, MAX_TOP);
   // It takes these to notice that two inputs hold the same keys.
-  const skip = (options.skip ?? []).filter(
+  const skip = (sink ? NEEDLESS_FOR_SINK : (options.skip ?? [])).filter(
     (count) => names.length === 1 || (count !== 'tags' && count !== 'sketch'),
   );
   const [scope, formatOptions] = [scopeOf(options), formatOptionsOf(options)];
@@ -71,10 +77,11 @@ export async function scanInputs(
   const pool = new Pool(threads, tell);
   const sum = new ProfileSum(options);
   const opened = new AbortController();
-  const profiles = inOrder(names, threads + 1, async (path) => {
+  const profiles = inOrder(names, sink ? 1 : threads + 1, async (path) => {
     await using input = await openInput(path, formatOptions, opened.signal);
     if (!input.file) totalBytes = undefined;
     const format = FORMATS[input.dialect.kind];
+    if (sink && 'readProfile' in format) throw noKeysIn(input.name);
     if ('readProfile' in format)
       return { profile: withOrigin(await format.readProfile(input, scope), path, list), savedAs: input.name };
     const settings: TallySettings = {
@@ -85,6 +92,7 @@ export async function scanInputs(
       slotSets,
       inputs: names.length,
       largestBytes: sum.largestBytes,
+      sink,
     };
     const result = await readDump(input, { path, formatOptions, settings }, pool);
     format.checkCounts?.(input.name, result.counts);
@@ -142,12 +150,31 @@ export const TASKS: Task[] = [
 async function readDump(input: AnyInput, whole: WholeFile, pool: Pool): Promise<ReadResult<Counts>> {
   const { settings } = whole;
   const format = dumpFormatOf(input);
-  const inRanges = input.file && format.readRanges?.(input.file, input.dialect, { pool, settings });
+  const inRanges =
+    !settings.sink && input.file && format.readRanges?.(input.file, input.dialect, { pool, settings });
   if (inRanges) return inRanges;
-  const result = await (input.repeatable
+  const result = await (input.repeatable && !settings.sink
     ? pool.run(READ_WHOLE_FILE, whole)
-    : pool.runOnMain((thread) => format.read(input, settings, thread)));
+    : pool.runOnMain((thread) => format.read(input, settings, pacedBy(settings.sink, thread))));
   return { ...result, counts: unpackCounts(result.counts) };
+}
+
+function pacedBy(sink: KeySink | undefined, thread: Thread): Thread {
+  if (!sink?.ready) return thread;
+  return {
+    kernel: thread.kernel,
+    async afterRead(bytes) {
+      await sink.ready!();
+      await thread.afterRead(bytes);
+    },
+  };
+}
+
+function noKeysIn(profile: string): InputError {
+  return new InputError(
+    'needs-scan',
+    `${profile} is a saved profile, which holds totals and not the keys. Give the dump that it was made from.`,
+  );
 }
 
 function dumpFormatOf({ name, dialect }: AnyInput): DumpFormat<AnyDialect> {

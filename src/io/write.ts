@@ -4,16 +4,18 @@ import {
   constants,
   existsSync,
   fchmodSync,
+  fsync,
   fsyncSync,
   openSync,
   realpathSync,
-  renameSync,
-  rmSync,
   statSync,
+  writeFile,
   writeFileSync,
 } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { dirname } from 'node:path';
+import { promisify } from 'node:util';
 import { fileError, InputError } from '../model/errors.ts';
+import { Draft } from './draft.ts';
 
 /** Throws if `writeFileAtomically` is sure to fail, so that a command can say so before it does any work. */
 export function requireWritable(path: string): void {
@@ -38,25 +40,42 @@ export function requireWritable(path: string): void {
 /** Leaves either the whole new file or the old one, never a part. */
 export function writeFileAtomically(path: string, contents: string | Uint8Array): void {
   try {
-    const existing = statSync(path, { throwIfNoEntry: false });
-    // A rename would replace a device or a pipe instead of writing to it.
-    if (existing && !existing.isFile()) writeFileSync(path, contents);
-    else replace(existing ? realpathSync(path) : path, contents, existing?.mode);
+    using output = openOutput(path);
+    writeFileSync(output.descriptor, contents);
+    if (output.draft) fsyncSync(output.descriptor);
+    output.draft?.publish();
   } catch (error) {
     throw fileError(path, error);
   }
 }
 
-function replace(path: string, contents: string | Uint8Array, mode?: number): void {
-  const draft = join(dirname(path), `.${basename(path).slice(0, 40)}.${process.pid}.tmp`);
-  const descriptor = openSync(draft, 'wx', mode);
+/** The same for contents that come in parts. `produce` must let each write finish before it begins the next. */
+export async function writeFileInParts<Result>(
+  path: string,
+  produce: (write: (part: Uint8Array) => Promise<void>) => Promise<Result>,
+): Promise<Result> {
   try {
-    if (mode !== undefined) fchmodSync(descriptor, mode);
-    writeFileSync(descriptor, contents);
-    fsyncSync(descriptor);
-    renameSync(draft, path);
-  } finally {
-    closeSync(descriptor);
-    rmSync(draft, { force: true });
+    using output = openOutput(path);
+    let writing = Promise.resolve();
+    // The file may not be closed under a write.
+    await using _written = { [Symbol.asyncDispose]: () => writing.catch(() => {}) };
+    const result = await produce((part) => (writing = promisify(writeFile)(output.descriptor, part)));
+    if (output.draft) await promisify(fsync)(output.descriptor);
+    output.draft?.publish();
+    return result;
+  } catch (error) {
+    throw fileError(path, error);
   }
+}
+
+function openOutput(path: string): Disposable & { descriptor: number; draft?: Draft } {
+  const existing = statSync(path, { throwIfNoEntry: false });
+  // A rename would replace a device or a pipe instead of writing to it.
+  const draft = existing && !existing.isFile() ? undefined : new Draft(existing ? realpathSync(path) : path);
+  using cleanup = new DisposableStack();
+  const descriptor = draft ? openSync(draft.path, 'wx', existing?.mode) : openSync(path, 'w');
+  cleanup.use(draft);
+  cleanup.defer(() => closeSync(descriptor));
+  if (draft && existing) fchmodSync(descriptor, existing.mode);
+  return Object.assign(cleanup.move(), { descriptor, draft });
 }

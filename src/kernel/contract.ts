@@ -65,6 +65,8 @@ export class Work {
   static readonly Prefixes: i32 = 8;
   static readonly Groups: i32 = 16;
   static readonly Sketch: i32 = 32;
+  /** Hand each batch to the host, once it is counted. */
+  static readonly Sink: i32 = 64;
 }
 
 /** The filters, as indexes into a run of 64-bit integers. Each may be `ANY`. */

@@ -1,6 +1,6 @@
 // The one binding to the WASM module that is built from assembly/.
 //
-// contract.ts holds the numbers that both sides compile. This file and readers.ts give the module's exports their
+// contract.ts holds the numbers that both sides compile. This file, readers.ts and writers.ts give the module's exports their
 // types, and a test compares them with the module. An instance has one input window and room for one tally, so it
 // serves one run of keys at a time, and each thread has its own. The calls come in this order:
 //
@@ -11,10 +11,12 @@
 //    Whenever a table fills, the kernel calls the tally's `KernelListener` to drain it.
 // 4. `Tally.pack` calls the `pack` functions, which overwrite the window, and copies the results out.
 import { readFileSync } from 'node:fs';
+import { isHidden } from '../model/hidden.ts';
 import { builtFile } from '../package.ts';
 import { WINDOW_CAPACITY } from './contract.ts';
 import type { JsonExports, LogExports, SnapshotExports, TextExports } from './readers.ts';
 import type { Address, Variable } from './wasm.ts';
+import type { KeyRowExports } from './writers.ts';
 
 interface TallyExports {
   beginTally(facts: number, work: number, ranked: number): void;
@@ -76,9 +78,11 @@ export interface KernelListener {
   drainGroups(): void;
   drainSketch(): void;
   refuseScope(fault: number): never;
+  takeBatch(rows: number): void;
 }
 
-export interface Kernel extends TallyExports, TextExports, JsonExports, SnapshotExports, LogExports {
+export interface Kernel
+  extends TallyExports, TextExports, JsonExports, SnapshotExports, LogExports, KeyRowExports {
   /** All of the instance's memory. It never grows, so views of it stay valid. */
   heap: Buffer<ArrayBuffer>;
   /** The same memory. */
@@ -103,8 +107,9 @@ export function createKernel(module = kernelModule()): Kernel {
     drainGroups: () => kernel.listener!.drainGroups(),
     drainSketch: () => kernel.listener!.drainSketch(),
     refuseScope: (fault) => kernel.listener!.refuseScope(fault),
+    takeBatch: (rows) => kernel.listener!.takeBatch(rows),
   } satisfies KernelListener;
-  const { memory, ...exports } = new WebAssembly.Instance(module, { host }).exports;
+  const { memory, ...exports } = new WebAssembly.Instance(module, { host: { ...host, isHidden } }).exports;
   const unwrapped = Object.entries(exports).map(([name, value]) => [
     name,
     name === name.toUpperCase() ? (value as Variable).value : value,

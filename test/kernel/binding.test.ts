@@ -11,7 +11,7 @@ const ANY_NUMBER = expect.any(Number);
 
 /** The members of the binding's `...Exports` interfaces, each with its number of parameters or as a global. */
 function declaredExports() {
-  const source = ['kernel', 'readers']
+  const source = ['kernel', 'readers', 'writers']
     .map((name) => readFileSync(new URL(`../../src/kernel/${name}.ts`, import.meta.url), 'utf8'))
     .join('')
     .replaceAll(/\/\*.*?\*\/|\/\/[^\n]*/gs, '');

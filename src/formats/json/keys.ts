@@ -34,6 +34,9 @@ const JSON_ROLES = {
   database: JsonRole.Database,
 };
 
+/** Where `slotscope keys` gives the bytes of a key that is not UTF-8. */
+const HEX_FIELD = 'keyHex';
+
 /** What librdb puts among the keys when asked for metadata. */
 const METADATA = new Set(['__aux__', '__dbsize__', '__slotinfo__', '__func__']);
 
@@ -63,6 +66,7 @@ export class KeyCollector {
     this.#kernel = kernel;
     kernel.setJsonFieldCount(0);
     this.#fields = new Fields(dialect.options);
+    tally.factsSoFar = () => this.#facts();
   }
 
   add(value: unknown, isRaw: boolean, line: number): void {
@@ -94,7 +98,7 @@ export class KeyCollector {
     const [saw, unsized] = [this.#saw, this.#unsized];
     const { expiry } = this.#fields.names;
     if (expiry !== undefined) this.#decideTimeLeftUnit(expiry, '');
-    const facts = FACTS.filter((fact) => this.#fields.names[fact] !== undefined);
+    const facts = this.#facts();
     const warnings: Warning[] = [];
     if (saw.replacement) warnings.push(replacedBytes(name));
     if (saw.assumedUnits) warnings.push(assumedUnitsWarning(name));
@@ -109,6 +113,10 @@ export class KeyCollector {
       });
     }
     return { facts, warnings };
+  }
+
+  #facts(): Fact[] {
+    return FACTS.filter((fact) => this.#fields.names[fact] !== undefined);
   }
 
   /** Tells the kernel the fields met so far. If they do not fit, it is told none, and so takes no record. */
@@ -127,6 +135,7 @@ export class KeyCollector {
   }
 
   #roleOf(field: string): keyof typeof JSON_ROLES {
+    if (field === HEX_FIELD) return 'declined';
     const role = (['key', ...FACTS] as const).find((known) => this.#fields.names[known] === field);
     // In a record that is not UTF-8, such a name reads as another.
     if (role && /[^ -~]/.test(field)) return 'declined';
@@ -158,8 +167,9 @@ export class KeyCollector {
       );
     }
     if (bytes === undefined) this.#unsized++;
+    const hex = key === 'key' ? record[HEX_FIELD] : undefined;
     const facts: KeyFacts = {
-      key: this.#keyOf(name, isRaw, line),
+      key: typeof hex === 'string' ? keyFromHex(hex, line) : this.#keyOf(name, isRaw, line),
       bytes: bytes === undefined ? undefined : this.#sizeOf(record[bytes], bytes, line),
       serializedBytes: serializedBytes === undefined ? undefined : this.#countOf(record[serializedBytes]),
       type: type === undefined ? undefined : this.#typeOf(record[type]),
@@ -252,6 +262,12 @@ export class KeyCollector {
     if (this.#timeLeftUnit !== 0) this.#tally.setClock(0);
     return this.#timeLeftUnit;
   }
+}
+
+function keyFromHex(hex: string, line: number): Buffer {
+  const key = Buffer.from(hex, 'hex');
+  if (2 * key.length === hex.length) return key;
+  throw new JsonFault(`its ${HEX_FIELD} is not the hex of a key`, line);
 }
 
 function isCount(value: unknown): value is number {

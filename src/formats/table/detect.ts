@@ -24,7 +24,9 @@ const SAMPLE_ROWS = 100;
 interface Exporter {
   format: string;
   header: RegExp;
-  unitBase: 1000 | 1024;
+  unitBase?: 1000 | 1024;
+  /** Whether its keys are sure to have redis-cli's escapes. */
+  escapes?: true;
 }
 
 const RDB_TOOLS: Exporter = {
@@ -42,6 +44,7 @@ const BIG_KEYS: Exporter = {
   unitBase: 1024,
 };
 const EXPORTERS: Exporter[] = [
+  { format: 'slotscope keys CSV', header: /^key,slot,(\w+,)*key_hex$/, escapes: true },
   RDB_TOOLS,
   BIG_KEYS,
   {
@@ -150,7 +153,10 @@ function rdbToolsRows(body: string, width: number): string[][] {
     .map((cells) => cells.map((cell) => cell.replace(/^"(.*)"$/s, '$1')));
 }
 
-function describeTable(head: Head, options: FormatOptions, table: Table): Detection<TableDialect> {
+function describeTable(head: Head, given: FormatOptions, table: Table): Detection<TableDialect> {
+  const options: FormatOptions = table.exporter?.escapes
+    ? { ...given, escape: given.escape ?? 'redis' }
+    : given;
   const { start, delimiter, names, width, quoting, header } = table;
   if (width > MAX_COLUMNS) {
     throw head.error('over-limit', `it has ${width} columns, and the limit is ${MAX_COLUMNS}. Export fewer.`);
@@ -161,7 +167,7 @@ function describeTable(head: Head, options: FormatOptions, table: Table): Detect
   const cellsOf = (column?: number): string[] => (column === undefined ? [] : rows.map((row) => row[column]));
   const keys = cellsOf(columns.key);
   refusePadding(head, nameOf(columns.key), keys);
-  if (keys.length > 1 && keys.every((key) => key === '')) {
+  if (keys.length > 1 && keys.every((key) => key === '') && !table.exporter?.escapes) {
     throw head.error('bad-column', 'the key column is empty. Name the right one with --key-column.');
   }
   const sizeCells = cellsOf(columns.bytes);

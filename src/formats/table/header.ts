@@ -8,6 +8,8 @@ import type { FormatOptions } from '../options.ts';
 const HEADER_LINES = 20;
 /** Common in keys, so a line split on these must be the first, and made of known names, to be a header. */
 const RARE_DELIMITERS = ['|', ' '];
+/** One key as redis-cli writes it. Read as CSV, an escaped quote in it would end a cell. */
+const QUOTED_KEY = /^"([^"\\]|\\.)*"$/s;
 
 export interface Header {
   line: Line;
@@ -79,7 +81,7 @@ function roleOf(name: string, { keyColumn, sizeColumn }: FormatOptions): string 
 }
 
 function readCandidate(line: Line, delimiter: string, options: FormatOptions): Candidate | undefined {
-  if (!line.text.includes(delimiter)) return undefined;
+  if (!line.text.includes(delimiter) || QUOTED_KEY.test(line.text)) return undefined;
   const [cells = []] = splitRows(line.text, delimiter);
   const names = cells.map(readable);
   const roles = new Set(names.map((name) => roleOf(name, options)).filter(Boolean));

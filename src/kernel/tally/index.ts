@@ -12,6 +12,7 @@ import type { Kernel, KernelListener } from '../kernel.ts';
 import { createKernel, doublesAt } from '../kernel.ts';
 import type { PackedCounts } from './packed.ts';
 import { packCounts, readWithoutTags, unpackCounts } from './packed.ts';
+import type { KeySink } from './sink.ts';
 import { applyScope, checkFilters, scopeError } from './scope.ts';
 import { FACT_BITS, TYPE_CODES, typeOfCode } from '../codes.ts';
 import { BATCH_CAPACITY, CELL_CAPACITY, HostRow, Work } from '../contract.ts';
@@ -34,6 +35,8 @@ export interface TallySettings {
   largestBytes?: Float64Array;
   /** Count only keys and bytes for each slot. */
   histogramOnly?: boolean;
+  /** Is given the keys too, as they are counted. */
+  sink?: KeySink;
 }
 
 /** Host keys are tallied once they take this much of the window, so that one more always fits. */
@@ -46,14 +49,19 @@ const OPTIONAL_WORK: Record<OptionalCount, number> = {
   sketch: Work.Sketch,
 };
 
-function workOf({ histogramOnly, skip = [], scope }: TallySettings): number {
+function workOf({ histogramOnly, skip = [], scope, sink }: TallySettings): number {
   if (histogramOnly) return 0;
-  const all = Object.values(OPTIONAL_WORK).reduce((bits, bit) => bits | bit, Work.Totals);
+  const all = Object.values(OPTIONAL_WORK).reduce(
+    (bits, bit) => bits | bit,
+    Work.Totals | (sink ? Work.Sink : 0),
+  );
   return skip.reduce((bits, count) => bits & ~OPTIONAL_WORK[count], scope?.groups ? all | Work.Groups : all);
 }
 
 /** Counts keys from `add` or from the kernel's readers, until `pack` or `finish` ends it. */
 export class Tally {
+  /** For a format that shows its facts only as it is read. */
+  factsSoFar = (): readonly Fact[] => this.#facts;
   readonly #kernel: Kernel;
   readonly #facts: readonly Fact[];
   readonly #name: string;
@@ -63,7 +71,7 @@ export class Tally {
   readonly #hostRow: Float64Array;
   readonly #drain: Drain;
   readonly #listener: KernelListener;
-  #hasClock = false;
+  #clock?: number;
   #rows = 0;
   #filled = 0;
 
@@ -91,6 +99,7 @@ export class Tally {
       refuseScope: (fault) => {
         throw scopeError(name, fault);
       },
+      takeBatch: (rows) => this.#handOver(settings.sink!, rows),
     };
     applyScope(kernel, scope);
     if (settings.largestBytes) {
@@ -102,8 +111,8 @@ export class Tally {
 
   /** The time of the dump, which expiry is judged against unless the scope has its own. */
   setClock(milliseconds: number): void {
-    this.#kernel.setClock(this.#scope.asOf ?? milliseconds);
-    this.#hasClock = true;
+    this.#clock = this.#scope.asOf ?? milliseconds;
+    this.#kernel.setClock(this.#clock);
   }
 
   add({
@@ -161,7 +170,7 @@ export class Tally {
 
   /** `facts` may be fewer than were expected, for a format that shows them only as it is read. */
   checkFilters(facts = this.#facts): void {
-    checkFilters(this.#name, this.#scope, facts, this.#hasClock);
+    checkFilters(this.#name, this.#scope, facts, this.#clock !== undefined);
   }
 
   /** Ends the tally, and returns its counts in the form that passes between threads. Overwrites the window. */
@@ -182,6 +191,15 @@ export class Tally {
     const sum = new CountsSum();
     sum.add(unpackCounts(this.pack(facts)));
     return sum.result();
+  }
+
+  /** A sink cannot take keys back, so it gets none that a filter could not judge. */
+  #handOver(sink: KeySink, rows: number): void {
+    const [kernel, facts] = [this.#kernel, this.factsSoFar()];
+    this.checkFilters(facts);
+    // The scan is refused at its end, with the number of such keys.
+    if (this.#scope.expired && doublesAt(kernel, kernel.UNKNOWN_EXPIRY_LOAD, 1)[0] > 0) return;
+    sink.take({ kernel, rows, name: this.#name, facts, hasTimeLeft: this.#clock === 0 });
   }
 
   /** Puts text after the keys that are waiting, and returns its length. */

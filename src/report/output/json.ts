@@ -1,4 +1,4 @@
-import { replaceHidden } from '../escape.ts';
+import { replaceHidden } from '../../model/hidden.ts';
 
 const LINE_LENGTH = 110;
 

@@ -1,0 +1,22 @@
+// The other end of a pass: keys that go out as they come, besides being counted.
+import type { Fact } from '../../model/key-facts.ts';
+import type { Kernel } from '../kernel.ts';
+
+/** The keys that have just passed the filters. They are gone from the kernel once `take` returns. */
+export interface KeyBatch {
+  kernel: Kernel;
+  rows: number;
+  /** The input, for messages. */
+  name: string;
+  /** What it has told of its keys so far. */
+  facts: readonly Fact[];
+  /** Whether it gives only the time left, so that an expiry is counted from 0 and is no date. */
+  hasTimeLeft: boolean;
+}
+
+/** It holds functions, so a scan that has one stays on the main thread, and reads its inputs one after another. */
+export interface KeySink {
+  take(batch: KeyBatch): void;
+  /** Awaited before more input is read, so that a slow consumer holds the scan back. An error ends the scan. */
+  ready?(): Promise<void> | undefined;
+}

@@ -1,0 +1,123 @@
+// Has the kernel write each batch of keys as rows, and passes them on no faster than they are taken.
+import { TYPE_CODES } from '../kernel/codes.ts';
+import { KeyColumn, Label, NODE_NAMES_CAPACITY } from '../kernel/writer-contract.ts';
+import type { Kernel } from '../kernel/kernel.ts';
+import type { KeyBatch, KeySink } from '../kernel/tally/sink.ts';
+import type { Address } from '../kernel/wasm.ts';
+import { InputError, type Warning } from '../model/errors.ts';
+import type { Fact } from '../model/key-facts.ts';
+import { formatBytes } from '../model/quantities.ts';
+import { SLOT_COUNT, slotsIn } from '../model/slots.ts';
+import type { Topology } from '../topology/topology.ts';
+import { type Column, csvName, type Field, type KeyFormat, knownColumns, LAYOUTS } from './columns.ts';
+
+/** Takes whole rows, and may keep them. It is not called again until its promise has settled. */
+export type WriteRows = (rows: Buffer) => Promise<unknown> | void;
+
+/** Rows wait until there are this many bytes of them, so a small input that is refused prints none. */
+const LEAST_WRITE_BYTES = 256 << 10;
+
+export class RowWriter implements KeySink {
+  readonly #layout: (typeof LAYOUTS)[KeyFormat];
+  readonly #write: WriteRows;
+  #topology?: Topology;
+  /** The columns that each kernel has been set up for. The shards of a live scan have a kernel each. */
+  readonly #prepared = new WeakMap<Kernel, string>();
+  #headed?: Column[];
+  readonly #omitted = new Set<Column>();
+  #waiting: Buffer[] = [];
+  #waitingBytes = 0;
+  #writing?: Promise<unknown>;
+
+  constructor(format: KeyFormat, write: WriteRows) {
+    this.#layout = LAYOUTS[format];
+    this.#write = write;
+  }
+
+  /** Gives each row its node. Call it before the first batch. */
+  withTopology(topology: Topology | undefined): this {
+    this.#topology = topology;
+    return this;
+  }
+
+  take(batch: KeyBatch): void {
+    const { kernel, rows, facts } = batch;
+    const known = knownColumns(facts, this.#topology !== undefined, batch);
+    if (this.#prepared.get(kernel) !== known.join()) this.#prepare(kernel, known);
+    for (let row = 0; row < rows;) {
+      row = kernel.writeKeyRows(row, rows);
+      this.#add(Buffer.from(kernel.heap.subarray(kernel.KEY_ROWS, kernel.keyRowsEnd.value)));
+    }
+  }
+
+  ready(): Promise<void> | undefined {
+    return this.#waitingBytes < LEAST_WRITE_BYTES ? undefined : this.#send();
+  }
+
+  /** Writes what is left. `facts` give the header its columns if no key was listed. */
+  async end(facts: readonly Fact[]): Promise<Warning[]> {
+    this.#head(knownColumns(facts, this.#topology !== undefined));
+    if (this.#waitingBytes > 0) await this.#send();
+    await this.#writing;
+    if (this.#omitted.size === 0) return [];
+    const message = `The CSV has no column for ${[...this.#omitted].map(csvName).join(', ')}, which only later keys gave. --format jsonl has them.`;
+    return [{ code: 'omitted-columns', message }];
+  }
+
+  /** Waits for the write before this one, so that the scan goes on during a write but never gets further ahead. */
+  async #send(): Promise<void> {
+    const [waiting, earlier] = [Buffer.concat(this.#waiting), this.#writing];
+    [this.#waiting, this.#waitingBytes] = [[], 0];
+    const rows = earlier ? waiting : (this.#layout.opening?.(waiting) ?? waiting);
+    this.#writing = Promise.resolve(earlier).then(() => this.#write(rows));
+    // Its failure is thrown by the next call.
+    this.#writing.catch(() => {});
+    await earlier;
+  }
+
+  #add(text: Buffer): void {
+    this.#waiting.push(text);
+    this.#waitingBytes += text.length;
+  }
+
+  /** The first keys decide the columns of a format that has a header. */
+  #head(known: Column[]): Column[] {
+    if (!this.#layout.header) return known;
+    if (!this.#headed) this.#add(Buffer.from(this.#layout.header((this.#headed = known))));
+    return this.#headed;
+  }
+
+  #prepare(kernel: Kernel, known: Column[]): void {
+    const headed = this.#head(known);
+    for (const column of known) if (!headed.includes(column)) this.#omitted.add(column);
+    const fields = this.#layout.fields(known, headed);
+    fields.forEach((field, index) => writeLabel(kernel, kernel.COLUMN_LABELS + index * Label.SIZE, field));
+    for (const [type, code] of Object.entries(TYPE_CODES)) {
+      const word = this.#layout.word(type === 'unknown' ? null : type);
+      writeLabel(kernel, kernel.TYPE_LABELS + code * Label.SIZE, [word, KeyColumn.Nothing]);
+    }
+    if (this.#topology) writeNodes(kernel, this.#topology);
+    kernel.beginKeyRows(this.#layout.rowFormat, fields.length);
+    this.#prepared.set(kernel, known.join());
+  }
+}
+
+function writeLabel({ heap }: Kernel, address: Address, [text, column]: Field): void {
+  heap[address + Label.Length] = heap.write(text, address);
+  heap[address + Label.Column] = column;
+}
+
+function writeNodes({ heap, NODE_NAMES, SLOT_NODES }: Kernel, { primaries }: Topology): void {
+  if (Buffer.byteLength(primaries.map(({ address }) => address).join('')) > NODE_NAMES_CAPACITY) {
+    throw new InputError(
+      'over-limit',
+      `The addresses of the primaries add up to over ${formatBytes(NODE_NAMES_CAPACITY)}, the limit. Check the topology.`,
+    );
+  }
+  const bounds = new Uint32Array(heap.buffer, SLOT_NODES, 2 * SLOT_COUNT).fill(0);
+  let end = NODE_NAMES;
+  for (const { address, slots } of primaries) {
+    const name = [end, (end += heap.write(address, end))];
+    for (const slot of slotsIn(slots)) bounds.set(name, 2 * slot);
+  }
+}
