@@ -14,6 +14,8 @@ import type { Diff, Difference, GroupDifference, PrefixDifference, TagDifference
 /** A prefix outgrows the rest if it gained this part of all the data, and grew this many times as much as the whole. */
 const NOTABLE_GAIN = 0.001;
 const FASTER_BY = 1.2;
+/** A hash tag is listed if it changed by this many times what may have gone uncounted. */
+const BEYOND_DOUBT = 4;
 
 export function prefixDifferences(pair: Pair, totals: Diff['totals']): PrefixDifference[] {
   const { profiles, measure, difference } = pair;
@@ -82,7 +84,8 @@ export function tagDifferences({ profiles, measure, difference, ranked }: Pair):
     };
   });
   const isCertain = (row: TagDifference, by: Measure): boolean =>
-    gainOf(row, by) > (row.missed.before[by] ?? 0) || -gainOf(row, by) > (row.missed.after[by] ?? 0);
+    gainOf(row, by) > BEYOND_DOUBT * (row.missed.before[by] ?? 0) ||
+    -gainOf(row, by) > BEYOND_DOUBT * (row.missed.after[by] ?? 0);
   const isExact = ({ missed }: TagDifference): boolean => missed.before.keys + missed.after.keys === 0;
   return ranked(rows.filter((row) => isCertain(row, measure) || (isExact(row) && isCertain(row, 'keys'))));
 }

@@ -64,7 +64,7 @@ export function describeChange(
       bytes: context.sized ? sumOver(profile.slots.bytes) + sum(strays.map(({ bytes }) => bytes!)) : null,
     },
     moved: movedBy(context, steps),
-    imbalance: { before: imbalanceOf(nodes, 'before'), after: imbalanceOf(nodes, 'after') },
+    imbalance: { before: imbalanceOf(asToday(nodes, weights), 'before'), after: imbalanceOf(nodes, 'after') },
     overLimit: nodes.filter((_, node) => timelines[node].overLimit).map(({ id }) => id),
     moves: steps.map((step) => toMove(context, step)),
     nodes,
@@ -78,12 +78,20 @@ export function describeChange(
       rates,
     },
     clients: clientEffects(context, moving, largeKeys),
+    inputs: profile.sources.map(({ name, takenAt }) => ({ name, takenAt })),
     warnings: [
       ...strayWarnings(strays, { primaries: context.nodes }),
       ...warnings,
       ...strayHazards(context, after, removed),
     ],
   };
+}
+
+/** With the fair loads that they have before any node joins or leaves. */
+function asToday(nodes: NodeChange[], weights: Proposal['weights']): NodeChange[] {
+  const shares = nodes.map(({ slots }, node) => (slots.length > 0 ? weights?.[node] || 1 : 0));
+  const level = sum(nodes.map(({ before }, node) => (shares[node] > 0 ? before.load : 0))) / sum(shares) || 0;
+  return nodes.map((each, node) => ({ ...each, fairLoad: level * shares[node] }));
 }
 
 /** Where the change would bring unreachable keys back to life, or throw them away. */

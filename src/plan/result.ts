@@ -1,5 +1,5 @@
 // What `impact` and `plan` return, which is also their JSON.
-import type { SlotFiller, Strays } from '../analysis/result.ts';
+import type { AnalyzedInput, SlotFiller, Strays } from '../analysis/result.ts';
 import type { Warning } from '../model/errors.ts';
 import type { KeyType } from '../model/key-facts.ts';
 import type { NameFields } from '../model/name.ts';
@@ -103,7 +103,7 @@ export interface Change extends StoredPlan {
   totals: { keys: number; bytes: number | null };
   nodes: NodeChange[];
   moved: Amount;
-  /** The heaviest node's load over its fair load. */
+  /** The heaviest node's load over its fair load. Before the moves, the load is shared by the nodes that own slots then. */
   imbalance: { before: number; after: number };
   /** Nodes that the moves take past their `maxmemory`. */
   overLimit: string[];
@@ -117,6 +117,8 @@ export interface Change extends StoredPlan {
   hasAtomicMigration: boolean | null;
   duration: { legacy: SecondsRange; atomic: SecondsRange; rates: MigrationRates };
   clients: ClientEffects;
+  /** The dumps that the figures come from. */
+  inputs: Pick<AnalyzedInput, 'name' | 'takenAt'>[];
   warnings: Warning[];
 }
 

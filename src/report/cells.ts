@@ -64,7 +64,11 @@ export const countCell = cellOf(formatCount);
 export const bytesCell = cellOf(formatBytes);
 /** From a fraction. */
 export const percentCell = cellOf(formatPercent);
-export const slotCell = cellOf(String);
+
+/** A page leads from such a cell to the slot on its map. */
+export function slotCell(slot: number): NumberCell & { isSlot: true } {
+  return { value: slot, text: String(slot), isSlot: true };
+}
 
 /** `0-99,200 and 3 more`: a list cut inside a number would read as other slots. */
 export function firstRanges(ranges: readonly SlotRange[], count: number): string {

@@ -30,6 +30,8 @@ import { impactDocument, planDocument } from './commands/plan/document.ts';
 import { slotDocument, slotSheet } from './commands/slot.ts';
 import { trafficDocument, trafficSheet } from './commands/traffic/document.ts';
 import { trafficMetrics } from './commands/traffic/metrics.ts';
+import { nodeLabel } from './cells.ts';
+import { nodeNamesOf, shortenNames } from './node-names.ts';
 import { toJson } from './output/json.ts';
 import { toMarkdown } from './output/markdown.ts';
 import { toPrometheus } from './output/prometheus.ts';
@@ -122,11 +124,12 @@ export async function render(result: Result, options: RenderOptions = {}): Promi
   const { format = 'text' } = options;
   if (format === 'json') return toJson(result);
   const { document, sheet, metrics } = contentOf(result, options);
-  if (format === 'text') return toText(document(), options);
-  if (format === 'markdown') return toMarkdown(document());
+  const names = nodeNamesOf('nodes' in result ? result.nodes.map(nodeLabel) : []);
+  if (format === 'text') return toText(shortenNames(document(), names), options);
+  if (format === 'markdown') return toMarkdown(shortenNames(document(), names));
   if (format === 'prometheus' && metrics) return toPrometheus(metrics(), options.labels);
   // These two load libraries that the other formats should not wait for.
-  if (format === 'html') return (await import('./output/html/page.tsx')).toHtml(document());
+  if (format === 'html') return (await import('./output/html/page.tsx')).toHtml(document(), names);
   if (format === 'csv' && sheet) return (await import('./output/csv.ts')).toCsv(sheet());
   throw new InputError(
     'no-such-format',

@@ -14,7 +14,7 @@ const { write } = scratchFolder();
 const row = (key, bytes, more = {}) => ({ key, bytes, type: 'string', expires: true, ...more });
 const many = (count, make) => Array.from({ length: count }, (_, at) => make(at));
 const filesOf = (before, after) => [write('old.csv', toCsv(before)), write('new.csv', toCsv(after))];
-async function compare(before, after, options = {}, topology = undefined) {
+async function compare(before, after, options = {}, topology?) {
   const [older, newer] = filesOf(before, after);
   return diff(await scan(older, options), await scan(newer, options), topology);
 }

@@ -16,12 +16,21 @@ export function ordinaryRows(count) {
   ]);
 }
 
+export const LONG_ADDRESSES = {
+  hosted: (at) =>
+    `shop-live-${`${at + 1}`.padStart(4, '0')}-001.shop-live.k3x9zq.west1.cache.internal.example:6379`,
+  ipv6: (at) => `2001:db8:85a3:8d3:1319:8a2e:${(0x370 + at).toString(16)}:7348:6379`,
+  /** They have nothing in common that could be left out. */
+  unrelated: (at) =>
+    `${'abc'[at % 3]}${at}-primary-cache-of-the-shop.production.datacenter.internal.example${at}:6379`,
+};
+
 /** Each primary on a host of its own. None of the addresses is ever contacted. */
-export function clusterOf(count) {
+export function clusterOf(count, addressOf = (at) => `10.0.${at >> 8}.${at & 255}:6379`) {
   const topology = evenTopology(count);
   topology.primaries.forEach((primary, at) => {
     primary.id = at.toString(16).padEnd(39, 'f') + at.toString(16).length;
-    primary.address = `10.0.${at >> 8}.${at & 255}:6379`;
+    primary.address = addressOf(at);
   });
   return topology;
 }

@@ -6,7 +6,7 @@ import { toHtml } from '../../src/report/output/html/page.tsx';
 import { scratchFolder } from '../support/cli.ts';
 import { expectedHistogram, expectedSlot } from '../support/oracle.ts';
 import { lacksBrowser, useBrowser } from './browser.ts';
-import { clusterOf, dumpOf, ordinaryRows, REPORTS } from './cluster.ts';
+import { clusterOf, dumpOf, LONG_ADDRESSES, ordinaryRows, REPORTS } from './cluster.ts';
 import { documentFullOf, HIDDEN, HOSTILE_NAMES } from './samples.ts';
 
 const { write } = scratchFolder();
@@ -83,13 +83,12 @@ describe.skipIf(lacksBrowser)('in Chromium', () => {
   };
 
   describe.each(Object.keys(REPORTS))('%s', (kind) => {
-    it.each([3, 30])('opens with its verdict, and fits a phone at %i nodes', async (nodes) => {
+    it.each([3, 30])('opens with its verdict at %i nodes', async (nodes) => {
       const result = REPORTS[kind](profile, clusterOf(nodes));
-      const page = await open(await save(result), { viewport: { width: 360, height: 700 } });
+      const page = await open(await save(result));
       const verdict = (await render(result)).split('\n\n')[0].replaceAll('\n', ' ');
       expect(await page.textContent('h1')).toBe(verdict);
       expect(await page.locator('#nodes figure').count()).toBeGreaterThan(0);
-      expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
       expect(await page.innerText('main')).not.toMatch(/NaN|undefined|Infinity/);
     });
   });
@@ -115,7 +114,7 @@ describe.skipIf(lacksBrowser)('in Chromium', () => {
       all.map((dot) => parseFloat(dot.getAttribute('cx'))),
     );
     const months = result.nodes.map(({ fullMonth }) => fullMonth!).sort((a, b) => a - b);
-    expect(dots.map((percent) => Math.ceil((percent / 100) * result.months))).toEqual(months);
+    expect(dots.map((percent) => Math.ceil((percent / 100) * result.months)).reverse()).toEqual(months);
   });
 
   it('inspects the slot under the pointer, and holds it on a click', async () => {
@@ -205,6 +204,98 @@ describe.skipIf(lacksBrowser)('in Chromium', () => {
     expect((await names()).slice(-3)).toEqual(largest.toReversed());
   });
 
+  it('sorts sizes by value from the top of a scrolled table, and leaves a fixed order alone', async () => {
+    const page = await open(await save(REPORTS.analysis(profile, clusterOf(100))));
+    await page.click('#sizes th:has-text("Size") button');
+    expect(await page.locator('#sizes td:first-child').allTextContents()).toEqual([
+      '8 MiB to under 16 MiB',
+      '1 MiB to under 2 MiB',
+      '512 KiB to under 1 MiB',
+      '1 KiB to under 2 KiB',
+      '512 B to under 1 KiB',
+    ]);
+    await page.$eval('#nodes .table', (table) => (table.scrollTop = 900));
+    await page.click('#nodes th:has-text("Keys") button');
+    expect(await page.$eval('#nodes .table', (table) => table.scrollTop)).toBe(0);
+    const plan = await open(await save(REPORTS.plan(profile, clusterOf(3))));
+    expect(await plan.locator('#duration th').count()).toBe(3);
+    expect(await plan.locator('#duration button').count()).toBe(0);
+  });
+
+  it('filters a long table, also by the part of a name that is left out', async () => {
+    const page = await open(await save(REPORTS.analysis(profile, clusterOf(400, LONG_ADDRESSES.hosted))));
+    await page.fill('#nodes [type=search]', '0123-001.SHOP-live');
+    expect(await page.locator('#nodes td:first-child:visible').allTextContents()).toEqual([
+      'shop-live-0123-001…',
+    ]);
+    expect(await page.textContent('#nodes caption')).toBe('1 of 400 rows');
+  });
+
+  it('leads from a slot or a node to the map, and shows the heaviest slot of a node', async () => {
+    const page = await open(await save(REPORTS.analysis(profile, clusterOf(3, LONG_ADDRESSES.hosted))));
+    await page.click('#top-keys a:text-is("687")');
+    expect(await inspected(page)).toContain('user:01');
+    await page.click('h1 a');
+    expect(await page.inputValue('#map-node')).toBe(LONG_ADDRESSES.hosted(1));
+    expect((await inspected(page)).slice(0, 2)).toEqual([`${HOT_SLOT}`, LONG_ADDRESSES.hosted(1)]);
+    await page.selectOption('#map-node', LONG_ADDRESSES.hosted(0));
+    expect(await page.inputValue('#map-slot')).toBe('687');
+    await page.click('.stats a.slot');
+    expect([await page.inputValue('#map-node'), await page.inputValue('#map-slot')]).toEqual([
+      '',
+      `${HOT_SLOT}`,
+    ]);
+  });
+
+  it('highlights the node that the list names after Back', async () => {
+    const page = await openAnalysis();
+    await page.selectOption('#map-node', '10.0.0.2:6379');
+    await page.goto('about:blank');
+    await page.goBack();
+    await page.waitForSelector('#slot-map.live');
+    expect(await page.inputValue('#map-node')).toBe('10.0.0.2:6379');
+    await expect.poll(() => page.getAttribute('#map-veil', 'd')).toMatch(/^M0 0/);
+  });
+
+  it('takes a typed slot as it is typed, and says when there is no such slot', async () => {
+    const page = await openAnalysis();
+    await page.click('#map-slot', { position: { x: 15, y: 12 } });
+    await page.keyboard.type('16384');
+    expect(await inspected(page)).toEqual(['16384', '', '', '', '', '', '']);
+    expect(await page.isVisible('#map-fault')).toBe(true);
+    await page.keyboard.press('Backspace');
+    expect((await inspected(page)).slice(0, 2)).toEqual(['1638', '10.0.0.0:6379']);
+    expect(await page.isVisible('#map-fault')).toBe(false);
+  });
+
+  it('lets a finger hit a circled slot', async () => {
+    const page = await openAnalysis({ viewport: { width: 390, height: 800 }, hasTouch: true });
+    const { x, y } = await positionOf(page, 687);
+    await page.tap('#map', { position: { x: x + 12, y: y + 12 } });
+    expect(await page.inputValue('#map-slot')).toBe('687');
+  });
+
+  it('copies commands', async () => {
+    const permissions = ['clipboard-read', 'clipboard-write'];
+    const page = await open(await save(REPORTS.plan(profile, clusterOf(3))), { permissions });
+    await page.click('.copy >> nth=-1');
+    await page.waitForSelector('.copy:text("Copied")');
+    const copied = await page.evaluate(() => navigator.clipboard.readText());
+    expect(copied).toBe(await page.textContent('pre >> nth=-1'));
+  });
+
+  it('labels the node that passes its limit, among many that are larger', async () => {
+    const maxmemory = ['8gb', '10.0.0.7:6379=3600kb'];
+    const result = impact(profile, clusterOf(40), { moves: ['0-300=10.0.0.7:6379'], maxmemory });
+    const page = await open(await save(result));
+    expect(result.overLimit).toEqual([result.nodes[7].id]);
+    expect(await page.textContent('#memory .rows a >> nth=0')).toBe('10.0.0.7:6379');
+    expect(await page.textContent('#memory td >> nth=0')).toBe('10.0.0.7:6379');
+    expect(await page.textContent('#memory .crisp title >> nth=0')).toMatch(
+      /\nBefore: .*\nPeak: .*\nAfter: /,
+    );
+  });
+
   it('follows a dark theme on screen, and prints light and whole', async () => {
     const page = await open(await save(REPORTS.analysis(profile, clusterOf(100))), { colorScheme: 'dark' });
     const look = () =>
@@ -219,14 +310,17 @@ describe.skipIf(lacksBrowser)('in Chromium', () => {
 
   it.each([
     ['no sizes', 'a\nb{x}\n', clusterOf(3), ['Keys', 'Owner']],
+    ['sizes of 0', 'key,size_in_bytes\na,0\n', clusterOf(3), ['Keys', 'Owner']],
+    ['no sizes or topology', 'a\nb\n', undefined, []],
     ['no topology', 'key,size_in_bytes\na,5\n', undefined, ['Bytes', 'Keys']],
-    ['no keys', 'key,size_in_bytes\n', clusterOf(3), ['Bytes', 'Keys', 'Owner']],
+    ['no keys', 'key,size_in_bytes\n', clusterOf(3), ['Keys', 'Owner']],
   ])('shows an analysis with %s', async (_, dump, topology, layers) => {
     const page = await open(await save(analyze(await scan(write('few.csv', dump)), topology)));
-    expect(await page.locator('.switch label').allTextContents()).toEqual(layers);
-    expect(await page.innerHTML('main').then((html) => html.replace(/data-slots="[^"]*"/, ''))).not.toMatch(
-      /NaN|undefined|Infinity/,
-    );
+    expect(await page.locator('.switch label:visible').allTextContents()).toEqual(layers);
+    expect(await page.locator('#inputs td').allTextContents()).not.toContain('-');
+    expect(
+      await page.innerHTML('main').then((html) => html.replace(/data-(slots|tree)="[^"]*"/g, '')),
+    ).not.toMatch(/NaN|undefined|Infinity/);
   });
 
   it('keeps hostile key names text, in tables and in the inspector', async () => {

@@ -19,7 +19,7 @@ const ROWS = [
 
 /** A report with the data that a page holds compressed. */
 function readable(report) {
-  return report.replace(/data-slots="([^"]*)"/, (_, data) =>
+  return report.replace(/data-(?:slots|tree)="([^"]*)"/g, (_, data) =>
     inflateSync(Buffer.from(data, 'base64')).toString(),
   );
 }

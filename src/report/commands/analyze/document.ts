@@ -47,7 +47,7 @@ export function analysisDocument(analysis: Analysis): Document {
   };
 }
 
-function statsOf({ totals, nodes, balance, distribution, formatLoad }: View): Stat[] {
+function statsOf({ totals, nodes, balance, distribution, slots, measure, formatLoad, label }: View): Stat[] {
   const stats: Stat[] = [{ label: 'Keys', text: formatCount(totals.keys) }];
   if (totals.bytes !== null) stats.push({ label: 'Data', text: formatBytes(totals.bytes) });
   if (nodes.length > 0) stats.push({ label: 'Primaries', text: formatCount(nodes.length) });
@@ -56,11 +56,12 @@ function statsOf({ totals, nodes, balance, distribution, formatLoad }: View): St
     stats.push({
       label: 'Heaviest node',
       text: formatRatio(balance.heaviest.ratio),
-      note: 'its share',
+      note: `its share, on ${label(balance.heaviest.id)}`,
       tone,
     });
   }
-  return [...stats, { label: 'Heaviest slot', text: formatLoad(distribution.max) }];
+  const note = totals.keys > 0 ? `slot ${slots[measure]!.indexOf(distribution.max)}` : undefined;
+  return [...stats, { label: 'Heaviest slot', text: formatLoad(distribution.max), note }];
 }
 
 export type SheetRows = 'slot' | 'node' | 'prefix' | 'group';

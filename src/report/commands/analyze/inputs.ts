@@ -3,7 +3,7 @@ import type { Amount, Analysis, AnalyzedInput, ExpiryClass } from '../../../anal
 import { counted, formatBytes, formatPercent } from '../../../model/quantities.ts';
 import { serverName } from '../../../servers/version.ts';
 import { bytesCell, code, countCell, figures, formatTime, names, paragraph, table } from '../../cells.ts';
-import type { Block, Section, Span } from '../../document.ts';
+import type { Block, Cell, Section, Span } from '../../document.ts';
 import type { View } from './view.ts';
 import { formatAmount } from './view.ts';
 import { DAY_SECONDS } from '../../../model/quantities.ts';
@@ -91,12 +91,14 @@ export function inputSection({ inputs }: View): Section {
 export function breakdownSections(view: View): Section[] {
   const { byType, bySize, byExpiry } = view;
   const types = byType?.map((row) => ({ ...row, name: row.type }));
-  const sizes = bySize?.map((row) => ({ ...row, name: sizeClass(row) }));
-  const expiry = byExpiry && [
-    ...byExpiry.remaining.map((row) => ({ ...row, name: EXPIRY_NAMES[row.within] })),
-    ...byExpiry.byDate.map((row) => ({ ...row, name: row.date })),
-    { ...byExpiry.never, name: 'never' },
-  ];
+  const sizes = bySize?.map((row) => ({ ...row, name: { value: row.from, text: sizeClass(row) } }));
+  const expiry =
+    byExpiry &&
+    [
+      ...byExpiry.remaining.map((row) => ({ ...row, name: EXPIRY_NAMES[row.within] })),
+      ...byExpiry.byDate.map((row) => ({ ...row, name: row.date })),
+      { ...byExpiry.never, name: 'never' },
+    ].map((row, order) => ({ ...row, name: { value: order, text: row.name } }));
   return [
     types && { id: 'types', title: 'By type', blocks: [breakdown(view, 'Type', types)] },
     sizes && { id: 'sizes', title: 'By size of key', blocks: [breakdown(view, 'Size', sizes)] },
@@ -110,7 +112,7 @@ function sizeClass({ from, to }: { from: number; to: number }): string {
     : `${formatBytes(from)} to under ${formatBytes(to + 1)}`.replaceAll(/\.0+ /g, ' ');
 }
 
-function breakdown(view: View, heading: string, classes: (Amount & { name: string })[]): Block {
+function breakdown(view: View, heading: string, classes: (Amount & { name: Cell })[]): Block {
   const scale = Math.max(...classes.map(view.load));
   const columns = [{ title: heading }, { title: '' }, ...view.amountColumns, ...figures('Of all')];
   const rows = classes.map((row) => [

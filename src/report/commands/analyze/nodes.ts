@@ -130,7 +130,12 @@ export function causeSection(view: View): Section | undefined {
   const rows = heavyNodes.map((node) => causeRows(view, node));
   const columns = [{ title: '' }, { title: '', shrink: true }];
   const brief = rows.slice(0, view.brief(BRIEF_CAUSES)).flat().length;
-  return { id: 'causes', title: 'Why', blocks: [table(columns, rows.flat(), brief)] };
+  const { heavyCount } = view.balance!;
+  const remark =
+    heavyCount > rows.length
+      ? ` (the heaviest ${formatCount(rows.length)} of ${formatCount(heavyCount)} heavy primaries)`
+      : '';
+  return { id: 'causes', title: `Why${remark}`, blocks: [table(columns, rows.flat(), brief)] };
 }
 
 /** A row for the node's causes, then one for each of its heavy slots, with the tag or key that fills it. */

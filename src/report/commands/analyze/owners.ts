@@ -2,6 +2,7 @@
 import type { Amount, Analysis, PrefixBranch, UsageDetails } from '../../../analysis/result.ts';
 import { counted, formatCount, formatPercent } from '../../../model/quantities.ts';
 import { SLOT_COUNT } from '../../../model/slots.ts';
+import { OTHER_GROUP } from '../../../profile/groups.ts';
 import {
   abridgeName,
   countCell,
@@ -19,7 +20,7 @@ import type { Cell, Column, Section, Sheet, Table } from '../../document.ts';
 import { sheetOf } from '../../document.ts';
 import { undercount } from './rankings.ts';
 import type { View } from './view.ts';
-import { hasLoad, UNITS } from './view.ts';
+import { UNITS } from './view.ts';
 
 type Owner = Amount & UsageDetails;
 
@@ -36,13 +37,16 @@ const EVEN_BELOW = 1.25;
 export function groupSections(view: View): Section[] {
   if (view.groups.length === 0) return [];
   const rows = view.groups.map((group) => ({ ...group, cell: nameSpan('name', group) }));
-  const parts = view.groups.map((group) => ({ label: nameText('name', group), value: view.load(group) }));
+  const parts = view.groups
+    .filter(({ name }) => name !== OTHER_GROUP)
+    .map((group) => ({ label: nameText('name', group), value: view.load(group) }));
+  const grouped = parts.reduce((sum, { value }) => sum + value, 0);
   return [
     {
       id: 'groups',
       title: 'Groups',
       blocks: [ownerTable(view, 'Group', rows, view.brief(BRIEF_GROUPS))],
-      charts: (lengths) => treemap(view, parts, lengths),
+      charts: (lengths) => treemap(view, `the ${view.measure} that are in a group`, parts, grouped, lengths),
     },
     ...byNodeSection(view, 'groups', 'Group', rows),
   ];
@@ -73,7 +77,7 @@ export function prefixSections(view: View): Section[] {
       id: 'top-prefixes',
       title: 'Heaviest prefixes',
       blocks: note === '' ? [ranking] : [ranking, paragraph(muted(note))],
-      charts: (lengths) => treemap(view, parts, lengths),
+      charts: (lengths) => treemap(view, `all ${view.measure}`, parts, load(view.totals), lengths),
     },
     ...treeSection(view),
     ...byNodeSection(view, 'prefixes', 'Prefix', rows),
@@ -153,7 +157,11 @@ function byNodeSection(view: View, id: string, heading: string, all: (Owner & { 
       ? view.nodes.map(({ id }) => loadCell(view, owner.nodes!.find((node) => node.id === id) ?? NOTHING))
       : Array.from({ length: NAMED_NODES }, (_, rank) => {
           const node = heaviestNodes(view, owner).at(rank);
-          return node ? [view.label(node.id), muted(` ${view.formatLoad(view.load(node))}`)] : muted('-');
+          if (!node) return countCell(null);
+          return {
+            value: view.load(node),
+            text: `${view.formatLoad(view.load(node))} on ${view.label(node.id)}`,
+          };
         });
   const rows = owners.map((owner) => [owner.cell, ...cellsOf(owner)]);
   const remark = owners.length < all.length ? ` (the heaviest ${formatCount(owners.length)})` : '';
@@ -169,14 +177,20 @@ function byNodeSection(view: View, id: string, heading: string, all: (Owner & { 
 
 const NOTHING: Amount = { keys: 0, bytes: 0 };
 
-function treemap(view: View, parts: TreemapChart['parts'], { name }: NameLengths): TreemapChart[] {
-  if (!hasLoad(view)) return [];
+function treemap(
+  view: View,
+  whole: string,
+  parts: TreemapChart['parts'],
+  total: number,
+  { name }: NameLengths,
+): TreemapChart[] {
+  if (total === 0) return [];
   return [
     {
       kind: 'treemap',
-      caption: `Share of all ${view.measure}`,
+      caption: `Share of ${whole}`,
       parts: parts.map(({ label, value }) => ({ label: abridgeName(label, name) || '(empty)', value })),
-      total: view.load(view.totals),
+      total,
       unit: UNITS[view.measure],
     },
   ];

@@ -54,7 +54,7 @@ function slotMap(analysis: Analysis, { slotName }: NameLengths): SlotMapChart {
   const { keys, bytes } = analysis.slots;
   const nodes = analysis.nodes.map((node) => ({ label: nodeLabel(node), slots: node.slots }));
   const layers = [
-    bytes && { title: 'Bytes', perSlot: bytes, unit: BYTES },
+    analysis.measure === 'bytes' && { title: 'Bytes', perSlot: bytes!, unit: BYTES },
     { title: 'Keys', perSlot: keys, unit: COUNT },
     nodes.length > 0 && { title: 'Owner', owners: nodes, unowned: 'Uncovered' },
   ].filter((layer) => !!layer);
@@ -64,7 +64,7 @@ function slotMap(analysis: Analysis, { slotName }: NameLengths): SlotMapChart {
     bytes && { label: 'Bytes', values: bytes.map(formatBytes) },
     ...nameFacts(analysis, slotName),
   ].filter((fact) => !!fact);
-  const loads = bytes ?? keys;
+  const loads = analysis.slots[analysis.measure]!;
   return { kind: 'slot-map', layers, facts, nodes, firstSlot: loads.indexOf(largest(loads)) };
 }
 
@@ -72,7 +72,8 @@ function nameFacts({ slotDetails }: Analysis, limit: number): SlotFact[] {
   if (!slotDetails) return [];
   const { largestKey, largestKeyBytes, tag } = slotDetails;
   const tags = {
-    label: 'Hash tag',
+    // It is the heaviest that the scan kept or, failing that, the largest key's.
+    label: 'A hash tag in it',
     values: namesOf(tag, limit).map((name) => name && `{${name}}`),
     code: true,
   };

@@ -1,5 +1,5 @@
 // The opening of the report: what is wrong and why, then what to do about it, most urgent first.
-import type { Balance, HeavyNode, SlotFiller } from '../../../analysis/result.ts';
+import type { Balance, HeavyNode, NodeLoad, SlotFiller } from '../../../analysis/result.ts';
 import { counted, formatCount, formatPercent } from '../../../model/quantities.ts';
 import { countSlots, SLOT_COUNT } from '../../../model/slots.ts';
 import { code, fillerName, formatRatio } from '../../cells.ts';
@@ -11,7 +11,25 @@ import { strayAdvice, withStrays } from '../../strays.ts';
 type Verdict = Document['verdict'];
 
 export function verdictOf(view: View): Verdict {
-  return withStrays(view, loadVerdict(view));
+  return withStrays(view, withFullNodes(view, loadVerdict(view)));
+}
+
+/** The limit is the one that `collect` recorded. */
+function fullness({ bytes, maxmemory }: NodeLoad): number {
+  return (bytes ?? 0) / (maxmemory ?? Infinity);
+}
+
+/** A balanced cluster can be full, too. */
+function withFullNodes({ nodes, label }: View, verdict: Verdict): Verdict {
+  const [fullest, ...others] = nodes
+    .filter((node) => fullness(node) > 1)
+    .sort((a, b) => fullness(b) - fullness(a));
+  if (!fullest) return verdict;
+  const more = others.length > 0 ? ` and ${counted(others.length, 'more primary', 'more primaries')}` : '';
+  return {
+    tone: 'bad',
+    text: [verdict.text, ` The data alone exceeds maxmemory on ${label(fullest.id)}${more}.`].flat(),
+  };
 }
 
 function loadVerdict(view: View): Verdict {
@@ -124,6 +142,8 @@ export function adviceOf(view: View): Text[] {
     ...(balance.status === 'skewed' ? remedies(view, balance) : []),
     ...idlePrimaries(view),
   ];
+  if (nodes.some((node) => fullness(node) > 1))
+    steps.push(['Run ', code('slotscope capacity'), ' to see how much memory the cluster needs.']);
   return steps.length === 0 && balance.primaries > 1 ? ['No reshard is needed.'] : steps;
 }
 

@@ -17,7 +17,7 @@ const LISTED = 20;
 const LISTED_PREFIXES = 100;
 const NONE: NumberCell = { value: 0, text: 'none', tone: 'muted' };
 
-const TTL_NAMES = { ...EXPIRY_NAMES, never: 'never', sometime: 'at some time' };
+const TTL_NAMES = { ...EXPIRY_NAMES, sometime: 'at some time', never: 'never' };
 
 export function diffSections(view: View): Section[] {
   const { prefixes, groups, nodes, expiry, types, top } = view;
@@ -27,11 +27,15 @@ export function diffSections(view: View): Section[] {
     keySection(view),
     tagSection(view),
     changes(view, 'nodes', 'Primary', nodes, nodeLabel, { keepAllRows: true }),
-    changes(view, 'expiry', 'Expires', expiry, ({ within }) => TTL_NAMES[within], { title: 'By TTL' }),
+    changes(view, 'expiry', 'Expires', expiry, expiryCell, { title: 'By TTL' }),
     changes(view, 'types', 'Type', types, ({ type }) => type, { detail: true }),
     { id: 'all-slots', title: 'Slot map', blocks: [], charts: () => [changeMap(view)] },
   ];
   return sections.filter((section) => section !== undefined);
+}
+
+function expiryCell({ within }: View['expiry'][number]): Cell {
+  return { value: Object.keys(TTL_NAMES).indexOf(within), text: TTL_NAMES[within] };
 }
 
 function changeCell(change: number, format: (size: number) => string, suffix = ''): NumberCell {

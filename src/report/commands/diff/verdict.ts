@@ -1,6 +1,7 @@
 // The opening of a comparison: how much changed and where, then what deserves a look.
 import type { Difference, PrefixDifference } from '../../../diff/result.ts';
 import { counted, formatBytes, formatCount, formatPercent } from '../../../model/quantities.ts';
+import { OTHER_GROUP } from '../../../profile/groups.ts';
 import { code, nameInProse, nodeLabel } from '../../cells.ts';
 import type { Document, Span, Text } from '../../document.ts';
 import type { View } from './view.ts';
@@ -107,7 +108,7 @@ function notableKey({ keys, totals, filter }: View): Text[] {
 }
 
 function leadingGroup({ groups, gain, load, formatLoad }: View): Text[] {
-  const group = groups.find((each) => gain(each) > 0 && each.name !== '(other)');
+  const group = groups.find((each) => gain(each) > 0 && each.name !== OTHER_GROUP);
   if (!group) return [];
   const growth = formatGrowth(load(group.before), load(group.after));
   return [

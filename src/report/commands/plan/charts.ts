@@ -25,12 +25,18 @@ const PLANNERS: LegendEntry[] = [
   { paint: 'faint', label: 'redis-cli' },
 ];
 
-export function statsOf({ moved, imbalance, blockingKeys }: Change): Stat[] {
+export function statsOf({ moved, imbalance, blockingKeys, nodes }: Change): Stat[] {
+  const ratio = ({ after, fairLoad }: NodeChange): number => (fairLoad > 0 ? after.load / fairLoad : 0);
+  const heaviest = nodes.reduce((most, node) => (ratio(node) > ratio(most) ? node : most));
   const stats: (Stat | false)[] = [
     { label: 'Slots moved', text: formatCount(moved.slots) },
     { label: 'Keys moved', text: formatCount(moved.keys) },
     moved.bytes !== null && { label: 'Data moved', text: formatBytes(moved.bytes) },
-    { label: 'Heaviest node', text: `${formatRatio(imbalance.before)} → ${formatRatio(imbalance.after)}` },
+    {
+      label: 'Heaviest node',
+      text: `${formatRatio(imbalance.before)} → ${formatRatio(imbalance.after)}`,
+      note: `afterwards ${nodeLabel(heaviest)}`,
+    },
     blockingKeys.length > 0 && {
       label: 'Blocking keys',
       text: formatCount(blockingKeys.length),
@@ -55,7 +61,7 @@ export function loadBars({ nodes, by }: Change): BarChart {
     caption: STAGES_CAPTION,
     rows,
     series: STAGES,
-    marks: [FAIR_SHARE],
+    marks: [{ ...FAIR_SHARE, label: 'Fair share afterwards' }],
     unit: LOADS[by].unit,
   };
 }

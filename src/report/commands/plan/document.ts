@@ -1,7 +1,7 @@
 // The reports of `plan` and `impact`. Their shared sections are in sections.ts and commands.ts, and their
 // charts in charts.ts. This file adds each one's verdict and advice, and the sections that only a plan has.
 import { counted, formatBytes, formatCount } from '../../../model/quantities.ts';
-import type { Amount, Bounds, Impact, NodeState, Plan } from '../../../plan/result.ts';
+import type { Amount, Bounds, Change, Impact, NodeState, Plan } from '../../../plan/result.ts';
 import {
   bytesCell,
   code,
@@ -49,7 +49,7 @@ export function planDocument(plan: Plan): Document {
   }
   return {
     title: 'Reshard plan',
-    verdict: withStrays(plan, planVerdict(plan, view)),
+    verdict: withStrays(plan, withFullNodes(plan, view, planVerdict(plan, view))),
     advice,
     warnings: otherWarnings(plan),
     stats: statsOf(plan),
@@ -59,6 +59,23 @@ export function planDocument(plan: Plan): Document {
       comparisonSection(plan, view),
     ]),
   };
+}
+
+/** Adds the nodes that are over their limit afterwards, although no move takes them there. */
+function withFullNodes(
+  { nodes, overLimit }: Change,
+  view: View,
+  verdict: Document['verdict'],
+): Document['verdict'] {
+  const fullness = ({ after, maxmemory }: Change['nodes'][number]): number =>
+    (after.memory ?? 0) / (maxmemory ?? Infinity);
+  const full = nodes
+    .filter((node) => fullness(node) > 1 && !node.removed && !overLimit.includes(node.id))
+    .sort((a, b) => fullness(b) - fullness(a))
+    .map(({ id }) => id);
+  if (full.length === 0) return verdict;
+  const sentence = ` ${view.labels(full)} ${full.length === 1 ? 'stays' : 'stay'} over maxmemory.`;
+  return { tone: 'bad', text: [verdict.text, sentence].flat() };
 }
 
 function planVerdict(plan: Plan, view: View): Document['verdict'] {
@@ -126,7 +143,7 @@ function boundsSection({ bounds, tolerance, nodes, strays }: Plan, view: View): 
   return {
     id: 'bounds',
     title: `Distance from the best possible${strays.length > 0 ? ', unreachable keys aside' : ''}`,
-    blocks: [{ kind: 'table', columns, rows }],
+    blocks: [{ kind: 'table', columns, rows, fixedOrder: true }],
   };
 }
 
@@ -206,7 +223,7 @@ export function impactDocument(impact: Impact): Document {
   }
   return {
     title: 'Impact of a reshard',
-    verdict: withStrays(impact, impactVerdict(impact, view)),
+    verdict: withStrays(impact, withFullNodes(impact, view, impactVerdict(impact, view))),
     advice: [...strayAdvice(impact), ...advice],
     warnings: otherWarnings(impact),
     stats: statsOf(impact),

@@ -6,6 +6,7 @@ import type { Cell, Section, Sheet, Text, Tone } from '../../document.ts';
 import {
   bytesCell,
   countCell,
+  describeInputs,
   figures,
   firstRanges,
   muted,
@@ -30,6 +31,7 @@ export function changeSections(change: Change, view: View, planSections: Section
   // The map follows the last section that explains the verdict.
   const aboutMoves = findings.length > 0 ? [moves, totals, ...findings, map] : [moves, map, totals];
   return [
+    { id: 'summary', title: '', blocks: [paragraph(['From ', ...describeInputs(change.inputs), '.'])] },
     nodesSection(change, view),
     ...[straySection(change)].filter((section) => section !== undefined),
     ...memorySection(change, view),
@@ -52,10 +54,12 @@ function nameCell(node: NodeChange, view: View): Cell {
   return note ? [view.label(node.id), muted(` ${note}`)] : view.label(node.id);
 }
 
-/** In a long list, the nodes that change most come first. */
+/** In a long list, the nodes over their limit come first, and then those that change most. */
 function listed({ nodes }: Change): NodeChange[] {
   const change = ({ before, after }: NodeChange): number => Math.abs(after.load - before.load);
-  return nodes.length > BRIEF_ROWS ? nodes.toSorted((a, b) => change(b) - change(a)) : nodes;
+  const excess = (node: NodeChange): number => Math.max(1, peakUse(node) ?? 0);
+  if (nodes.length <= BRIEF_ROWS) return nodes;
+  return nodes.toSorted((a, b) => excess(b) - excess(a) || change(b) - change(a));
 }
 
 function nodesSection(change: Change, view: View): Section {
@@ -203,8 +207,12 @@ function blockingKeysSection({ blockingKeys, maxBulkBytes }: Change, view: View)
     bytesCell(key.bytes),
     countCell(key.type === 'string' ? null : key.elements),
     key.problem === 'too-large'
-      ? { text: `exceeds proto-max-bulk-len (${formatBytes(maxBulkBytes)})`, tone: 'bad' as const }
-      : `stalls the source ${formatSpan(key.stallSeconds)}`,
+      ? {
+          value: Number.MAX_SAFE_INTEGER,
+          text: `exceeds proto-max-bulk-len (${formatBytes(maxBulkBytes)})`,
+          tone: 'bad' as const,
+        }
+      : { value: key.stallSeconds[1], text: `stalls the source ${formatSpan(key.stallSeconds)}` },
   ]);
   const columns = [
     { title: 'Key', shrink: true },
@@ -249,7 +257,7 @@ function durationSection({ duration, moved, moves, hasAtomicMigration, blockingK
   return {
     id: 'duration',
     title: 'Duration',
-    blocks: [{ kind: 'table', columns, rows }, ...notes.map(paragraph)],
+    blocks: [{ kind: 'table', columns, rows, fixedOrder: true }, ...notes.map(paragraph)],
   };
 }
 

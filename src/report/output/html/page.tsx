@@ -2,19 +2,25 @@
 import { createHash } from 'node:crypto';
 import type { VNode } from 'preact';
 import { renderToString } from 'preact-render-to-string';
-import type { NameLengths } from '../../charts.ts';
+import type { Chart, NameLengths } from '../../charts.ts';
 import type { Block, Document, Section, Stat } from '../../document.ts';
 import { isBar, splitTitle } from '../../document.ts';
 import { printableLine } from '../../escape.ts';
+import { FULL_NAMES, withNote } from '../../node-names.ts';
+import type { NodeNames } from '../../node-names.ts';
 import { abridge, DETAILS } from './abridge.ts';
-import { BlockView, ChartView, Inline } from './blocks.tsx';
+import { BlockView, ChartView } from './blocks.tsx';
 import { hasLabelledRows } from './charts/bars.tsx';
+import { FIT_STYLE } from './fit.ts';
+import { Inline, PagePlaces } from './inline.tsx';
+import { activateCommands } from './script/commands.ts';
 import { HELPERS } from './script/helpers.ts';
 import { activateSlotMap } from './script/slot-map.ts';
-import { makeTablesSortable } from './script/tables.ts';
+import { activateTables } from './script/tables.ts';
 import { activateTree } from './script/tree.ts';
 import { CHART_STYLE } from './style/charts.ts';
 import { PAGE_STYLE } from './style/page.ts';
+import { TABLE_STYLE } from './style/tables.ts';
 import { themeStyle } from './style/theme.ts';
 import { TREE_STYLE } from './style/tree.ts';
 
@@ -25,22 +31,26 @@ const FEWEST_LINKS = 4;
 interface PageProps {
   document: Document;
   lengths: NameLengths;
+  names: NodeNames;
 }
 
-export function toHtml(document: Document): string {
+export function toHtml(document: Document, names = FULL_NAMES): string {
   let html = '';
   for (const detail of DETAILS) {
-    html = `<!doctype html>\n${renderToString(<Page document={abridge(document, detail)} lengths={detail} />)}\n`;
+    const page = (
+      <Page document={withNote(abridge(document, detail), names)} lengths={detail} names={names} />
+    );
+    html = `<!doctype html>\n${renderToString(page)}\n`;
     if (Buffer.byteLength(html) < MAX_PAGE_BYTES) break;
   }
   return html;
 }
 
-function Page({ document, lengths }: PageProps): VNode {
-  const title = printableLine(document.title);
-  const style = themeStyle() + PAGE_STYLE + CHART_STYLE + TREE_STYLE;
+function Page(props: PageProps): VNode {
+  const title = printableLine(props.document.title);
+  const style = themeStyle() + PAGE_STYLE + TABLE_STYLE + CHART_STYLE + TREE_STYLE + FIT_STYLE;
   const helpers = Object.entries(HELPERS).map(([name, helper]) => `${name}: ${helper.toString()}`);
-  const parts = [makeTablesSortable, activateSlotMap, activateTree];
+  const parts = [activateTables, activateCommands, activateSlotMap, activateTree];
   const script = `for (const part of [${parts.join(',\n')}]) part({ ${helpers.join(',\n')} });`;
   const allow = (source: string): string =>
     `'sha256-${createHash('sha256').update(source).digest('base64')}'`;
@@ -56,7 +66,7 @@ function Page({ document, lengths }: PageProps): VNode {
         <style dangerouslySetInnerHTML={{ __html: style }} />
       </head>
       <body>
-        <Report document={document} lengths={lengths} />
+        <Report {...props} />
         <script dangerouslySetInnerHTML={{ __html: script }} />
       </body>
     </html>
@@ -117,7 +127,12 @@ function Stats({ stats }: { stats: Stat[] }): VNode {
           <dt>{label}</dt>
           <dd>
             <Inline text={value} />
-            {note && <small> {note}</small>}
+            {note && (
+              <small>
+                {' '}
+                <Inline text={note} />
+              </small>
+            )}
           </dd>
         </div>
       ))}
@@ -125,9 +140,8 @@ function Stats({ stats }: { stats: Stat[] }): VNode {
   );
 }
 
-function SectionView({ section, lengths }: { section: Section; lengths: NameLengths }): VNode {
+function SectionView({ section, charts }: { section: Section; charts: Chart[] }): VNode {
   const [heading, remark] = splitTitle(printableLine(section.title));
-  const charts = section.charts?.(lengths) ?? [];
   const replacesBars = charts.some(
     (chart) => chart.kind === 'bars' && chart.replacesTableBars && hasLabelledRows(chart.rows.length),
   );
@@ -150,12 +164,15 @@ function SectionView({ section, lengths }: { section: Section; lengths: NameLeng
   );
 }
 
-function Report({ document, lengths }: PageProps): VNode {
+function Report({ document, lengths, names }: PageProps): VNode {
   const sections = document.sections.filter(
     ({ title, blocks, charts }) => title !== '' && (blocks.length > 0 || charts),
   );
+  const charts = sections.map((section) => section.charts?.(lengths) ?? []);
+  const map = charts.flat().find((chart) => chart.kind === 'slot-map');
+  const onMap = map && new Set(map.nodes.map(({ label }) => label));
   return (
-    <>
+    <PagePlaces.Provider value={{ names, onMap }}>
       <Header {...document} />
       <main>
         <Verdict {...document} />
@@ -167,10 +184,10 @@ function Report({ document, lengths }: PageProps): VNode {
             ))}
           </nav>
         )}
-        {sections.map((section) => (
-          <SectionView section={section} lengths={lengths} />
+        {sections.map((section, index) => (
+          <SectionView section={section} charts={charts[index]} />
         ))}
       </main>
-    </>
+    </PagePlaces.Provider>
   );
 }

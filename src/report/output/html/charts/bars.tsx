@@ -1,13 +1,17 @@
 // Labelled bars against reference marks. Past a dozen rows they become columns, and then outlines.
 import type { VNode } from 'preact';
+import { formatCount } from '../../../../model/quantities.ts';
 import type { BarChart, BarRow, LegendEntry } from '../../../charts.ts';
-import { largest } from '../../../charts.ts';
+import { largest, MAXMEMORY } from '../../../charts.ts';
 import { printableLine } from '../../../escape.ts';
+import { Inline } from '../inline.tsx';
 import type { Axis } from './plot.tsx';
 import { canvasX, canvasY, Figure, linearAxis, logAxis, percent, Plot, Stretched } from './plot.tsx';
 
 const MOST_ROWS = 12;
 const MOST_COLUMNS = 200;
+/** Of rows that are drawn as columns, this many of the highest are also labelled, and as many past their limit. */
+const LABELLED = 3;
 /** At this many times the median, a linear scale would flatten the ordinary columns to nothing. */
 const LOGARITHMIC_FROM = 25;
 
@@ -23,7 +27,9 @@ function Rows({ rows, series, marks, unit, axis }: ScaledChart): VNode {
     <div class={`rows of-${series.length}`}>
       {rows.map((row) => (
         <div>
-          <span>{printableLine(row.label)}</span>
+          <span>
+            <Inline text={row.label} />
+          </span>
           <svg aria-hidden="true">
             {row.values.map((value, index) => (
               <rect
@@ -67,8 +73,30 @@ function steps(values: (number | null | undefined)[], axis: Axis): string {
   return segments.join('');
 }
 
+function describe({ label, values }: BarRow, { series, unit }: BarChart): string {
+  const figures = values.map((value, index) => `${series[index].label}: ${unit.format(value)}`);
+  return [printableLine(label), ...figures].join('\n');
+}
+
+/** Those past their limit or else the nearest to it, then any with an alert, then the highest of each series. */
+function notableRows({ rows, series, marks = [] }: BarChart): BarRow[] {
+  const limit = marks.findIndex(({ paint }) => paint === MAXMEMORY.paint);
+  const fullness = (row: BarRow): number => largest(row.values) / (row.marks?.[limit] ?? Infinity);
+  const highest = (score: (row: BarRow) => number, count: number): BarRow[] =>
+    rows
+      .filter((row) => score(row) > 0)
+      .sort((a, b) => score(b) - score(a))
+      .slice(0, count);
+  const notable = [
+    ...highest(fullness, LABELLED).filter((row, rank) => rank === 0 || fullness(row) > 1),
+    ...highest((row) => (row.alert ? largest(row.values) : 0), 1),
+    ...series.flatMap((_, index) => highest((row) => row.values[index], series.length > 1 ? 1 : LABELLED)),
+  ];
+  return [...new Set(notable)];
+}
+
 function Columns(chart: ScaledChart): VNode {
-  const { caption, series, marks, unit, axis } = chart;
+  const { caption, series, marks, axis } = chart;
   const rows = chart.rows.toSorted((a, b) => b.values[0] - a.values[0]);
   const outlined = series.length > 1 && rows.length * series.length > MOST_COLUMNS;
   const gap = rows.length > MOST_COLUMNS ? 0 : 0.1;
@@ -83,7 +111,7 @@ function Columns(chart: ScaledChart): VNode {
           class={row.alert ? 'alert' : series[index].paint}
           d={`M${left} ${canvasY(0)}V${canvasY(axis.position(value))}H${right}V${canvasY(0)}`}
         >
-          <title>{`${printableLine(row.label)}: ${unit.format(value)}`}</title>
+          <title>{describe(row, chart)}</title>
         </path>
       );
     }),
@@ -92,7 +120,7 @@ function Columns(chart: ScaledChart): VNode {
     <path class={`line ${paint}`} d={steps(rows.map(pick), axis)} />
   );
   const x = [
-    { at: 0, label: `Largest: ${printableLine(rows[0].label)}` },
+    { at: 0, label: series.length > 1 ? `Largest (${series[0].label.toLowerCase()})` : 'Largest' },
     { at: 1, label: 'Smallest' },
   ];
   return (
@@ -117,10 +145,13 @@ export function Bars(props: BarChart): VNode {
     ...(alert && rows.some((row) => row.alert) ? [{ paint: 'alert', label: alert }] : []),
     ...marks.filter((_, index) => rows.some((row) => typeof row.marks?.[index] === 'number')),
   ];
+  const labelled = (shown: BarRow[]): VNode => (
+    <Rows {...props} rows={shown} marks={marks} axis={{ position: (value) => value / highest, ticks: [] }} />
+  );
   if (hasLabelledRows(rows.length)) {
     return (
       <Figure caption={caption} legend={legend}>
-        <Rows {...props} marks={marks} axis={{ position: (value) => value / highest, ticks: [] }} />
+        {labelled(rows)}
       </Figure>
     );
   }
@@ -128,11 +159,14 @@ export function Bars(props: BarChart): VNode {
     .filter(Boolean)
     .sort();
   const median = loads[loads.length >> 1];
+  const isLimited = legend.some(({ paint }) => paint === MAXMEMORY.paint);
   const logarithmic = highest > LOGARITHMIC_FROM * median;
   const axis = logarithmic ? logAxis(highest, median / 4, unit) : linearAxis(highest, unit);
   return (
     <Figure caption={logarithmic ? `${caption} (log scale)` : caption} legend={legend}>
       <Columns {...props} marks={marks} axis={axis} />
+      <p class="hint">{`The ${isLimited ? 'fullest and the ' : ''}highest of the ${formatCount(rows.length)}:`}</p>
+      {labelled(notableRows(props))}
     </Figure>
   );
 }

@@ -3,11 +3,13 @@ import type { VNode } from 'preact';
 import { counted } from '../../../../model/quantities.ts';
 import type { FlowChart } from '../../../charts.ts';
 import { printableLine } from '../../../escape.ts';
+import { abridgedForms, variants } from '../fit.ts';
+import { useShortName } from '../inline.tsx';
 import { CANVAS, canvasX, Figure, OWNER_COLOURS, percent, Stretched } from './plot.tsx';
 
 const MOST_ENDS = 10;
 /** In pixels: all ribbons side by side, and the room between two ends, which their labels need. */
-const [THICKNESS, SPACING] = [150, 20];
+const [THICKNESS, SPACING] = [150, 34];
 
 interface End {
   label: string;
@@ -34,6 +36,7 @@ function endsOf(flows: FlowChart['flows'], side: 'from' | 'to'): { ends: End[]; 
 }
 
 export function Flows({ caption, flows, unit }: FlowChart): VNode {
+  const shorten = useShortName();
   const [sources, targets] = [endsOf(flows, 'from'), endsOf(flows, 'to')];
   const scale = THICKNESS / flows.reduce((sum, { value }) => sum + value, 0);
   const height = THICKNESS + SPACING * Math.max(sources.ends.length, targets.ends.length);
@@ -67,21 +70,33 @@ export function Flows({ caption, flows, unit }: FlowChart): VNode {
       );
     }),
   );
-  const drawEnd = ({ label, value, top }: End, side: 0 | 1): VNode => (
-    <svg x={percent(side)} y={top.toFixed(1)} overflow="visible">
-      <rect class="post" x={-6 * side} width="6" height={Math.max(1, value * scale).toFixed(1)} />
-      <text class={side ? 'end' : undefined} x={side ? -12 : 12} y={((value * scale) / 2 + 4).toFixed(1)}>
-        {label} <tspan class="amount">{unit.format(value)}</tspan>
-      </text>
-    </svg>
-  );
+  const drawEnd = ({ label, value, top }: End, side: 0 | 1): VNode => {
+    const [anchor, x, y] = [side ? 'end' : 'start', side ? -12 : 12, Math.round((value * scale) / 2)];
+    return (
+      <svg x={percent(side)} y={top.toFixed(1)} overflow="visible">
+        <title>{label}</title>
+        <rect class="post" x={-6 * side} width="6" height={Math.max(1, value * scale).toFixed(1)} />
+        {/* Each side has half of the width. */}
+        {variants(abridgedForms(shorten(label)), (width) => 2 * width + 2).map(({ text, class: shown }) => (
+          <text class={`${anchor} ${shown}`} x={x} y={y - 3}>
+            {text}
+          </text>
+        ))}
+        <text class={`${anchor} amount`} x={x} y={y + 12}>
+          {unit.format(value)}
+        </text>
+      </svg>
+    );
+  };
   return (
     <Figure caption={caption}>
-      <svg class="flows" height={height} role="img" aria-label={caption}>
-        <Stretched>{ribbons}</Stretched>
-        {sources.ends.map((end) => drawEnd(end, 0))}
-        {targets.ends.map((end) => drawEnd(end, 1))}
-      </svg>
+      <div class="sized">
+        <svg class="flows" height={height} role="img" aria-label={caption}>
+          <Stretched>{ribbons}</Stretched>
+          {sources.ends.map((end) => drawEnd(end, 0))}
+          {targets.ends.map((end) => drawEnd(end, 1))}
+        </svg>
+      </div>
     </Figure>
   );
 }

@@ -4,7 +4,8 @@ import type { ComponentChildren, VNode } from 'preact';
 import type { LegendEntry, Unit } from '../../../charts.ts';
 import { BYTES } from '../../../charts.ts';
 import { clampFraction } from '../../../document.ts';
-import { printableLine } from '../../../escape.ts';
+import { shownAt, textWidth } from '../fit.ts';
+import { Inline } from '../inline.tsx';
 
 /** The side of the square that paths are drawn in, before it is stretched over the plot. */
 export const CANVAS = 10_000;
@@ -13,8 +14,9 @@ export const CANVAS = 10_000;
 export const OWNER_COLOURS = 7;
 
 /** As a part of the plot's height. */
-const LEAST_TICK_GAP = 0.07;
+const LEAST_TICK_GAP = 0.085;
 const AXIS_STEPS = 4;
+const ANCHORS = ['start', 'middle', 'end'];
 
 export interface Tick {
   /** From 0 to 1, rightwards or upwards. */
@@ -66,21 +68,29 @@ export function roundTicks(end: number, count: number): number[] {
 /** From zero to a round figure at or above `highest`. */
 export function linearAxis(highest: number, { format, base }: Unit): Axis {
   const top = Math.max(1, highest);
-  const unit = base ** Math.floor(Math.log(top) / Math.log(base));
+  if (base === BYTES.base) return binaryAxis(top, format);
   const roundUp = (end: number): number => {
     const step = roundStep(end, AXIS_STEPS);
     const rounded = exact(Math.ceil(exact(end / step)) * step);
     // The longer axis may call for a longer step.
     return rounded === end ? end : roundUp(rounded);
   };
-  const end = roundUp(top / unit);
+  const end = roundUp(top);
   const ticks = roundTicks(end, AXIS_STEPS)
-    .filter((tick) => unit > 1 || Number.isInteger(tick))
-    .map((tick) => ({
-      at: tick / end,
-      label: roundLabel(tick * unit, format),
-    }));
-  return { position: (value) => value / unit / end, ticks };
+    .filter(Number.isInteger)
+    .map((tick) => ({ at: tick / end, label: roundLabel(tick, format) }));
+  return { position: (value) => value / end, ticks };
+}
+
+/** Only a power of two is a round step in every unit of bytes: 256 MiB, 512 MiB, 768 MiB, 1 GiB. */
+function binaryAxis(top: number, format: Unit['format']): Axis {
+  const step = Math.max(1, 2 ** Math.ceil(Math.log2(top / (AXIS_STEPS + 2))));
+  const steps = Math.ceil(top / step);
+  const ticks = Array.from({ length: steps + 1 }, (_, at) => ({
+    at: at / steps,
+    label: roundLabel(at * step, format),
+  }));
+  return { position: (value) => value / (steps * step), ticks };
 }
 
 /** Linear up to `knee` and logarithmic beyond, for values that differ by orders of magnitude. */
@@ -107,7 +117,9 @@ export function Legend({ entries }: { entries: LegendEntry[] }): VNode {
           <svg aria-hidden="true">
             {line ? <path class={`line ${paint}`} d="M0 6h18" /> : <rect class={paint} />}
           </svg>
-          {printableLine(label)}
+          <span>
+            <Inline text={label} />
+          </span>
           {detail && <small>{detail}</small>}
         </li>
       ))}
@@ -144,30 +156,55 @@ export function Stretched({ children, clipped }: { children: ComponentChildren; 
   );
 }
 
+/** The part of a label on the horizontal axis that lies to the left of its place. */
+function leftPart({ at }: Tick): number {
+  return at === 0 || at === 1 ? at : 0.5;
+}
+
+/**
+ * The width, in characters, from which a label on the horizontal axis is clear of its neighbours and of the edge.
+ * As the plot narrows, every second label goes, and then every second of the rest.
+ */
+function widthToShow(ticks: Tick[], index: number): number {
+  if (index === 0) return 0;
+  const stride = index & -index;
+  const shown = ticks.filter((_, at) => at % stride === 0);
+  const between = shown.slice(1).map((right, at) => {
+    const left = shown[at];
+    const taken = textWidth(left.label) * (1 - leftPart(left)) + textWidth(right.label) * leftPart(right);
+    return (taken + 1) / (right.at - left.at);
+  });
+  const { at, label } = ticks[index];
+  return Math.max(...between, at < 1 ? textWidth(label) / 2 / (1 - at) : 0);
+}
+
 export function Plot(props: { label: string; x: Tick[]; y: Tick[]; children: ComponentChildren }): VNode {
   return (
-    <div class="plot">
-      <svg role="img" aria-label={props.label}>
-        {props.y.map(({ at, label }) => (
-          <>
-            <line class="grid" x2="100%" y1={percent(1 - at)} y2={percent(1 - at)} />
-            <text class="tick end" x="-8" y={percent(1 - at)} dy="4">
-              {label}
+    // The style sheet sets the margin's text invisibly, which makes room for the widest of its lines.
+    <div class="plot" data-margin={props.y.map(({ label }) => label).join('\n')}>
+      <div class="sized">
+        <svg role="img" aria-label={props.label}>
+          {props.y.map(({ at, label }) => (
+            <>
+              <line class="grid" x2="100%" y1={percent(1 - at)} y2={percent(1 - at)} />
+              <text class="tick end" x="-8" y={percent(1 - at)} dy="4">
+                {label}
+              </text>
+            </>
+          ))}
+          {props.x.map((tick, index) => (
+            <text
+              class={`tick ${ANCHORS[2 * leftPart(tick)]} ${shownAt(widthToShow(props.x, index))}`}
+              x={percent(tick.at)}
+              y="100%"
+              dy="19"
+            >
+              {tick.label}
             </text>
-          </>
-        ))}
-        {props.x.map(({ at, label }) => (
-          <text
-            class={`tick ${at === 0 ? 'start' : at === 1 ? 'end' : 'middle'}`}
-            x={percent(at)}
-            y="100%"
-            dy="18"
-          >
-            {label}
-          </text>
-        ))}
-        {props.children}
-      </svg>
+          ))}
+          {props.children}
+        </svg>
+      </div>
     </div>
   );
 }

@@ -4,7 +4,9 @@ import type { VNode } from 'preact';
 import { counted } from '../../../../model/quantities.ts';
 import { SLOT_COUNT, slotsIn } from '../../../../model/slots.ts';
 import type { LegendEntry, MapNode, SlotFact, SlotMapChart, Unit } from '../../../charts.ts';
+import { labelsBySlot } from '../../../charts.ts';
 import { printableLine } from '../../../escape.ts';
+import { Inline, useShortName } from '../inline.tsx';
 import type { SlotMapData } from '../script/slot-map.ts';
 import { Legend, OWNER_COLOURS, pack, percent } from './plot.tsx';
 
@@ -47,7 +49,7 @@ function heatLayer(title: string, perSlot: number[], { format }: Unit, zero = 'E
     paints: perSlot.map((load) => `h${classOf(load)}`),
     legend: legend.reverse(),
     rings,
-    note: rings.length > 0 ? 'The heaviest slots are circled.' : undefined,
+    note: rings.length > 0 ? `Circled: ${rings.map((slot) => `slot ${slot}`).join(', ')}.` : undefined,
   };
 }
 
@@ -124,8 +126,18 @@ function Inspector({ facts, slot }: { facts: SlotFact[]; slot: number }): VNode 
   return (
     <div class="inspector">
       <label>
-        Slot <input id="map-slot" type="number" min="0" max={SLOT_COUNT - 1} value={slot} readOnly />
+        Slot{' '}
+        <input
+          id="map-slot"
+          type="number"
+          min="0"
+          max={SLOT_COUNT - 1}
+          value={slot}
+          autocomplete="off"
+          readOnly
+        />
       </label>
+      <p id="map-fault" role="alert">{`Type a slot from 0 to ${SLOT_COUNT - 1}.`}</p>
       <dl id="map-facts" class="facts" aria-live="polite" aria-atomic="true">
         {facts.map(({ label, values, code }) => (
           <>
@@ -135,29 +147,41 @@ function Inspector({ facts, slot }: { facts: SlotFact[]; slot: number }): VNode 
         ))}
       </dl>
       <p class="scripted hint">
-        Point at a slot, or focus the map and use the arrow keys. Click to hold a slot.
+        Point at a slot, or focus the map and use the arrow keys. Click or tap to hold a slot.
       </p>
     </div>
   );
 }
 
+/** How much each slot stands out in a layer: by its load, or by having an owner there. */
+function prominence(layer: SlotMapChart['layers'][number]): number[] {
+  return 'owners' in layer
+    ? labelsBySlot(layer.owners).map((label) => Number(label !== null))
+    : layer.perSlot;
+}
+
 export function SlotMap(chart: SlotMapChart): VNode {
   const { facts, nodes, firstSlot } = chart;
+  const shorten = useShortName();
   const layers = chart.layers.map((layer) =>
     'owners' in layer
       ? ownerLayer(layer.title, layer.owners, layer.unowned)
       : heatLayer(layer.title, layer.perSlot, layer.unit, layer.zero),
   );
+  const weights = prominence(chart.layers[0]);
   const data: SlotMapData = {
     facts: facts.map(({ values }) => values),
-    nodes: nodes.map(({ slots }) => slots),
+    nodes: nodes.map(({ slots }) => ({
+      slots,
+      firstSlot: slotsIn(slots).sort((a, b) => weights[b] - weights[a])[0],
+    })),
   };
   return (
     <div id="slot-map" data-slots={pack(data)}>
       <Square layers={layers} />
       <div class="panel">
         <div class="controls">
-          <div class="switch" role="radiogroup" aria-label="Colour by">
+          <div class="switch" role="radiogroup" aria-label="Colour by" hidden={layers.length < 2}>
             {layers.map(({ title }, index) => (
               <label>
                 <input type="radio" name="layer" value={index} checked={index === 0} />
@@ -167,9 +191,9 @@ export function SlotMap(chart: SlotMapChart): VNode {
           </div>
           {nodes.length > 0 && (
             <select id="map-node" class="scripted" aria-label="Highlight a node">
-              <option>All nodes</option>
+              <option value="">All nodes</option>
               {nodes.map(({ label }) => (
-                <option>{printableLine(label)}</option>
+                <option value={printableLine(label)}>{shorten(printableLine(label))}</option>
               ))}
             </select>
           )}
@@ -177,7 +201,11 @@ export function SlotMap(chart: SlotMapChart): VNode {
         {layers.map(({ legend, note }, index) => (
           <div class={`layer layer-${index}`}>
             <Legend entries={legend} />
-            {note && <p class="hint">{note}</p>}
+            {note && (
+              <p class="hint">
+                <Inline text={note} />
+              </p>
+            )}
           </div>
         ))}
         <Inspector facts={facts} slot={firstSlot} />

@@ -2,18 +2,19 @@
 import type { VNode } from 'preact';
 import type { TreeChart } from '../../../charts.ts';
 import { printableLine } from '../../../escape.ts';
+import { useShortName } from '../inline.tsx';
 import { pack } from './plot.tsx';
 
-export function Tree(chart: TreeChart): VNode {
-  const nodes = chart.nodes.map(printableLine);
+export function Tree({ root, nodes, measure }: TreeChart): VNode {
+  const shorten = useShortName();
   return (
-    <div id="tree" data-tree={pack({ ...chart, nodes })}>
+    <div id="tree" data-tree={pack({ root, measure })}>
       <div class="tools">
         <input id="tree-search" type="search" placeholder="Search prefixes" aria-label="Search prefixes" />
         <select id="tree-node" aria-label="Count only one primary">
           <option>All primaries</option>
-          {nodes.map((label) => (
-            <option>{label}</option>
+          {nodes.map(printableLine).map((label) => (
+            <option value={label}>{shorten(label)}</option>
           ))}
         </select>
       </div>

@@ -5,8 +5,8 @@ import type { Helpers } from './helpers.ts';
 export interface SlotMapData {
   /** For each line of the inspector, its text for each slot. */
   facts: (string | null)[][];
-  /** For each node on offer, the slots to highlight. */
-  nodes: SlotRange[][];
+  /** For each node on offer, the slots to highlight and the one to inspect. */
+  nodes: { slots: SlotRange[]; firstSlot?: number }[];
 }
 
 export async function activateSlotMap({ unpack }: Helpers): Promise<void> {
@@ -18,27 +18,42 @@ export async function activateSlotMap({ unpack }: Helpers): Promise<void> {
   const choice = find<HTMLSelectElement>('map-node') as HTMLSelectElement | null;
   const side = map.viewBox.baseVal.width;
   const place = (slot: number): number[] => [slot % side, Math.floor(slot / side)];
-
+  const isSlot = (slot: number): boolean => Number.isInteger(slot) && slot >= 0 && slot < side * side;
   const { facts, nodes } = await unpack<SlotMapData>(root.dataset.slots);
+  /** In pixels: a finger this near a circled slot means that slot. */
+  const FINGER = 24;
 
-  let held = field.valueAsNumber;
-  function show(slot: number): void {
-    field.valueAsNumber = slot;
-    find('map-cursor').setAttribute('transform', `translate(${place(slot).join()})`);
+  let held = Number(field.defaultValue);
+
+  function describe(slot: number): void {
+    root!.classList.toggle('no-slot', !isSlot(slot));
+    field.ariaInvalid = String(!isSlot(slot));
+    if (isSlot(slot)) find('map-cursor').setAttribute('transform', `translate(${place(slot).join()})`);
     find('map-facts')
       .querySelectorAll('dd')
-      .forEach((line, index) => (line.textContent = facts[index][slot]));
+      .forEach((line, index) => (line.textContent = facts[index][slot] ?? ''));
+  }
+
+  function show(slot: number): void {
+    field.valueAsNumber = slot;
+    describe(slot);
   }
 
   function hold(slot: number): void {
-    if (slot >= 0 && slot < side * side) show((held = Math.floor(slot)));
+    if (isSlot(slot)) show((held = slot));
   }
 
-  function slotAt({ clientX, clientY }: MouseEvent): number {
+  function slotAt({ clientX, clientY, pointerType }: PointerEvent): number {
     const { left, top, width } = map.getBoundingClientRect();
-    const cell = (offset: number): number =>
-      Math.max(0, Math.min(side - 1, Math.floor((offset / width) * side)));
-    return cell(clientY - top) * side + cell(clientX - left);
+    const [x, y] = [clientX - left, clientY - top].map((offset) => (offset / width) * side);
+    const distance = ({ cx, cy }: SVGCircleElement): number =>
+      (Math.hypot(cx.baseVal.value - x, cy.baseVal.value - y) * width) / side;
+    const [ring] = [...map.querySelectorAll('circle')]
+      .filter((each) => pointerType !== 'mouse' && distance(each) < FINGER)
+      .filter((each) => getComputedStyle(each.parentElement!).display !== 'none')
+      .sort((a, b) => distance(a) - distance(b));
+    const cell = (at: number): number => Math.max(0, Math.min(side - 1, Math.floor(at)));
+    return cell(ring?.cy.baseVal.value ?? y) * side + cell(ring?.cx.baseVal.value ?? x);
   }
 
   function step(event: KeyboardEvent): void {
@@ -57,9 +72,11 @@ export async function activateSlotMap({ unpack }: Helpers): Promise<void> {
     hold(held + distance);
   }
 
-  function highlight(ranges: SlotRange[] | undefined): void {
+  /** Veils all slots but those of the node that the list names. */
+  function highlight(): void {
+    const node = choice ? nodes[choice.selectedIndex - 1] : undefined;
     const slots = new Set(
-      ranges?.flatMap(([from, to]) => Array.from({ length: to - from + 1 }, (_, at) => from + at)),
+      node?.slots.flatMap(([from, to]) => Array.from({ length: to - from + 1 }, (_, at) => from + at)),
     );
     let [holes, outline] = ['', ''];
     for (const slot of slots) {
@@ -70,33 +87,36 @@ export async function activateSlotMap({ unpack }: Helpers): Promise<void> {
       if (x === 0 || !slots.has(slot - 1)) outline += `M${x} ${y}v1`;
       if (x === side - 1 || !slots.has(slot + 1)) outline += `M${x + 1} ${y}v1`;
     }
-    find('map-veil').setAttribute('d', ranges ? `M0 0h${side}v${side}H0z${holes}` : '');
+    find('map-veil').setAttribute('d', node ? `M0 0h${side}v${side}H0z${holes}` : '');
     find('map-outline').setAttribute('d', outline);
-    if (ranges?.[0] && !slots.has(held)) hold(ranges[0][0]);
+    hold(node?.firstSlot ?? held);
   }
 
-  function linkNodeNames(select: HTMLSelectElement): void {
-    const indexes = new Map([...select.options].map(({ text, index }) => [text, index]));
-    for (const cell of document.querySelectorAll('td')) {
-      const index = indexes.get(cell.textContent);
-      if (!index || cell.querySelector('code') || !cell.closest('#nodes')) continue;
-      const link = Object.assign(document.createElement('a'), { href: '#slot-map', title: 'Show its slots' });
-      link.append(...cell.childNodes);
-      link.addEventListener('click', () => highlight(nodes[(select.selectedIndex = index) - 1]));
-      cell.append(link);
-    }
+  function follow({ target }: MouseEvent): void {
+    const link = (target as Element).closest<HTMLElement>('a[href="#slot-map"]');
+    if (!link) return;
+    const isSlotLink = link.classList.contains('slot');
+    if (choice) choice.value = isSlotLink ? '' : link.title || link.textContent;
+    highlight();
+    if (isSlotLink) hold(Number(/\d+/.exec(link.textContent)));
   }
 
   map.addEventListener('pointermove', (event) => show(slotAt(event)));
   map.addEventListener('pointerleave', () => show(held));
   map.addEventListener('pointerup', (event) => hold(slotAt(event)));
   map.addEventListener('keydown', step);
-  field.addEventListener('input', () => hold(field.valueAsNumber));
-  choice?.addEventListener('change', () => highlight(nodes[choice.selectedIndex - 1]));
-  if (choice) linkNodeNames(choice);
+  field.addEventListener('input', () => {
+    if (isSlot(field.valueAsNumber)) held = field.valueAsNumber;
+    describe(field.valueAsNumber);
+  });
+  field.addEventListener('click', () => field.select());
+  choice?.addEventListener('change', highlight);
+  document.addEventListener('click', follow);
+  // After Back, the browser puts the earlier choice in the list again without a change event.
+  addEventListener('pageshow', highlight);
   map.tabIndex = 0;
   map.role = 'application';
   field.readOnly = false;
-  show(held);
+  highlight();
   root.classList.add('live');
 }

@@ -9,7 +9,8 @@ export async function activateTree(helpers: Helpers): Promise<void> {
   const find = <Found extends HTMLElement>(id: string): Found => frame.querySelector(`#tree-${id}`) as Found;
   const search = find<HTMLInputElement>('search');
   const choice = find<HTMLSelectElement>('node');
-  const { root, nodes, measure } = await unpack<TreeChart>(frame.dataset.tree);
+  const { root, measure } = await unpack<Omit<TreeChart, 'nodes'>>(frame.dataset.tree);
+  const nodes = [...choice.options].slice(1);
   const format = measure === 'bytes' ? formatBytes : formatCount;
   const [LEVELS, LEAST_TILE, MOST_ROWS] = [3, 0.002, 200];
 
@@ -71,7 +72,14 @@ export async function activateTree(helpers: Helpers): Promise<void> {
     const visible = ranked(parent.children).filter((child) => loadOf(child) > LEAST_TILE * loadOf(current));
     const columns = visible.map((child) => {
       const title = `${child.label}\n${format(loadOf(child))}`;
-      const tile = element('div', { className: 'tile', title, onclick: () => zoom(child) }, nameOf(child));
+      // The tile above says how the name starts.
+      const start = parent.label.slice(0, -1);
+      const label = child.label.startsWith(start) ? `…${child.label.slice(start.length)}` : child.label;
+      const tile = element(
+        'div',
+        { className: 'tile', title, onclick: () => zoom(child) },
+        element('code', {}, label),
+      );
       const column = element('div', {}, tile, ...(levels > 1 ? [tiles(child, levels - 1)] : []));
       column.style.width = `${(100 * loadOf(child)) / loadOf(parent)}%`;
       return column;
@@ -104,7 +112,7 @@ export async function activateTree(helpers: Helpers): Promise<void> {
     if (!query && current.children.length > 0 && rest[0] > 0)
       rows.push(share('Lighter prefixes', rest, loadOf(whole)));
     find('list').replaceChildren(...rows);
-    const place = choice.selectedIndex > 0 ? `, on ${choice.value}` : '';
+    const place = choice.selectedIndex > 0 ? `, on ${choice.selectedOptions[0].text}` : '';
     const matches = `${formatCount(found.length)} of the ${formatCount(parents.size)} prefixes on this page`;
     const contents = rows.length > 0 ? `What it holds${place}` : `Nothing below this prefix${place}`;
     find('heading').textContent = query ? matches + place : contents;
@@ -131,7 +139,8 @@ export async function activateTree(helpers: Helpers): Promise<void> {
           choice.selectedIndex = isChosen ? 0 : node + 1;
           draw();
         };
-        const row = share(nodes[node], amount, current.load, choice.hidden ? undefined : choose);
+        const row = share(nodes[node].text, amount, current.load, choice.hidden ? undefined : choose);
+        row.title = nodes[node].value;
         row.classList.toggle('chosen', isChosen);
         return row;
       });

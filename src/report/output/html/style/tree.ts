@@ -5,8 +5,6 @@ export const TREE_STYLE = `
   #tree.live ~ * { display: none; }
 }
 @media print { #prefix-tree:not(:has(table)) { display: none; } }
-.tools { display: flex; flex-wrap: wrap; gap: 8px; font-size: 14px; }
-.tools > * { flex: 1 1 12em; max-width: min(100%, 26em); }
 #tree button { padding: 0; border: 0; background: none; text-align: left; cursor: pointer; }
 #tree-path { display: flex; flex-wrap: wrap; gap: 2px 8px; }
 #tree-path button { color: var(--accent); }
@@ -18,13 +16,14 @@ export const TREE_STYLE = `
 .level .level .tile { background: var(--h2); }
 .level .level .level .tile { background: var(--h1); }
 #tree .tile:hover { background: var(--h4); }
-.tile code:not([hidden]) { display: inline-block; padding: 0 6px; font-size: 12px; line-height: 32px; white-space: pre; }
+.tile code { display: inline-block; padding: 0 6px; font-size: 12px; line-height: 32px; white-space: pre; }
 .halves { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(100%, 340px), 1fr)); gap: 16px 28px; align-items: start; }
 #tree-heading { margin: 0; color: var(--muted); font-size: 13px; font-weight: 600; }
 .shares { margin: 6px 0 0; padding: 0; max-height: 26em; overflow: hidden auto; list-style: none; font-size: 14px; }
 #tree .shares li > * { display: flex; flex-wrap: wrap; justify-content: space-between; column-gap: 12px; position: relative; width: 100%; padding: 6px 4px 10px; outline-offset: -2px; }
 #tree .shares :is(button:hover, .chosen) { background: var(--h1); }
-.shares span { min-width: 0; }
+.shares span { min-width: 0; overflow-wrap: anywhere; }
 .shares span + span { margin-left: auto; white-space: nowrap; font-variant-numeric: tabular-nums; }
 .shares i { position: absolute; left: 0; bottom: 3px; min-width: 1px; height: 4px; border-radius: 2px; background: var(--main); }
+#tree .shares code { padding: 0; border: 0; background: none; }
 #tree-facts { margin: 0; }`;

@@ -1,0 +1,88 @@
+import { execFileSync, spawnSync } from 'node:child_process';
+import { beforeAll, describe, expect, test } from 'vitest';
+import { diff } from '../../src/diff/diff.ts';
+import { render, scan } from '../../src/index.ts';
+import { tenantKeyspace, toCsv } from '../profile/keyspace.ts';
+import { scratchFolder } from '../support/cli.ts';
+import { lacksBrowser, useBrowser } from './browser.ts';
+import { clusterOf, LONG_ADDRESSES, REPORTS } from './cluster.ts';
+import { findLayoutFaults } from './layout-faults.ts';
+
+const { write, path } = scratchFolder();
+/** A4 less its margins, in pixels. */
+const PAPER = 688;
+const lacksPdfReader = spawnSync('pdftotext', ['-v']).error && process.env.CI !== 'true';
+
+const large = (key, bytes) => ({ key, bytes, type: 'hash', expires: false });
+const KEYS = [
+  ...tenantKeyspace(2, 30_000, 300).map((row) => ({ ...row, bytes: row.bytes * 700 })),
+  large(`report:{quarterly-revenue-by-region}:${'very-long-segment/'.repeat(12)}`, 900 << 20),
+  large('用户的购买历史记录用户的购买历史记录:排行榜:全部时间', 400 << 20),
+];
+
+describe.skipIf(lacksBrowser)('in Chromium', () => {
+  const open = useBrowser();
+  let profile, older;
+  beforeAll(async () => {
+    const options = { groups: ['tenant:(*):*'] };
+    profile = await scan(write('nightly-export-of-the-production-cluster.csv', toCsv(KEYS)), options);
+    older = await scan(write('older.csv', toCsv(KEYS.slice(0, 27_000))), options);
+  });
+  const PAGES = { ...REPORTS, diff: (newer, topology) => diff(older, newer, topology) };
+  const pageOf = async (kind, topology, options = {}) => {
+    const result = await PAGES[kind](profile, topology);
+    return open(write('page.html', await render(result, { format: 'html' })), options);
+  };
+
+  describe.each(Object.keys(PAGES))('the page of %s', (kind) => {
+    test.each([
+      [3, 'unrelated'],
+      [3, 'ipv6'],
+      [40, 'hosted'],
+      [400, 'hosted'],
+    ])('fits a phone, a desktop and paper, with %i primaries and %s names', async (primaries, names) => {
+      const page = await pageOf(kind, clusterOf(primaries, LONG_ADDRESSES[names]));
+      const faults = {};
+      for (const [width, media] of [
+        [390, 'screen'],
+        [1280, 'screen'],
+        [PAPER, 'print'],
+      ]) {
+        await page.setViewportSize({ width, height: 900 });
+        await page.emulateMedia({ media });
+        // A resize is handled before the next frame.
+        await page.evaluate(() => new Promise(requestAnimationFrame));
+        faults[width] = await page.evaluate(findLayoutFaults);
+      }
+      expect(faults).toEqual({ 390: [], 1280: [], [PAPER]: [] });
+    });
+  });
+
+  test('the check notices text that is cut, written over or too wide', async () => {
+    const page = await pageOf('analysis', clusterOf(3), {
+      viewport: { width: 390, height: 900 },
+      bypassCSP: true,
+    });
+    await page.addStyleTag({
+      content: '.tick { font-size: 40px } .treemap strong { font-size: 60px } h1 { width: 600px }',
+    });
+    const faults = (await page.evaluate(findLayoutFaults)).join('\n');
+    expect(faults).toMatch(/the page is \d+ px wide/);
+    expect(faults).toMatch(/runs out of its svg/);
+    await page.addStyleTag({
+      content: '.treemap, #slot-map, .plot { display: none !important } .stats dd { margin-top: -20px }',
+    });
+    expect((await page.evaluate(findLayoutFaults)).join('\n')).toMatch(/"Keys" overlaps "30,002"/);
+  });
+
+  test.skipIf(lacksPdfReader)('a printed table has its headings on every sheet', async () => {
+    const page = await pageOf('analysis', clusterOf(400));
+    await page.pdf({ path: path('page.pdf'), format: 'A4' });
+    const sheets = execFileSync('pdftotext', ['-layout', path('page.pdf'), '-'], { encoding: 'utf8' }).split(
+      '\f',
+    );
+    const ofNodes = sheets.filter((sheet) => /^\s*10\.0\.\d+\.\d+:6379 +[\d.]+x +\d+ /m.test(sheet));
+    expect(ofNodes.length).toBeGreaterThan(3);
+    for (const sheet of ofNodes) expect(sheet).toMatch(/Primary +Share +Slots +Keys/);
+  });
+});
