@@ -144,7 +144,7 @@ export interface SlotLoadChart {
 /** All slots as a square that the reader can recolour and inspect. A document has one at most. */
 export interface SlotMapChart {
   kind: 'slot-map';
-  /** The ways to colour it: by load, or by owner with `unowned` as the label of the other slots. */
+  /** Up to five ways to colour it: by load, or by owner with `unowned` as the label of the other slots. */
   layers: (
     | { title: string; perSlot: number[]; unit: Unit; /** The label of no load. */ zero?: string }
     | { title: string; owners: MapNode[]; unowned: string }

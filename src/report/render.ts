@@ -119,12 +119,19 @@ function contentOf(
   }
 }
 
+/** The nodes that a report is about. `slot` has none, since a node's address is its answer. */
+function nodesOf(result: Result): { id: string; address: string }[] {
+  if (result.kind === 'collect') return result.shards;
+  if (result.kind === 'apply') return result.moves.flatMap(({ from, to }) => [from, to]);
+  return 'nodes' in result ? result.nodes : [];
+}
+
 /** Writes a result as a report. Equal results give equal text. */
 export async function render(result: Result, options: RenderOptions = {}): Promise<string> {
   const { format = 'text' } = options;
   if (format === 'json') return toJson(result);
   const { document, sheet, metrics } = contentOf(result, options);
-  const names = nodeNamesOf('nodes' in result ? result.nodes.map(nodeLabel) : []);
+  const names = nodeNamesOf(nodesOf(result).map(nodeLabel));
   if (format === 'text') return toText(shortenNames(document(), names), options);
   if (format === 'markdown') return toMarkdown(shortenNames(document(), names));
   if (format === 'prometheus' && metrics) return toPrometheus(metrics(), options.labels);

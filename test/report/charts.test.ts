@@ -21,6 +21,8 @@ it.each([
   [1, COUNT, '0, 1'],
   [87, COUNT, '0, 20, 40, 60, 80, 100'],
   [1100, COUNT, '0, 200, 400, 600, 800, 1,000, 1,200'],
+  [0.04, { format: String, base: 1000 }, '0, 0.01, 0.02, 0.03, 0.04'],
+  [2 ** 30, BYTES, '0, 256 MiB, 512 MiB, 768 MiB, 1 GiB'],
   [1.7 * 2 ** 30, BYTES, '0, 512 MiB, 1 GiB, 1.5 GiB, 2 GiB'],
 ])('ends an axis for %d at a round figure', (highest, unit, labels) => {
   const { ticks } = linearAxis(highest, unit);

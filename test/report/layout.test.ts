@@ -1,9 +1,10 @@
 import { execFileSync, spawnSync } from 'node:child_process';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { diff } from '../../src/diff/diff.ts';
-import { render, scan } from '../../src/index.ts';
+import { capacity, formatTopology, lookUpKeys, render, scan, traffic } from '../../src/index.ts';
 import { tenantKeyspace, toCsv } from '../profile/keyspace.ts';
 import { scratchFolder } from '../support/cli.ts';
+import { logOf } from '../traffic/support.ts';
 import { lacksBrowser, useBrowser } from './browser.ts';
 import { clusterOf, LONG_ADDRESSES, REPORTS } from './cluster.ts';
 import { findLayoutFaults } from './layout-faults.ts';
@@ -19,6 +20,12 @@ const KEYS = [
   large(`report:{quarterly-revenue-by-region}:${'very-long-segment/'.repeat(12)}`, 900 << 20),
   large('用户的购买历史记录用户的购买历史记录:排行榜:全部时间', 400 << 20),
 ];
+const LOG = logOf([
+  ...KEYS.slice(-3000).map(({ key }) => ['get', key]),
+  ...KEYS.slice(0, 900).map(({ key }, at) =>
+    at % 9 ? ['hgetall', KEYS.at(-2).key] : ['mget', key, 'other'],
+  ),
+]);
 
 describe.skipIf(lacksBrowser)('in Chromium', () => {
   const open = useBrowser();
@@ -28,7 +35,26 @@ describe.skipIf(lacksBrowser)('in Chromium', () => {
     profile = await scan(write('nightly-export-of-the-production-cluster.csv', toCsv(KEYS)), options);
     older = await scan(write('older.csv', toCsv(KEYS.slice(0, 27_000))), options);
   });
-  const PAGES = { ...REPORTS, diff: (newer, topology) => diff(older, newer, topology) };
+  const PAGES = {
+    ...REPORTS,
+    diff: (newer, topology) => diff(older, newer, topology),
+    'capacity with a history and zones': (newer, topology) =>
+      capacity(newer, topology, {
+        maxmemory: `${Math.ceil(16_000 / topology.primaries.length)}mb`,
+        history: [{ profile: older, ageDays: 130 }],
+        placement: topology.primaries.map(({ address }, at) => ({
+          node: address,
+          zone: `europe-west1-${'abc'[at % 3]}`,
+        })),
+      }),
+    traffic: (_, topology) =>
+      traffic(write('monitor.log', LOG), { topology: write('nodes.txt', formatTopology(topology)) }),
+    slot: (_, topology) =>
+      lookUpKeys(
+        KEYS.slice(-30).map(({ key }) => key),
+        topology,
+      ),
+  };
   const pageOf = async (kind, topology, options = {}) => {
     const result = await PAGES[kind](profile, topology);
     return open(write('page.html', await render(result, { format: 'html' })), options);
@@ -37,8 +63,7 @@ describe.skipIf(lacksBrowser)('in Chromium', () => {
   describe.each(Object.keys(PAGES))('the page of %s', (kind) => {
     test.each([
       [3, 'unrelated'],
-      [3, 'ipv6'],
-      [40, 'hosted'],
+      [40, 'ipv6'],
       [400, 'hosted'],
     ])('fits a phone, a desktop and paper, with %i primaries and %s names', async (primaries, names) => {
       const page = await pageOf(kind, clusterOf(primaries, LONG_ADDRESSES[names]));
@@ -54,8 +79,22 @@ describe.skipIf(lacksBrowser)('in Chromium', () => {
         await page.evaluate(() => new Promise(requestAnimationFrame));
         faults[width] = await page.evaluate(findLayoutFaults);
       }
+      expect(await page.innerText('main')).not.toMatch(/NaN|undefined|Infinity/);
       expect(faults).toEqual({ 390: [], 1280: [], [PAPER]: [] });
     });
+  });
+
+  test('each of the many layers of the traffic map can be shown, though its rates are fractions', async () => {
+    const slow = write('slow.log', `${LOG}1800003600.000000 [0 10.0.0.9:50000] "set" "a" "1"\n`);
+    const page = await open(
+      write('page.html', await render(await traffic(slow, { nodes: 3 }), { format: 'html' })),
+    );
+    const switches = await page.locator('.switch label').all();
+    expect(switches.length).toBeGreaterThan(3);
+    for (const [index, label] of switches.entries()) {
+      await label.click();
+      expect(await page.locator(`.panel .layer-${index} li:visible`).count()).toBeGreaterThan(1);
+    }
   });
 
   test('the check notices text that is cut, written over or too wide', async () => {

@@ -7,6 +7,7 @@ import type { Text } from '../../document.ts';
 import { runsOf } from '../../document.ts';
 import type { NodeNames } from '../../node-names.ts';
 import { ADDRESS, FULL_NAMES } from '../../node-names.ts';
+import { textWidth } from './fit.ts';
 
 export interface Places {
   names: NodeNames;
@@ -16,6 +17,8 @@ export interface Places {
 
 export const PagePlaces = createContext<Places>({ names: FULL_NAMES });
 
+/** In a sentence, code of up to this many characters stays on one line. */
+const SHORT_CODE = 20;
 const SLOT = /\b[Ss]lot \d+\b(?![,.]\d)/;
 const SIZE = /\b[\d.]+ (?:[KMGTP]i)?B\b/;
 /** Splits a text so that every second part is a slot or a size, or may name a node. */
@@ -41,7 +44,7 @@ function linked(text: string, { names, onMap }: Places): ComponentChildren {
   return text.split(REFERENCE).map((part, index) => {
     if (index % 2 === 0) return part;
     if (SLOT.test(part)) return <SlotLink text={part} />;
-    if (SIZE.test(part)) return part === text ? part : <span class="size">{part}</span>;
+    if (SIZE.test(part)) return part === text ? part : <span class="whole">{part}</span>;
     const short = names.shorten(part);
     const title = short === part ? undefined : part;
     if (onMap?.has(part)) {
@@ -61,7 +64,8 @@ export function Inline({ text, unlinked }: { text: Text; unlinked?: boolean }): 
   const runs = runsOf(text).map((run): ComponentChildren => {
     const Tag = run.code ? 'code' : run.strong ? 'strong' : run.tone && 'span';
     const content = run.code ? run.text : linked(run.text, { names, onMap: unlinked ? undefined : onMap });
-    return Tag ? <Tag class={run.tone}>{content}</Tag> : content;
+    const staysWhole = run.code && Array.isArray(text) && textWidth(run.text) <= SHORT_CODE;
+    return Tag ? <Tag class={run.tone ?? (staysWhole ? 'whole' : undefined)}>{content}</Tag> : content;
   });
   return <>{runs}</>;
 }

@@ -4,6 +4,7 @@ import { counted, DAYS_IN_MONTH } from '../../../../model/quantities.ts';
 import type { GrowthChart, LegendEntry, Unit } from '../../../charts.ts';
 import { BYTES, headroomMark, largest, MAXMEMORY } from '../../../charts.ts';
 import { printableLine } from '../../../escape.ts';
+import type { Tick } from './plot.tsx';
 import { CANVAS, canvasX, Figure, linearAxis, percent, Plot, roundTicks, Stretched } from './plot.tsx';
 
 /** The curves that get a colour and a name. The others are grey. */
@@ -87,9 +88,14 @@ export function GrowthCurves(chart: GrowthChart): VNode {
     ...levels.map(([, entry]) => entry),
   ];
   const [, step = 1] = roundTicks(months - start, 5).filter(Number.isInteger);
-  const ticks = [];
+  const ticks: Tick[] =
+    start < 0 && start % step !== 0 ? [{ at: 0, label: `${Number(start.toPrecision(2))}` }] : [];
   for (let month = Math.ceil(start / step) * step; month <= months; month += step) {
-    ticks.push({ at: x(month), label: month === 0 ? 'Now' : `${month > 0 && start < 0 ? '+' : ''}${month}` });
+    ticks.push({
+      at: x(month),
+      label: month === 0 ? 'Now' : `${month > 0 && start < 0 ? '+' : ''}${month}`,
+      isOrigin: month === 0,
+    });
   }
   const caption =
     `used_memory${unit === BYTES ? '' : ' as a share of maxmemory'} by month` +

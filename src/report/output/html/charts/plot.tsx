@@ -22,6 +22,8 @@ export interface Tick {
   /** From 0 to 1, rightwards or upwards. */
   at: number;
   label: string;
+  /** The label that stays longest as a plot narrows. By default it is the first. */
+  isOrigin?: boolean;
 }
 
 export interface Axis {
@@ -67,7 +69,7 @@ export function roundTicks(end: number, count: number): number[] {
 
 /** From zero to a round figure at or above `highest`. */
 export function linearAxis(highest: number, { format, base }: Unit): Axis {
-  const top = Math.max(1, highest);
+  const top = highest || 1;
   if (base === BYTES.base) return binaryAxis(top, format);
   const roundUp = (end: number): number => {
     const step = roundStep(end, AXIS_STEPS);
@@ -77,7 +79,7 @@ export function linearAxis(highest: number, { format, base }: Unit): Axis {
   };
   const end = roundUp(top);
   const ticks = roundTicks(end, AXIS_STEPS)
-    .filter(Number.isInteger)
+    .filter((tick) => top < 1 || Number.isInteger(tick))
     .map((tick) => ({ at: tick / end, label: roundLabel(tick, format) }));
   return { position: (value) => value / end, ticks };
 }
@@ -97,7 +99,9 @@ function binaryAxis(top: number, format: Unit['format']): Axis {
 export function logAxis(highest: number, knee: number, { format, base }: Unit): Axis {
   const position = (value: number): number => Math.log1p(value / knee) / Math.log1p(highest / knee);
   const ticks = [{ at: 0, label: '0' }];
-  for (let value = 1; value <= highest; value *= base === BYTES.base ? 4 : 10) {
+  const [first, factor] =
+    base === BYTES.base ? [1, 4] : [Math.min(1, 10 ** Math.floor(Math.log10(knee))), 10];
+  for (let value = first; value <= highest; value = exact(value * factor)) {
     const at = position(value);
     if (at - ticks[ticks.length - 1].at > LEAST_TICK_GAP)
       ticks.push({ at, label: roundLabel(value, format) });
@@ -162,20 +166,25 @@ function leftPart({ at }: Tick): number {
 }
 
 /**
- * The width, in characters, from which a label on the horizontal axis is clear of its neighbours and of the edge.
- * As the plot narrows, every second label goes, and then every second of the rest.
+ * The width, in characters, from which a label on the horizontal axis is clear of the edge and of those that matter
+ * more. As the plot narrows, every second label goes, and then every second of the rest, counted from the origin.
  */
 function widthToShow(ticks: Tick[], index: number): number {
-  if (index === 0) return 0;
-  const stride = index & -index;
-  const shown = ticks.filter((_, at) => at % stride === 0);
-  const between = shown.slice(1).map((right, at) => {
-    const left = shown[at];
-    const taken = textWidth(left.label) * (1 - leftPart(left)) + textWidth(right.label) * leftPart(right);
-    return (taken + 1) / (right.at - left.at);
-  });
-  const { at, label } = ticks[index];
-  return Math.max(...between, at < 1 ? textWidth(label) / 2 / (1 - at) : 0);
+  const origin = Math.max(
+    0,
+    ticks.findIndex(({ isOrigin }) => isOrigin),
+  );
+  const rank = (at: number): number =>
+    at === origin ? Infinity : at === 0 ? ticks.length : (at - origin) & (origin - at);
+  const tick = ticks[index];
+  const clearances = ticks
+    .filter((_, at) => at !== index && rank(at) >= rank(index))
+    .map((other) => {
+      const [left, right] = other.at < tick.at ? [other, tick] : [tick, other];
+      const taken = textWidth(left.label) * (1 - leftPart(left)) + textWidth(right.label) * leftPart(right);
+      return (taken + 1) / (right.at - left.at);
+    });
+  return Math.max(...clearances, leftPart(tick) === 0.5 ? textWidth(tick.label) / 2 / (1 - tick.at) : 0);
 }
 
 export function Plot(props: { label: string; x: Tick[]; y: Tick[]; children: ComponentChildren }): VNode {

@@ -29,16 +29,15 @@ export interface Layer {
 function heatLayer(title: string, perSlot: number[], { format }: Unit, zero = 'Empty'): Layer {
   const loads = Float64Array.from(perSlot.filter((load) => load > 0)).sort();
   const median = loads[loads.length >> 1] ?? 0;
-  const floors = [0, 1, ...HEAT_STEPS.map((step) => Math.max(1, Math.ceil(step * median)))];
+  const floors = [0, ...[0, ...HEAT_STEPS].map((step) => Math.max(Number.MIN_VALUE, step * median))];
   const classOf = (load: number): number => floors.findLastIndex((floor) => floor <= load);
 
   const legend = floors.flatMap((_, heat) => {
     const members = loads.filter((load) => classOf(load) === heat);
     const count = heat === 0 ? SLOT_COUNT - loads.length : members.length;
+    if (count === 0) return [];
     const range = heat === 0 ? [zero] : new Set([members[0], members[count - 1]].map(format));
-    return count === 0
-      ? []
-      : [{ paint: `h${heat}`, label: [...range].join(' to '), detail: counted(count, 'slot') }];
+    return [{ paint: `h${heat}`, label: [...range].join(' to '), detail: counted(count, 'slot') }];
   });
   const rings = [...perSlot.keys()]
     .filter((slot) => perSlot[slot] > Math.max(RINGED_FROM * median, loads[loads.length - 1] / RINGED_FROM))

@@ -1,3 +1,5 @@
+const LAYERS = [0, 1, 2, 3, 4];
+
 export const CHART_STYLE = `
 section > figure { margin: 16px 0 20px; }
 section > figure:last-child { margin-bottom: 0; }
@@ -51,9 +53,7 @@ text.middle { text-anchor: middle; }
 
 #slot-map { display: grid; grid-template-columns: minmax(0, 688px) minmax(270px, 1fr); gap: 16px 28px; align-items: start; scroll-margin-top: 60px; }
 #slot-map:not(.live) .scripted, #slot-map:not(.no-slot) #map-fault, .no-slot :is(#map-cursor, #map-facts), .layer { display: none; }
-#slot-map:has([name='layer'][value='0']:checked) .layer-0,
-#slot-map:has([name='layer'][value='1']:checked) .layer-1,
-#slot-map:has([name='layer'][value='2']:checked) .layer-2 { display: block; }
+${LAYERS.map((layer) => `#slot-map:has([name='layer'][value='${layer}']:checked) .layer-${layer}`).join(',\n')} { display: block; }
 .square { position: relative; margin-left: 48px; }
 .row-labels { position: absolute; width: 1px; height: 100%; overflow: visible; }
 #map { display: block; width: 100%; overflow: visible; box-shadow: 0 0 0 1px var(--rule); }
@@ -67,7 +67,7 @@ text.middle { text-anchor: middle; }
 .panel .legend small { margin-left: auto; white-space: nowrap; }
 .hint { margin: 8px 0 0; }
 .controls { display: grid; grid-template-columns: minmax(0, 1fr); gap: 8px; font-size: 14px; }
-.switch { display: flex; padding: 3px; border: 1px solid var(--rule); border-radius: 8px; background: var(--well); }
+.switch { display: flex; flex-wrap: wrap; padding: 3px; border: 1px solid var(--rule); border-radius: 8px; background: var(--well); }
 .switch label { flex: 1; padding: 3px 10px; border-radius: 6px; text-align: center; white-space: nowrap; color: var(--muted); cursor: pointer; }
 .switch input { position: absolute; opacity: 0; }
 .switch label:has(:checked) { background: var(--accent); color: var(--card); font-weight: 600; }

@@ -11,8 +11,8 @@ button, select, input { font: inherit; color: inherit; }
 :focus-visible, .switch label:has(:focus-visible) { outline: 2px solid var(--accent); outline-offset: 2px; }
 small, .hint { color: var(--muted); font-size: 13px; }
 code, pre, .code { font-family: var(--mono); font-size: 0.88em; unicode-bidi: isolate; direction: ltr; white-space: pre-wrap; overflow-wrap: anywhere; }
-.size { white-space: nowrap; }
-:is(p, li, h1) code { display: inline-block; max-width: 100%; line-height: 1.3; background: var(--well); border: 1px solid var(--rule); border-radius: 4px; padding: 0 0.3em; }
+.whole { white-space: pre; }
+:is(p, li, h1) code { background: var(--well); border: 1px solid var(--rule); border-radius: 4px; padding: 0 0.3em; }
 pre { background: var(--well); border: 1px solid var(--rule); border-radius: 8px; padding: 12px 14px; max-height: 26em; overflow: auto; }
 
 header { display: flex; align-items: center; gap: 10px; margin-bottom: 16px; color: var(--muted); }
