@@ -56,7 +56,7 @@ function statsOf({ totals, nodes, balance, distribution, slots, measure, formatL
     stats.push({
       label: 'Heaviest node',
       text: formatRatio(balance.heaviest.ratio),
-      note: `its share, on ${label(balance.heaviest.id)}`,
+      note: label(balance.heaviest.id),
       tone,
     });
   }

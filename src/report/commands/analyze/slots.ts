@@ -73,7 +73,7 @@ function nameFacts({ slotDetails }: Analysis, limit: number): SlotFact[] {
   const { largestKey, largestKeyBytes, tag } = slotDetails;
   const tags = {
     // It is the heaviest that the scan kept or, failing that, the largest key's.
-    label: 'A hash tag in it',
+    label: 'A hash tag',
     values: namesOf(tag, limit).map((name) => name && `{${name}}`),
     code: true,
   };

@@ -43,6 +43,9 @@ function sectionOf(id: string, title: string, rows: readonly unknown[], blocks: 
   return rows.length > 0 ? [{ id, title, blocks }] : [];
 }
 
+/** Of more primaries than this, the busiest come first, and a terminal shows only those. */
+const FEW_NODES = 12;
+
 export function nodeSections(view: View): Section[] {
   const { nodes, source, verdict } = view;
   const { columns, cells } = view.activityColumns(nodes);
@@ -51,7 +54,8 @@ export function nodeSections(view: View): Section[] {
     id === verdict.node && !['idle', 'even'].includes(verdict.kind) && nodes.length > 1;
   const cpuColumns = source === 'cluster' ? figures('Process') : [];
   const cpuCells = (cpuUse: number | null): Cell[] => cpuColumns.map(() => percentCell(cpuUse));
-  const rows = nodes.map((node) => {
+  const listed = nodes.length > FEW_NODES ? nodes.toSorted((a, b) => (b.ratio ?? 0) - (a.ratio ?? 0)) : nodes;
+  const rows = listed.map((node) => {
     const tone: Tone | undefined = isBusy(node) ? 'bad' : undefined;
     const bar = { bar: (node.ratio ?? 0) / (most || 1), mark: most > 0 ? 1 / most : undefined, tone };
     return [
@@ -90,6 +94,7 @@ export function nodeSections(view: View): Section[] {
         { title: '' },
       ],
       rows,
+      FEW_NODES,
     ),
     ...note,
   ]);

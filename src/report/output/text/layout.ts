@@ -32,7 +32,12 @@ export function toText(document: Document, options: TextOptions): string {
   const sections = document.sections.filter(
     ({ detail, blocks }) => (verbose || !detail) && blocks.length > 0,
   );
-  const measure = measureFor(JSON.stringify({ ...document, sections }));
+  // A table may have many thousands of rows that are not shown.
+  const shown = (_: string, part?: Block): unknown =>
+    part?.kind === 'table' && !verbose
+      ? { ...part, rows: part.rows.slice(0, (part.brief ?? Infinity) + 1) }
+      : part;
+  const measure = measureFor(JSON.stringify({ ...document, sections }, shown));
   const settings = { width: Math.max(NARROWEST, width || WIDEST_PROSE), verbose, measure };
   const lines = separate([
     ...drawOpening(document, settings),
