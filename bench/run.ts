@@ -1,35 +1,41 @@
-// Times every input format and every offline command beside the peers, and prints Markdown tables.
-// npm run bench -- [--keys 1000,2000000,20000000] [--only REGEX] [--rounds 5]
+// Times rows of the benchmark beside the peers, and prints them as Markdown. docs/performance.md has the method.
+// npm run bench -- [ROW...] [--list] [--prepare] [--keys N] [--rounds 5]
 import { execFileSync } from 'node:child_process';
-import { mkdtempSync, readdirSync, rmSync, statSync } from 'node:fs';
-import { availableParallelism, cpus, tmpdir } from 'node:os';
+import { readdirSync, statSync } from 'node:fs';
+import { availableParallelism, cpus } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import * as slotscope from '../dist/index.js';
+import { CACHE, INPUTS, pathOf } from './inputs.ts';
 import type { Measured } from './measure.ts';
-import { measure, measureCall, peerCommand, preparePeers, SLOTSCOPE } from './measure.ts';
-import type { Shape } from './shapes.ts';
-import { SHAPES } from './shapes.ts';
+import { measure, measureCall, SLOTSCOPE } from './measure.ts';
+import { peerCommand } from './peers.ts';
+import { type Row, ROWS } from './rows.ts';
 
-const { values: flags } = parseArgs({
+const { values: flags, positionals } = parseArgs({
+  allowPositionals: true,
   options: {
-    keys: { type: 'string', default: '1000,2000000,20000000' },
-    only: { type: 'string', default: '' },
+    list: { type: 'boolean' },
+    prepare: { type: 'boolean' },
+    keys: { type: 'string', default: 'Infinity' },
     rounds: { type: 'string', default: '5' },
   },
 });
-const rounds = Number(flags.rounds);
-const isWanted = (name: string): boolean => new RegExp(flags.only, 'i').test(name);
+const [mostKeys, rounds] = [Number(flags.keys), Number(flags.rounds)];
 
-const row = (...cells: string[]): void => console.log(`| ${cells.join(' | ')} |`);
+const print = (...cells: string[]): void => console.log(`| ${cells.join(' | ')} |`);
 const time = (seconds: number): string =>
   seconds < 1 ? `${Math.round(seconds * 1000)} ms` : `${seconds.toFixed(2)} s`;
 const peak = ({ megabytes }: Measured): string => `${Math.round(megabytes)} MB`;
 
-function heading(title: string, ...columns: string[]): void {
-  console.log(`\n### ${title}\n`);
-  row(...columns);
-  row(...columns.map(() => '---'));
+let lastColumns = '';
+
+function heading(...columns: string[]): void {
+  if (String(columns) === lastColumns) return;
+  lastColumns = String(columns);
+  console.log();
+  print(...columns);
+  print(...columns.map(() => '---'));
 }
 
 function sizeOf(path: string): number {
@@ -39,158 +45,107 @@ function sizeOf(path: string): number {
     : readdirSync(path).reduce((total, name) => total + sizeOf(join(path, name)), 0);
 }
 
-async function withInput(shape: Shape, count: number, work: (path: string) => Promise<void>): Promise<void> {
-  const folder = mkdtempSync(join(tmpdir(), 'slotscope-bench-'));
-  try {
-    const path = join(folder, `keys${shape.suffix}`);
-    await shape.write(path, count);
-    // Writing back the file would compete with the first runs.
-    execFileSync('sync');
-    await work(path);
-  } finally {
-    rmSync(folder, { recursive: true });
-  }
-}
-
 function library(
   path: string,
-  nodes: number,
+  options: slotscope.LoadOptions,
   ask: (profile: slotscope.Profile, topology: slotscope.Topology) => slotscope.Result,
 ): Promise<number> {
   return measureCall(async () => {
-    const { profile, topology } = await slotscope.load(path, { nodes });
+    const { profile, topology } = await slotscope.load(path, options);
     return slotscope.render(ask(profile, topology!), { format: 'text' });
   }, rounds);
 }
 
-async function timeShape(shape: Shape, count: number, path: string): Promise<void> {
-  const { peers = [], viaPipe } = shape;
-  const analyze = [...SLOTSCOPE, 'analyze', viaPipe ? '-' : path, '--nodes', '6'];
-  const command = viaPipe ? ['sh', '-c', 'cat "$0" | "$@"', path, ...analyze] : analyze;
-  const inProcess = viaPipe ? '' : time(await library(path, 6, slotscope.analyze));
-  const [ours, ...theirs] = measure(
-    [command, ...peers.map((peer) => peerCommand(peer, shape, path))],
-    rounds,
-  );
+async function timeRow(name: string, row: Row): Promise<void> {
+  const { input, work, peers, viaPipe } = row;
+  const keys = Math.min(row.keys ?? input.keys, mostKeys);
+  const path = await pathOf(input, keys);
+  const analyze = ['analyze', '--nodes', '6', ...(work === 'slots' ? ['--per', 'node', '-f', 'csv'] : [])];
+  const files = statSync(path).isFile() ? path : join(path, '*');
+  const commands = [
+    [...SLOTSCOPE, ...(row.command ?? analyze), viaPipe ? '-' : path],
+    ...peers.map((peer) => peerCommand(peer, work, input.format, viaPipe ? '-' : files)),
+  ].map((command) => (viaPipe ? ['sh', '-c', 'cat "$0" | "$@"', path, ...command] : command));
+  if (flags.prepare) return;
+
+  const [ours, ...theirs] = measure(commands, rounds);
+  theirs.forEach(({ output }, index) => {
+    if (input.format !== 'rdb' && Number(output) !== keys)
+      throw new Error(`${peers[index]} counted ${output.trim()} of the ${keys} keys in ${path}.`);
+  });
+  const ranked = theirs.map(({ seconds }, index) => ({ seconds, peer: peers[index] }));
+  ranked.sort((a, b) => a.seconds - b.seconds);
+  const hasLibraryTime = work === 'report' && !viaPipe && !row.command;
   const megabytes = sizeOf(path) / 1e6;
-  const against = theirs.map(
-    ({ seconds }, index) => `${peers[index]} ${time(seconds)} (**${(seconds / ours.seconds).toFixed(1)}x**)`,
-  );
-  row(
-    shape.name,
-    slotscope.formatCount(count),
+  heading('Row', 'Keys', 'MB', 'CLI', 'Peak', 'Library', 'Peers', 'Speed');
+  print(
+    `\`${name}\``,
+    slotscope.formatCount(keys),
     megabytes.toFixed(megabytes < 10 ? 2 : 0),
     time(ours.seconds),
     peak(ours),
-    inProcess,
-    against.join('; '),
+    hasLibraryTime ? time(await library(path, { nodes: 6, byNode: true }, slotscope.analyze)) : '',
+    ranked.map(({ peer, seconds }) => `${peer} ${time(seconds)}`).join('; '),
+    ranked.length > 0 ? `${(ranked[0].seconds / ours.seconds).toFixed(1)}x` : '',
   );
 }
 
-async function timeCommands(path: string): Promise<void> {
-  const profile = `${path}.profile`;
-  const page = `${path}.html`;
-  const cases: [args: string[], inProcess?: () => Promise<number>][] = [
-    [['profile', path, '--out', profile]],
-    [['analyze', path, '--nodes', '1000'], () => library(path, 1000, slotscope.analyze)],
-    [['slot', 'user:1001']],
-    ...[6, 1000].flatMap((nodes): typeof cases => {
-      const on = [profile, '--nodes', String(nodes)];
-      const limits = { maxmemory: '64gb', growth: 0.05 };
-      return [
-        [['analyze', ...on], () => library(profile, nodes, slotscope.analyze)],
-        [['analyze', ...on, '--out', page]],
-        [
-          ['capacity', ...on, '--maxmemory', '64gb', '--growth', '5%'],
-          () => library(profile, nodes, (keys, topology) => slotscope.capacity(keys, topology, limits)),
-        ],
-        [
-          ['plan', ...on, '--add', '2', '--complete'],
-          () =>
-            library(profile, nodes, (keys, topology) =>
-              slotscope.plan(keys, topology, { add: 2, complete: true }),
-            ),
-        ],
-        [
-          ['impact', ...on, '--move', '0-9=node-2'],
-          () =>
-            library(profile, nodes, (keys, topology) =>
-              slotscope.impact(keys, topology, { moves: ['0-9=node-2'] }),
-            ),
-        ],
-      ];
-    }),
+const usualCsv = (): Promise<string> => pathOf(INPUTS.csv, Math.min(INPUTS.csv.keys, mostKeys));
+
+/** The questions, asked of a saved profile. */
+async function timeCommands(): Promise<void> {
+  const [profile, page] = [join(CACHE, 'usual.profile'), join(CACHE, 'report.html')];
+  execFileSync(SLOTSCOPE[0], [SLOTSCOPE[1], 'profile', await usualCsv(), '--out', profile]);
+  const limits = { maxmemory: '64gb', growth: 0.05 };
+  const cases: [args: string[], ask?: Parameters<typeof library>[2]][] = [
+    [['analyze'], slotscope.analyze],
+    [['analyze', '--out', page]],
+    [['capacity', '--maxmemory', '64gb', '--growth', '5%'], (keys, nodes) => slotscope.capacity(keys, nodes, limits)],
+    [['plan', '--add', '2', '--complete'], (keys, nodes) => slotscope.plan(keys, nodes, { add: 2, complete: true })],
+    [['impact', '--move', '0-9=node-2'], (keys, nodes) => slotscope.impact(keys, nodes, { moves: ['0-9=node-2'] })],
   ];
-  for (const [args, inProcess] of cases) {
-    const [run] = measure([[...SLOTSCOPE, ...args]], rounds);
-    row(
-      `\`${args.join(' ').replaceAll(path, 'keys.csv')}\``,
-      time(run.seconds),
-      peak(run),
-      inProcess ? time(await inProcess()) : '',
-    );
+  heading('Command', 'Primaries', 'CLI', 'Peak', 'Library');
+  for (const [args, ask] of cases) {
+    for (const nodes of [6, 1000]) {
+      const [run] = measure([[...SLOTSCOPE, ...args, profile, '--nodes', String(nodes)]], rounds);
+      const inProcess = ask ? time(await library(profile, { nodes }, ask)) : '';
+      print(`\`${args.join(' ').replace(page, 'report.html')}\``, String(nodes), time(run.seconds), peak(run), inProcess);
+    }
   }
 }
 
-async function timeStartUp(path: string): Promise<void> {
-  const analyze = [...SLOTSCOPE, 'analyze', path, '--topology', 'examples/nodes.txt'];
+async function timeStartUp(): Promise<void> {
+  const analyze = [...SLOTSCOPE, 'analyze', await pathOf(INPUTS.csv, 1000), '--topology', 'examples/nodes.txt'];
   const [bare, ours] = measure([[process.execPath, '-e', '0'], analyze], 5 * rounds);
-  row(time(bare.seconds), time(ours.seconds), time(ours.seconds - bare.seconds));
+  heading('`node -e 0`', '`analyze` of 1,000 keys', 'Difference');
+  print(time(bare.seconds), time(ours.seconds), time(ours.seconds - bare.seconds));
 }
 
-/** The gain grows with the file. Two separate runs side by side show what the machine's second core is worth. */
-async function timeThreads(path: string, keys: number): Promise<void> {
-  for (const copies of [1, 2, 4]) {
-    if (copies > 1)
-      execFileSync('sh', ['-c', 'cat "$0" "$0" >"$0.twice" && mv "$0.twice" "$0" && sync', path]);
-    const analyze = [...SLOTSCOPE, 'analyze', path, '--nodes', '6', '--threads'];
-    const sideBySide = ['sh', '-c', '"$@" & "$@" && wait $!', 'sh', ...analyze, '1'];
-    const [one, two, pair] = measure([[...analyze, '1'], [...analyze, '2'], sideBySide], rounds);
-    const gain = `**${(one.seconds / two.seconds).toFixed(2)}x**`;
-    const machineGain = `${((2 * one.seconds) / pair.seconds).toFixed(2)}x`;
-    row(
-      slotscope.formatCount(copies * keys),
-      time(one.seconds),
-      time(two.seconds),
-      gain,
-      machineGain,
-      peak(two),
-    );
-  }
+/** Two separate runs side by side show what the machine's second core is worth. */
+async function timeThreads(): Promise<void> {
+  const analyze = [...SLOTSCOPE, 'analyze', await usualCsv(), '--nodes', '6', '--threads'];
+  const sideBySide = ['sh', '-c', '"$@" & "$@" && wait $!', 'sh', ...analyze, '1'];
+  const [pair, ...runs] = measure([sideBySide, ...['1', '2', '4', '8'].map((count) => [...analyze, count])], rounds);
+  const gain = (seconds: number): string => `${(runs[0].seconds / seconds).toFixed(2)}x`;
+  heading('Threads', 'CLI', 'Gain', 'Peak');
+  runs.forEach((run, index) => print(String(2 ** index), time(run.seconds), gain(run.seconds), peak(run)));
+  print('2 processes', time(pair.seconds), gain(pair.seconds / 2), '');
 }
 
-preparePeers();
-console.log(
-  `${cpus()[0].model}, ${availableParallelism()} cores; Node ${process.version}; medians of up to ${rounds} runs.`,
-);
-const counts = flags.keys.split(',').map(Number);
-for (const keys of counts) {
-  heading(
-    `analyze, ${slotscope.formatCount(keys)} keys`,
-    'Input',
-    'Keys',
-    'MB',
-    'CLI',
-    'Peak',
-    'Library',
-    'Peers',
-  );
-  for (const shape of SHAPES.filter(({ name }) => isWanted(name))) {
-    const count = Math.min(keys, shape.mostKeys ?? Infinity);
-    await withInput(shape, count, (path) => timeShape(shape, count, path));
-  }
-  if (!isWanted('commands')) continue;
-  heading(`Commands, ${slotscope.formatCount(keys)} keys`, 'Command', 'CLI', 'Peak', 'Library');
-  await withInput(SHAPES[0], keys, timeCommands);
-}
-if (isWanted('start-up')) {
-  heading('Start-up, 1,000 keys', '`node -e 0`', '`analyze`', 'Difference');
-  await withInput(SHAPES[0], 1000, timeStartUp);
-}
-if (isWanted('threads')) {
-  const keys = Math.max(...counts);
-  heading('Threads, on copies of one CSV end to end', 'Keys', 'One', 'Two', 'Gain', 'Two processes', 'Peak');
-  await withInput(SHAPES[0], keys, (path) => timeThreads(path, keys));
-}
-if (isWanted('kernel'))
+async function timeKernel(): Promise<void> {
   console.log(`\n${await slotscope.render(await slotscope.bench(), { format: 'markdown' })}`);
+}
+
+const OTHERS = { commands: timeCommands, 'start-up': timeStartUp, threads: timeThreads, kernel: timeKernel };
+const ALL = new Map([
+  ...Object.entries(ROWS).map(([name, row]) => [name, () => timeRow(name, row)] as const),
+  ...(flags.prepare ? [] : Object.entries(OTHERS)),
+]);
+
+const names = positionals.length > 0 ? positionals : [...ALL.keys()];
+if (flags.list || !names.every((name) => ALL.has(name))) {
+  console.log(`The rows are: ${[...ALL.keys()].join(', ')}.`);
+  process.exit(flags.list ? 0 : 2);
+}
+console.log(`${cpus()[0].model}, ${availableParallelism()} cores; Node ${process.version}; medians of up to ${rounds} runs.`);
+for (const name of names) await ALL.get(name)!();

@@ -4,7 +4,7 @@ import { createInterface } from 'node:readline';
 import calculateSlot from 'cluster-key-slot';
 import { parse } from 'csv-parse';
 
-const [format, path] = process.argv.slice(2);
+const [, format, path] = process.argv.slice(2);
 const keys = new Float64Array(16384);
 const bytes = new Float64Array(16384);
 
