@@ -35,7 +35,7 @@ export { packLargestNames, LARGEST_NAME_BOUNDS, LARGEST_NAME_LENGTHS } from './t
 export { adoptLargestBytes, packSlotFigures, LARGEST_BYTES, SLOT_FIGURES } from './tally/slot-cells';
 export { addFold, restartPrefixes, setPatternShape, PATTERN } from './tally/prefixes';
 export { restartSketch, sketchCount, SKETCH_HASHES } from './tally/sketch';
-export { usageCellCount, usageCells, usageNameStart, GROUPS, PREFIXES, SLOT_PLACES } from './tally/usage';
+export { firstUsageCell, linkUsageCells, usageNameStart, GROUPS, PREFIXES, SLOT_PLACES } from './tally/usage';
 export { rankedCount, rankedKey, LONGEST_KEYS, TOP_KEYS } from './tally/ranking';
 
 export * from './keys';

@@ -5,7 +5,13 @@ import { existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { GeneratedKey } from '../src/bench/workload.ts';
-import { csvCell, MEMORY_REPORT_HEADER, memoryReportRow, usualKeys, writeLines } from '../src/bench/workload.ts';
+import {
+  csvCell,
+  MEMORY_REPORT_HEADER,
+  memoryReportRow,
+  usualKeys,
+  writeLines,
+} from '../src/bench/workload.ts';
 import { seededRandom } from '../src/model/random.ts';
 import { FILLS, writeSnapshot } from './snapshots.ts';
 
@@ -45,7 +51,11 @@ function lines(line: Line, header?: string, first = 0): Input['write'] {
 }
 
 function report(change?: Change, first = 0): Input['write'] {
-  return lines((key, index) => memoryReportRow({ ...key, ...change?.(key, index) }), MEMORY_REPORT_HEADER, first);
+  return lines(
+    (key, index) => memoryReportRow({ ...key, ...change?.(key, index) }),
+    MEMORY_REPORT_HEADER,
+    first,
+  );
 }
 
 function compressed(...command: string[]): Input['write'] {
@@ -83,8 +93,18 @@ function quotedRow({ key, type, bytes, elements, expiry }: GeneratedKey): string
 
 const WIDE = Array.from({ length: 48 }, (_, column) => column);
 
-const table = (file: string, keys: number, write: Input['write']): Input => ({ file, format: 'table', keys, write });
-const list = (file: string, keys: number, line: Line): Input => ({ file, format: 'list', keys, write: lines(line) });
+const table = (file: string, keys: number, write: Input['write']): Input => ({
+  file,
+  format: 'table',
+  keys,
+  write,
+});
+const list = (file: string, keys: number, line: Line): Input => ({
+  file,
+  format: 'list',
+  keys,
+  write: lines(line),
+});
 const snapshot = (file: string, keys: number, fill: string): Input => ({
   file,
   format: 'rdb',
@@ -98,22 +118,65 @@ export const INPUTS = {
   gzip: table('usual.csv.gz', 5e6, compressed('gzip', '-1', '-c')),
   shards: table('shards', 10e6, shards(100)),
   smallFiles: table('small-files', 1e6, shards(1000)),
-  names: table('names.csv', 8e6, report((_, index) => ({ key: namedKey(index) }))),
-  tenants: table('tenants.csv', 8e6, report((_, index) => ({ key: `tenant:${WORDS[below(65_000)]}:${index}` }))),
-  manyPrefixes: table('prefixes.csv', 8e6, report((_, index) => ({ key: `${WORDS[below(300)]}:${index}` }))),
-  words: table('words.csv', 8e6, report(() => ({ key: [0, 1, 2, 3].map(() => WORDS[below(60)]).join(':') }))),
-  distinctPrefixes: table('distinct.csv', 8e6, report((_, index) => ({ key: `${word(index)}:settings:mail` }))),
-  distinctTags: table('tags.csv', 8e6, report((_, index) => ({ key: `{customer:${index}}:orders:open` }))),
-  longKeys: table('long.csv', 1e6, report(({ key }) => ({ key: key.padEnd(500, ':padding') }))),
-  risingSizes: table('rising.csv', 8e6, report((_, index) => ({ bytes: index + 1, elements: index + 1 }))),
-  allQuoted: table('quoted.csv', 8e6, lines(quotedRow, '"type","key","size_in_bytes","num_elements","expiry"')),
+  names: table(
+    'names.csv',
+    8e6,
+    report((_, index) => ({ key: namedKey(index) })),
+  ),
+  tenants: table(
+    'tenants.csv',
+    8e6,
+    report((_, index) => ({ key: `tenant:${WORDS[below(65_000)]}:${index}` })),
+  ),
+  manyPrefixes: table(
+    'prefixes.csv',
+    8e6,
+    report((_, index) => ({ key: `${WORDS[below(300)]}:${index}` })),
+  ),
+  words: table(
+    'words.csv',
+    8e6,
+    report(() => ({ key: [0, 1, 2, 3].map(() => WORDS[below(60)]).join(':') })),
+  ),
+  distinctPrefixes: table(
+    'distinct.csv',
+    8e6,
+    report((_, index) => ({ key: `${word(index)}:settings:mail` })),
+  ),
+  distinctTags: table(
+    'tags.csv',
+    8e6,
+    report((_, index) => ({ key: `{customer:${index}}:orders:open` })),
+  ),
+  longKeys: table(
+    'long.csv',
+    1e6,
+    report(({ key }) => ({ key: key.padEnd(500, ':padding') })),
+  ),
+  risingSizes: table(
+    'rising.csv',
+    8e6,
+    report((_, index) => ({ bytes: index + 1, elements: index + 1 })),
+  ),
+  allQuoted: table(
+    'quoted.csv',
+    8e6,
+    lines(quotedRow, '"type","key","size_in_bytes","num_elements","expiry"'),
+  ),
   wide: table(
     'wide.csv',
     3e6,
-    lines(({ key, bytes }) => `${csvCell(key)},${WIDE.join(',')},${bytes}`, `key,c${WIDE.join(',c')},size_in_bytes`),
+    lines(
+      ({ key, bytes }) => `${csvCell(key)},${WIDE.join(',')},${bytes}`,
+      `key,c${WIDE.join(',c')},size_in_bytes`,
+    ),
   ),
   list: list('usual.txt', 20e6, ({ key }) => key),
-  quotedList: list('quoted.txt', 10e6, ({ key }, index) => `"${key.replaceAll('"', '\\"')}${index % 10 ? '' : '\\xff'}"`),
+  quotedList: list(
+    'quoted.txt',
+    10e6,
+    ({ key }, index) => `"${key.replaceAll('"', '\\"')}${index % 10 ? '' : '\\xff'}"`,
+  ),
   jsonLines: {
     file: 'usual.jsonl',
     format: 'json',

@@ -22,5 +22,6 @@ export function peerCommand(peer: Peer, work: string, format: string, path: stri
 }
 
 function install(target: string, program: string, ...args: string[]): void {
-  if (!existsSync(`${FOLDER}/${target}`)) execFileSync(program, args, { cwd: FOLDER, stdio: ['ignore', 2, 2] });
+  if (!existsSync(`${FOLDER}/${target}`))
+    execFileSync(program, args, { cwd: FOLDER, stdio: ['ignore', 2, 2] });
 }

@@ -100,22 +100,43 @@ async function timeCommands(): Promise<void> {
   const cases: [args: string[], ask?: Parameters<typeof library>[2]][] = [
     [['analyze'], slotscope.analyze],
     [['analyze', '--out', page]],
-    [['capacity', '--maxmemory', '64gb', '--growth', '5%'], (keys, nodes) => slotscope.capacity(keys, nodes, limits)],
-    [['plan', '--add', '2', '--complete'], (keys, nodes) => slotscope.plan(keys, nodes, { add: 2, complete: true })],
-    [['impact', '--move', '0-9=node-2'], (keys, nodes) => slotscope.impact(keys, nodes, { moves: ['0-9=node-2'] })],
+    [
+      ['capacity', '--maxmemory', '64gb', '--growth', '5%'],
+      (keys, nodes) => slotscope.capacity(keys, nodes, limits),
+    ],
+    [
+      ['plan', '--add', '2', '--complete'],
+      (keys, nodes) => slotscope.plan(keys, nodes, { add: 2, complete: true }),
+    ],
+    [
+      ['impact', '--move', '0-9=node-2'],
+      (keys, nodes) => slotscope.impact(keys, nodes, { moves: ['0-9=node-2'] }),
+    ],
   ];
   heading('Command', 'Primaries', 'CLI', 'Peak', 'Library');
   for (const [args, ask] of cases) {
     for (const nodes of [6, 1000]) {
       const [run] = measure([[...SLOTSCOPE, ...args, profile, '--nodes', String(nodes)]], rounds);
       const inProcess = ask ? time(await library(profile, { nodes }, ask)) : '';
-      print(`\`${args.join(' ').replace(page, 'report.html')}\``, String(nodes), time(run.seconds), peak(run), inProcess);
+      print(
+        `\`${args.join(' ').replace(page, 'report.html')}\``,
+        String(nodes),
+        time(run.seconds),
+        peak(run),
+        inProcess,
+      );
     }
   }
 }
 
 async function timeStartUp(): Promise<void> {
-  const analyze = [...SLOTSCOPE, 'analyze', await pathOf(INPUTS.csv, 1000), '--topology', 'examples/nodes.txt'];
+  const analyze = [
+    ...SLOTSCOPE,
+    'analyze',
+    await pathOf(INPUTS.csv, 1000),
+    '--topology',
+    'examples/nodes.txt',
+  ];
   const [bare, ours] = measure([[process.execPath, '-e', '0'], analyze], 5 * rounds);
   heading('`node -e 0`', '`analyze` of 1,000 keys', 'Difference');
   print(time(bare.seconds), time(ours.seconds), time(ours.seconds - bare.seconds));
@@ -125,7 +146,10 @@ async function timeStartUp(): Promise<void> {
 async function timeThreads(): Promise<void> {
   const analyze = [...SLOTSCOPE, 'analyze', await usualCsv(), '--nodes', '6', '--threads'];
   const sideBySide = ['sh', '-c', '"$@" & "$@" && wait $!', 'sh', ...analyze, '1'];
-  const [pair, ...runs] = measure([sideBySide, ...['1', '2', '4', '8'].map((count) => [...analyze, count])], rounds);
+  const [pair, ...runs] = measure(
+    [sideBySide, ...['1', '2', '4', '8'].map((count) => [...analyze, count])],
+    rounds,
+  );
   const gain = (seconds: number): string => `${(runs[0].seconds / seconds).toFixed(2)}x`;
   heading('Threads', 'CLI', 'Gain', 'Peak');
   runs.forEach((run, index) => print(String(2 ** index), time(run.seconds), gain(run.seconds), peak(run)));
@@ -147,5 +171,7 @@ if (flags.list || !names.every((name) => ALL.has(name))) {
   console.log(`The rows are: ${[...ALL.keys()].join(', ')}.`);
   process.exit(flags.list ? 0 : 2);
 }
-console.log(`${cpus()[0].model}, ${availableParallelism()} cores; Node ${process.version}; medians of up to ${rounds} runs.`);
+console.log(
+  `${cpus()[0].model}, ${availableParallelism()} cores; Node ${process.version}; medians of up to ${rounds} runs.`,
+);
 for (const name of names) await ALL.get(name)!();

@@ -19,7 +19,7 @@ import { SlotCell } from './slot-cells';
 import { countTags } from './tags';
 import { countGroups } from './groups';
 import { sketchKeys } from './sketch';
-import { clearKinds, findKinds, GROUP_CELL_BITS, GROUPS, PREFIX_CELL_BITS, PREFIXES } from './usage';
+import { clearKinds, findKinds, GROUPS, PREFIXES } from './usage';
 
 export const OUTSIDE_DATABASE_0 = memory.data(Load.SIZE, 16);
 
@@ -34,8 +34,8 @@ export function beginTally(knownFacts: u32, wantedWork: u32, ranked: u32): void 
   memory.fill(OUTSIDE_DATABASE_0, 0, Load.SIZE);
   resetLargest();
   resetExpiry();
-  PREFIXES.reset(PREFIX_CELL_BITS);
-  GROUPS.reset(GROUP_CELL_BITS);
+  PREFIXES.reset();
+  GROUPS.reset();
   clearKinds();
   TAGS.reset();
   TOP_KEYS.reset(ranked);

@@ -9,13 +9,13 @@ export const NOT_FOUND = -1;
 /** All the groups, that of the other keys, and the one too many for which the host refuses them. */
 const NAME_CAPACITY: u32 = MAX_GROUPS + 2;
 /** A table is emptied between batches, so it has room for one more after it is full. */
-const ROOM: u32 = NAME_CAPACITY + BATCH_CAPACITY;
+export const MOST_NAMES: u32 = NAME_CAPACITY + BATCH_CAPACITY;
 const TEXT_CAPACITY: u32 = 4 << 20;
 
 const INDEX_BITS: u32 = 17;
 const INDEX_OFFSET: u32 = 64;
 const BOUNDS_OFFSET: u32 = INDEX_OFFSET + (4 << INDEX_BITS);
-const TEXT_OFFSET: u32 = BOUNDS_OFFSET + (ROOM + 1) * 4;
+const TEXT_OFFSET: u32 = BOUNDS_OFFSET + (MOST_NAMES + 1) * 4;
 export const NAME_TABLE_BYTES: u32 = TEXT_OFFSET + TEXT_CAPACITY + BATCH_CAPACITY * MAX_NAME_BYTES + 64;
 
 @unmanaged

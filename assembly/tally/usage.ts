@@ -6,7 +6,7 @@ import { SLOT_COUNT } from '../limits';
 import { Slots } from '../slot';
 import { ACCESS, Batch, EXPIRES_AT, FIRST_FREQUENCY, NO_ACCESS, NO_EXPIRY, TYPE } from './batch';
 import { Load } from './load';
-import { NAME_TABLE_BYTES, NameTable } from './name-table';
+import { MOST_NAMES, NAME_TABLE_BYTES, NameTable } from './name-table';
 
 /** The host writes each slot's place here, in 16 bits: the slot itself, or one that stands for all of its node's. */
 export const SLOT_PLACES = memory.data(SLOT_COUNT * 2, 64);
@@ -17,31 +17,27 @@ const ROW_KINDS = memory.data(BATCH_CAPACITY, 64);
 
 // A table starts small, so that it stays in cache, and grows each time it is drained for lack of cells.
 const LEAST_CELL_BITS: u32 = 12;
-export const PREFIX_CELL_BITS: u32 = 18;
-/** Room for the most groups on six primaries. Draining that many names again and again would be slow. */
-export const GROUP_CELL_BITS: u32 = 19;
+const MOST_CELL_BITS: u32 = 18;
 const CELLS_OFFSET: u32 = 64;
-const NAMES_OFFSET: u32 = CELLS_OFFSET + (UsageCell.SIZE << GROUP_CELL_BITS);
+const NAMES_OFFSET: u32 = CELLS_OFFSET + (UsageCell.SIZE << MOST_CELL_BITS);
 
 @unmanaged
 export class UsageTable {
   cellBits: u32;
   usedCells: u32;
-  private mostCellBits: u32;
 
   @inline names(): NameTable {
     return changetype<NameTable>(changetype<usize>(this) + NAMES_OFFSET);
   }
 
-  reset(mostCellBits: u32): void {
+  reset(): void {
     this.clear();
-    this.mostCellBits = mostCellBits;
     this.cellBits = LEAST_CELL_BITS;
   }
 
   clear(): void {
     if (this.usedCells > 0) memory.fill(usageCells(this), 0, UsageCell.SIZE << this.cellBits);
-    if (this.lacksCells()) this.cellBits = min(this.cellBits + 4, this.mostCellBits);
+    if (this.lacksCells()) this.cellBits = min(this.cellBits + 4, MOST_CELL_BITS);
     this.usedCells = 0;
     this.names().clear();
   }
@@ -72,7 +68,7 @@ export class UsageTable {
   }
 
   @inline private lacksCells(): bool {
-    const sixteenths: u32 = this.cellBits === this.mostCellBits ? 13 : 8;
+    const sixteenths: u32 = this.cellBits === MOST_CELL_BITS ? 13 : 8;
     return this.usedCells > sixteenths << (this.cellBits - 4);
   }
 }
@@ -117,13 +113,28 @@ function flagsOfFour(row: u32): v128 {
   );
 }
 
-export function usageCells(table: UsageTable): usize {
+function usageCells(table: UsageTable): usize {
   return changetype<usize>(table) + CELLS_OFFSET;
 }
 
-/** With the empty ones. */
-export function usageCellCount(table: UsageTable): u32 {
-  return table.usedCells === 0 ? 0 : 1 << table.cellBits;
+const FIRST_CELLS = memory.data(MOST_NAMES * 4, 64);
+
+/** Chains the cells of each name, for the host to take them before it empties the table. Returns how many names. */
+export function linkUsageCells(table: UsageTable): u32 {
+  const names = table.names().count;
+  memory.fill(FIRST_CELLS, 0, names << 2);
+  const end = usageCells(table) + select<u32>(UsageCell.SIZE << table.cellBits, 0, names > 0);
+  for (let cell = usageCells(table); cell < end; cell += UsageCell.SIZE) {
+    const name = load<u32>(cell, UsageCell.Name);
+    if (name === 0) continue;
+    store<u32>(cell, firstUsageCell(name - 1), UsageCell.Next);
+    store<u32>((name - 1) << 2, cell, FIRST_CELLS);
+  }
+  return names;
+}
+
+export function firstUsageCell(name: u32): usize {
+  return load<u32>(name << 2, FIRST_CELLS);
 }
 
 export function usageNameStart(table: UsageTable, name: u32): usize {

@@ -16,5 +16,7 @@ const sql =
     : `select grouping(slot) as isPrefix, ${figures}, ${slot}, substringIndex(key, ':', 1) as prefix from ${source}
        group by grouping sets ((slot), (prefix)) order by isPrefix, keys desc limit 16384 + 20`;
 
-const rows = query(sql, 'TSV').split('\n').map((row) => row.split('\t'));
+const rows = query(sql, 'TSV')
+  .split('\n')
+  .map((row) => row.split('\t'));
 console.log(rows.reduce((keys, [isPrefix, count]) => keys + (isPrefix === '0' ? Number(count) : 0), 0));

@@ -8,16 +8,10 @@ import { addLoad, noLoad } from '../profile/counts.ts';
 import type { Prefix } from '../profile/prefix-tree.ts';
 import { leavesOf, prefixTree, samplingMargin } from '../profile/prefix-tree.ts';
 import { knows } from '../profile/profile.ts';
-import type { Places, Usage } from '../profile/usage.ts';
-import {
-  CellSum,
-  coldLoad,
-  forEachPlace,
-  loadOf,
-  loadOfType,
-  sumUsages,
-  withoutTtl,
-} from '../profile/usage.ts';
+import { type Cells, CellSum, forEachCell, toCells } from '../profile/cells.ts';
+import { Unpacker } from '../profile/packing.ts';
+import type { Usage } from '../profile/usage.ts';
+import { cellsByType, coldLoad, loadOf, readUsage, sumUsages, withoutTtl } from '../profile/usage.ts';
 import { UNCOVERED } from '../topology/topology.ts';
 import type { AnalysisContext } from './context.ts';
 import { heavierFirst } from './loads.ts';
@@ -45,15 +39,8 @@ export function describeUsage(
     missed: amount(prefix.missed[0]),
     margin: amount(prefix.margins[0]),
   });
-  const groups = [...profile.groups]
-    .map(([name, usage]) => ({ name, usage, load: loadOf(usage) }))
-    .sort((a, b) => heavier(a.load, b.load))
-    .map(({ name, usage, load }) => ({
-      ...nameFields('name', { name, nameLength: name.length }),
-      ...amount(load),
-      ...detailsOf([usage]),
-    }));
-  if (profile.sampledPrefixes && profile.prefixes.rows.size === 0)
+  const groups = groupRows(context, detailsOf).sort((a, b) => b[measure]! - a[measure]! || b.keys - a.keys);
+  if (profile.sampledPrefixes && profile.prefixes.rows.length === 0)
     return { topPrefixes: sampledRows(context), prefixTree: [], groups };
 
   const tree = prefixTree([profile]);
@@ -80,6 +67,46 @@ export function describeUsage(
     prefixTree: profile.sampledPrefixes ? [] : branches(tree),
     groups,
   };
+}
+
+const OFFSET = Symbol('where the usage of a group lies in its table');
+
+/**
+ * There may be 65,536 groups, whose details would take most of the memory allowed, and a report reads few of them.
+ * So each row works its details out when they are read. They are its own properties, and go along into JSON or a copy.
+ */
+function groupRows(
+  { profile, amount }: AnalysisContext,
+  detailsOf: (usages: Usage[]) => UsageDetails,
+): Analysis['groups'] {
+  const table = new Unpacker(profile.groups);
+  let latest = { offset: -1, details: NO_DETAILS };
+  const detailsAt = (offset: number): UsageDetails => {
+    table.at = offset;
+    if (latest.offset !== offset) latest = { offset, details: detailsOf([readUsage(table)]) };
+    return latest.details;
+  };
+  const getters: PropertyDescriptorMap = {};
+  for (const field of Object.keys(NO_DETAILS) as (keyof UsageDetails)[]) {
+    getters[field] = {
+      enumerable: true,
+      get(this: { [OFFSET]: number }) {
+        return detailsAt(this[OFFSET])[field];
+      },
+    };
+  }
+  const rows: Analysis['groups'] = [];
+  while (table.hasMore) {
+    const [name, offset] = [table.name(), table.at];
+    const row = Object.assign(
+      {},
+      nameFields('name', { name, nameLength: name.length }),
+      amount(loadOf(readUsage(table))),
+    );
+    Object.defineProperty(row, OFFSET, { value: offset });
+    rows.push(Object.defineProperties(row, getters) as typeof row & UsageDetails);
+  }
+  return rows;
 }
 
 /** The prefixes of a profile of version 1, as they were stored. */
@@ -113,20 +140,28 @@ function usageDetails({
   );
   const sum = new CellSum(primaries.length);
   const withOwners = ({ kinds, places }: Usage): Usage => {
-    if (primaries.length === 0) return { kinds, places: [] };
+    if (primaries.length === 0) return { kinds, places: toCells([]) };
     if (!places || !fitsTopology) return { kinds };
-    forEachPlace(places, (slot, keys, bytes) => {
+    forEachCell(places, (slot, keys, bytes) => {
       if (owners[slot] !== UNCOVERED) sum.add(owners[slot], keys, bytes);
     });
     return { kinds, places: sum.take() };
   };
 
-  const nodeLoads = (byOwner: Places): UsageDetails['nodes'] => {
+  const nodeLoads = (byOwner: Cells): UsageDetails['nodes'] => {
     const nodes: UsageDetails['nodes'] = [];
-    forEachPlace(byOwner, (owner, keys, bytes) =>
+    forEachCell(byOwner, (owner, keys, bytes) =>
       nodes.push({ id: primaries[owner].id, keys, bytes: sized ? bytes : null }),
     );
-    return nodes.slice();
+    return nodes;
+  };
+
+  const typeLoads = (usage: Usage): UsageDetails['byType'] => {
+    const types: UsageDetails['byType'] = [];
+    forEachCell(cellsByType(usage), (type, keys, bytes) =>
+      types.push({ type: KEY_TYPES[type], keys, bytes: sized ? bytes : null }),
+    );
+    return types.sort((a, b) => b[measure]! - a[measure]!);
   };
 
   return (usages) => {
@@ -136,11 +171,7 @@ function usageDetails({
     return {
       withoutTtl: hasExpiry ? amount(withoutTtl(usage)) : null,
       cold: cold ? amount(cold) : null,
-      byType: hasTypes
-        ? KEY_TYPES.map((type) => ({ type, ...amount(loadOfType(usage, type)) }))
-            .filter(({ keys }) => keys > 0)
-            .sort((a, b) => b[measure]! - a[measure]!)
-        : null,
+      byType: hasTypes ? typeLoads(usage) : null,
       nodes: places ? nodeLoads(places) : null,
     };
   };
@@ -150,7 +181,11 @@ export function usageWarnings(
   { profile }: AnalysisContext,
   { topPrefixes, groups }: Pick<Analysis, 'topPrefixes' | 'groups'>,
 ): Warning[] {
-  if (profile.sampledPrefixes || [...topPrefixes, ...groups].every(({ nodes }) => nodes)) return [];
+  if (
+    profile.sampledPrefixes ||
+    (topPrefixes.every(({ nodes }) => nodes) && groups.every(({ nodes }) => nodes))
+  )
+    return [];
   const message =
     'The profile does not have the load on each primary for every prefix and group. Their totals are exact. To get it, analyze the dump itself with this topology.';
   return [{ code: 'no-load-by-node', message }];

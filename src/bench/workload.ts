@@ -25,7 +25,8 @@ export function usualKeys(seed: number): (index: number) => GeneratedKey {
   const random = seededRandom(seed);
   const below = (limit: number): number => Math.floor(random() * limit);
   const hex = (digits: number): string => (16 ** digits + below(16 ** digits)).toString(16).slice(1);
-  const token = (length: number): string => Array.from({ length }, () => TOKEN_CHARACTERS[below(64)]).join('');
+  const token = (length: number): string =>
+    Array.from({ length }, () => TOKEN_CHARACTERS[below(64)]).join('');
   const expiries = Array.from({ length: 4096 }, () =>
     new Date(FIRST_EXPIRY + below(MONTH_MS)).toISOString().slice(0, -1),
   );

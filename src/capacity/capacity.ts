@@ -21,7 +21,7 @@ import { addLoad } from '../profile/counts.ts';
 import type { Profile } from '../profile/profile.ts';
 import { knows } from '../profile/profile.ts';
 import type { Load } from '../profile/usage.ts';
-import { coldLoad } from '../profile/usage.ts';
+import { coldLoad, rowsOf } from '../profile/usage.ts';
 import type { NodePlacement } from '../topology/placement.ts';
 import { placeNodes } from '../topology/placement.ts';
 import type { Primary, Topology } from '../topology/topology.ts';
@@ -205,7 +205,7 @@ function canEvict(policy: string, expiringKeys: number): boolean {
 
 /** A server saves idle times or LFU counters only under a policy that evicts by them. */
 function hasAccessData({ prefixes: { rows } }: Profile): boolean {
-  return rows.size > 0 && rows.values().every((usage) => coldLoad(usage) !== undefined);
+  return rows.length > 0 && rowsOf(rows).every(([, usage]) => coldLoad(usage) !== undefined);
 }
 
 function requireModel(profile: Profile, topology: Topology, options: CapacityOptions): MemoryModel {

@@ -6,7 +6,7 @@ import type { HeavyHitter, Load } from '../profile/counts.ts';
 import { addLoad, noLoad } from '../profile/counts.ts';
 import { prefixRows } from '../profile/prefix-tree.ts';
 import type { Profile } from '../profile/profile.ts';
-import { loadOf, sumUsages, withoutTtl } from '../profile/usage.ts';
+import { loadOf, rowsOf, withoutTtl } from '../profile/usage.ts';
 import type { Pair } from './pair.ts';
 import { gainOf, MEASURES } from './pair.ts';
 import type { Diff, Difference, GroupDifference, PrefixDifference, TagDifference } from './result.ts';
@@ -52,13 +52,18 @@ function outgrows(part: Difference, margin: number, whole: Difference, measure: 
 
 export function groupDifferences({ profiles, difference, ranked, bothKnow }: Pair): GroupDifference[] {
   const knowsTtl = bothKnow('expiry');
-  const none = sumUsages([]);
-  const names = new Set(profiles.flatMap(({ groups }) => [...groups.keys()]));
+  const sides = profiles.map(
+    ({ groups }) =>
+      new Map(
+        rowsOf(groups).map(([name, usage]) => [name, { all: loadOf(usage), lasting: withoutTtl(usage) }]),
+      ),
+  );
+  const names = new Set(sides.flatMap((side) => [...side.keys()]));
   return ranked(
     [...names].map((name) => ({
       ...nameFields('name', { name, nameLength: name.length }),
-      ...difference(({ groups }) => loadOf(groups.get(name) ?? none)),
-      withoutTtl: knowsTtl ? difference(({ groups }) => withoutTtl(groups.get(name) ?? none)) : null,
+      ...difference((_, side) => sides[side].get(name)?.all ?? noLoad()),
+      withoutTtl: knowsTtl ? difference((_, side) => sides[side].get(name)?.lasting ?? noLoad()) : null,
     })),
   );
 }

@@ -28,8 +28,8 @@ interface TallyExports {
   addFold(length: number, position: number): void;
   restartGroups(): void;
   restartSketch(bar: number): void;
-  usageCells(table: Address): Address;
-  usageCellCount(table: Address): number;
+  linkUsageCells(table: Address): number;
+  firstUsageCell(name: number): Address;
   usageNameStart(table: Address, name: number): Address;
   takeHostRow(row: number): void;
   tallyBatch(rows: number): void;

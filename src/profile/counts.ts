@@ -6,6 +6,7 @@ import { compareNames } from '../model/name.ts';
 import type { SlotNames } from './slot-names.ts';
 import { noSlotNames } from './slot-names.ts';
 import { SLOT_COUNT } from '../model/slots.ts';
+import { release } from './packing.ts';
 import type { PrefixCounts } from './prefixes.ts';
 import type { Sketch } from './sketch.ts';
 import type { Load, UsageTable } from './usage.ts';
@@ -120,6 +121,11 @@ export function totalLoad({ byType }: Pick<Counts, 'byType'>): Load {
   return Object.values(byType).reduce(addLoad, noLoad());
 }
 
+/** For the counts of a part, once they are in a sum. */
+export function releaseCounts({ slots, prefixes, groups }: Counts): void {
+  release(slots.keys, slots.largestKeys.lengths, slots.largestKeys.bounds, prefixes.rows, groups);
+}
+
 export function emptyCounts(): Counts {
   return {
     slots: {
@@ -133,8 +139,8 @@ export function emptyCounts(): Counts {
     topKeys: [],
     longestKeys: [],
     tags: { entries: [], missed: noLoad() },
-    prefixes: { rows: new Map(), level: 0 },
-    groups: new Map(),
+    prefixes: { rows: new Uint8Array(), level: 0 },
+    groups: new Uint8Array(),
     byType: Object.fromEntries(KEY_TYPES.map((type) => [type, noLoad()])) as Record<KeyType, Load>,
     bySize: Array.from({ length: SIZE_CLASSES }, noLoad),
     expiry: {

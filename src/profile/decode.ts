@@ -18,7 +18,7 @@ import { countSlots, SLOT_COUNT, slotsIn, sumOver, type SlotRange } from '../mod
 import type { SavedName } from './format.ts';
 import { FORMAT, LOAD_COLUMNS, SLOT_COLUMNS, TRAFFIC_COLUMNS, VERSION } from './format.ts';
 import { savedProfile, type SavedProfile } from './schema.ts';
-import { forEachPlace, loadOf, type Places, toPlaces, type UsageTable } from './usage.ts';
+import { loadOf, rowsOf, toTable, type UsageTable } from './usage.ts';
 
 const marker = v.object({
   format: v.literal(FORMAT),
@@ -168,11 +168,8 @@ function toHitters(table: SavedProfile['tags'], redacted = false): HeavyHitters 
 }
 
 function toUsages({ names, kinds, places }: SavedProfile['groups']): UsageTable {
-  return new Map(
-    names.map((name, row) => [
-      name,
-      { kinds: kinds[row], places: places[row] ? toPlaces(places[row]) : undefined },
-    ]),
+  return toTable(
+    names.values().map((name, row) => [name, { kinds: kinds[row], places: places[row] ?? undefined }]),
   );
 }
 
@@ -222,17 +219,13 @@ function findContradiction(profile: Profile, filled: SlotRange[]): string | unde
 /** Whether each row has the same load by place as by kind, and all together have the total. */
 function addsUp(table: UsageTable, total?: Load): boolean {
   const equal = (a: Load, b: Load): boolean => !differ(a.keys, b.keys) && !differ(a.bytes, b.bytes);
-  const usages = [...table.values()];
-  return (
-    usages.every((usage) => !usage.places || equal(loadOf(usage), placedLoad(usage.places))) &&
-    (!total || equal(usages.map((usage) => loadOf(usage)).reduce(addLoad, noLoad()), total))
-  );
-}
-
-function placedLoad(places: Places): Load {
-  const load = noLoad();
-  forEachPlace(places, (_, keys, bytes) => addLoad(load, { keys, bytes }));
-  return load;
+  const sum = noLoad();
+  for (const [, usage] of rowsOf(table)) {
+    const load = loadOf(usage);
+    if (usage.places && !equal(load, loadOf({ kinds: usage.places }))) return false;
+    addLoad(sum, load);
+  }
+  return !total || equal(sum, total);
 }
 
 /** Sums of estimates, and sums past 2^53, depend a little on their order. */

@@ -16,7 +16,8 @@ import {
 } from './format.ts';
 import { writeFileAtomically } from '../io/write.ts';
 import type { Sketch } from './sketch.ts';
-import { forEachPlace, type Places, type UsageTable } from './usage.ts';
+import { type Cells, listCells } from './cells.ts';
+import { rowsOf, type UsageTable } from './usage.ts';
 
 /** ASCII JSON, a member to a line. Equal profiles give equal text. */
 export function encodeProfile(profile: Profile): string {
@@ -102,26 +103,14 @@ function hitterTable({ entries, missed }: HeavyHitters): object {
 }
 
 function usageTable(table: UsageTable): object {
-  const usages = [...table.values()];
+  // Each list is made only as it is written.
+  const listed = (cells?: Cells): object | null => (cells ? { toJSON: () => listCells(cells) } : null);
+  const rows = [...rowsOf(table)];
   return {
-    names: [...table.keys()],
-    kinds: usages.map(({ kinds }) => withSteps(kinds)),
-    places: usages.map(({ places }) => (places ? withSteps(places) : null)),
+    names: rows.map(([name]) => name),
+    kinds: rows.map(([, { kinds }]) => listed(kinds)),
+    places: rows.map(([, { places }]) => listed(places)),
   };
-}
-
-/** Each id is saved as its distance from the one before, which is shorter. The list is made only as it is written. */
-function withSteps(places: Places): { toJSON: () => number[] } {
-  const toJSON = (): number[] => {
-    const cells: number[] = [];
-    let previous = 0;
-    forEachPlace(places, (id, keys, bytes) => {
-      cells.push(id - previous, keys, bytes);
-      previous = id;
-    });
-    return cells;
-  };
-  return { toJSON };
 }
 
 function sketchText(sketch: Sketch): string {

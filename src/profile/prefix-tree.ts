@@ -12,7 +12,7 @@ import { foldAlike, FOLDED, NO_STEM, splitPattern, stemLength } from './prefixes
 import type { Profile } from './profile.ts';
 import { DEFAULT_DELIMITER, SAMPLED_DEPTH } from './scope.ts';
 import type { Usage } from './usage.ts';
-import { loadOf } from './usage.ts';
+import { loadOf, rowsOf } from './usage.ts';
 
 type PrefixSource = Pick<Profile, 'prefixes' | 'sampledPrefixes' | 'scope'>;
 
@@ -61,7 +61,7 @@ interface Value {
 /** The top prefixes, in the order of the true names. The profiles must have the same delimiter and depth. */
 export function prefixTree(profiles: readonly PrefixSource[]): Prefix[] {
   const { prefixDelimiter: delimiter = DEFAULT_DELIMITER } = profiles[0].scope;
-  const counted = profiles.flatMap((profile, index) => rowsOf(profile, index, delimiter));
+  const counted = profiles.flatMap((profile, index) => patternsOf(profile, index, delimiter));
   for (const { sampledPrefixes, scope } of profiles) {
     if (sampledPrefixes)
       for (const row of counted) row.pattern = asSampled(row.pattern, scope.prefixDepth ?? SAMPLED_DEPTH);
@@ -93,12 +93,12 @@ export function leavesOf(prefixes: readonly Prefix[]): Prefix[] {
   return prefixes.flatMap((prefix) => (prefix.children.length > 0 ? leavesOf(prefix.children) : [prefix]));
 }
 
-function rowsOf(
+function patternsOf(
   { prefixes, sampledPrefixes }: PrefixSource,
   profile: number,
   delimiter: string,
 ): (Omit<Row, 'segments'> & { pattern: ByteString })[] {
-  const exact = [...prefixes.rows].map(([pattern, usage]) => ({
+  const exact = [...rowsOf(prefixes.rows)].map(([pattern, usage]) => ({
     pattern,
     profile,
     load: loadOf(usage),

@@ -6,8 +6,9 @@
 // in whatever parts the keys come. prefix-tree.ts turns these patterns into the prefixes that people see.
 import { Segment } from '../model/encodings.ts';
 import type { ByteString } from '../model/name.ts';
-import type { Load, Usage, UsageTable } from './usage.ts';
-import { sortedByName, sumUsages, UsageSum } from './usage.ts';
+import { SLOT_COUNT } from '../model/slots.ts';
+import { UsageSum } from './sum-usages.ts';
+import type { Load, UsageTable } from './usage.ts';
 
 export interface PrefixCounts {
   /** By pattern, in the form that `Segment` describes, and sorted. Each key is in exactly one row. */
@@ -33,7 +34,7 @@ const MOST_VALUES = [
 export const LAST_LEVEL = MOST_VALUES.length - 1;
 
 const MOST_ROWS = 20_000;
-const MOST_PLACES = 1 << 18;
+const MOST_PLACES = 48 * SLOT_COUNT;
 
 export const FOLDED = String.fromCharCode(Segment.FOLDED);
 export const NO_STEM = String.fromCharCode(Segment.NO_STEM);
@@ -70,40 +71,34 @@ export class PrefixSum extends UsageSum {
     return Math.min(2 * this.#foldedSize + 512, 1.25 * MOST_ROWS);
   }
 
-  override add(rows: Iterable<[ByteString, Usage]>, level = 0): void {
+  override add(rows: UsageTable, level = 0): void {
     if (level > this.#level) [this.#level, this.#foldedSize] = [level, -1];
     super.add(rows);
-    if (this.rows.size >= this.foldAt) this.#fold();
+    if (this.size >= this.foldAt) this.#fold();
   }
 
   /** The start of each pattern up to a folded segment. */
   folds(): Set<string> {
     const folds = new Set<string>();
-    for (const pattern of this.rows.keys()) {
+    for (const pattern of this.names()) {
       for (let end = 0; (end = pattern.indexOf(FOLDED, end) + 1) > 0;) folds.add(pattern.slice(0, end));
     }
     return folds;
   }
 
   result(): PrefixCounts {
-    if (this.rows.size !== this.#foldedSize) this.#fold();
-    return { rows: sortedByName(this.rows), level: this.#level };
+    if (this.size !== this.#foldedSize) this.#fold();
+    return { rows: this.takeTable(), level: this.#level };
   }
 
   #fold(): void {
     for (; ; this.#level++) {
-      const changes = foldPatterns([...this.rows.keys()], this.#level);
-      const merged = [...Map.groupBy(changes.keys(), (pattern) => changes.get(pattern)!)].map(
-        ([folded, patterns]): [ByteString, Usage] => [
-          folded,
-          sumUsages(patterns.map((pattern) => this.rows.get(pattern)!)),
-        ],
-      );
-      for (const pattern of changes.keys()) this.remove(pattern);
-      super.add(merged);
-      if (this.rows.size <= MOST_ROWS || this.#level === LAST_LEVEL) break;
+      const changes = foldPatterns([...this.names()], this.#level);
+      for (const [folded, patterns] of Map.groupBy(changes.keys(), (pattern) => changes.get(pattern)!))
+        this.absorb(folded, patterns);
+      if (this.size <= MOST_ROWS || this.#level === LAST_LEVEL) break;
     }
-    this.#foldedSize = this.rows.size;
+    this.#foldedSize = this.size;
   }
 }
 

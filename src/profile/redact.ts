@@ -13,7 +13,7 @@ import { Segment } from '../model/encodings.ts';
 import { OTHER_GROUP } from './groups.ts';
 import { FOLDED, splitPattern, stemLength } from './prefixes.ts';
 import { DEFAULT_DELIMITER } from './scope.ts';
-import { loadOf, type UsageTable } from './usage.ts';
+import { loadOf, rowsOf, toTable, type UsageTable } from './usage.ts';
 
 type Numbering = (identity: string) => string;
 
@@ -47,10 +47,10 @@ function renameHitters<Hitters extends HeavyHitters>(
 
 /** Numbers the heaviest first, and keeps the rows in the order of their true names. */
 function renameRows(table: UsageTable, pseudonymOf: (name: ByteString) => string): UsageTable {
-  const rows = [...table].map(([name, usage]) => ({ name, usage, ...loadOf(usage) }));
+  const rows = [...rowsOf(table)].map(([name, usage]) => ({ name, usage, ...loadOf(usage) }));
   for (const row of rows.toSorted((a, b) => b.bytes - a.bytes || b.keys - a.keys))
     row.name = pseudonymOf(row.name) as ByteString;
-  return new Map(rows.map(({ name, usage }) => [name, usage]));
+  return toTable(rows.map(({ name, usage }) => [name, usage]));
 }
 
 /** Makes a function that hides the names in profiles, giving a name the same pseudonym in all of them. */

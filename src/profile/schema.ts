@@ -20,7 +20,7 @@ import { SKETCH_SIZE } from '../model/limits.ts';
 import type { ByteString } from '../model/name.ts';
 import { LAST_LEVEL, splitPattern, stemLength } from './prefixes.ts';
 import type { Sketch } from './sketch.ts';
-import { CELL_LENGTH } from './usage.ts';
+import { CELL_LENGTH, type Cells, toCells } from './cells.ts';
 
 const MOST_SEGMENTS = 256;
 const LAST_DAY = 100_000_000;
@@ -74,7 +74,7 @@ const hitterTable = v.object({
 });
 
 /** Saved with the distance between ids in place of each id. */
-function cells(idCount: number): v.GenericSchema<number[]> {
+function cells(idCount: number): v.GenericSchema<number[], Cells> {
   const isStep = (number: number, at: number): boolean => isCount(number) && (number > 0 || at === 0);
   const isNumber = (number: number, at: number): boolean =>
     at % CELL_LENGTH === 0
@@ -86,11 +86,9 @@ function cells(idCount: number): v.GenericSchema<number[]> {
     v.custom<number[]>(
       (list) => Array.isArray(list) && list.length % CELL_LENGTH === 0 && list.every(isNumber),
     ),
-    v.transform((list) => {
-      for (let at = CELL_LENGTH; at < list.length; at += CELL_LENGTH) list[at] += list[at - CELL_LENGTH];
-      return list;
-    }),
-    v.check((list) => list.at(-CELL_LENGTH)! < idCount),
+    v.check((list) => list.length > 0),
+    v.check((list) => list.reduce((id, step, at) => (at % CELL_LENGTH === 0 ? id + step : id), 0) < idCount),
+    v.transform(toCells),
   );
 }
 

@@ -6,7 +6,8 @@
 import type { SlotRange } from '../model/slots.ts';
 import { SLOT_COUNT, slotsIn } from '../model/slots.ts';
 import type { Profile, StraySlot } from './profile.ts';
-import { CellSum, forEachPlace, type Places, type UsageTable } from './usage.ts';
+import { type Cells, CellSum, forEachCell } from './cells.ts';
+import { rowsOf, toTable, type UsageTable } from './usage.ts';
 
 /** The shard that an input was taken from, as it was then. */
 export interface Holder {
@@ -58,15 +59,15 @@ function relocator(
   const strayPlaces = new Set(placeOf.filter((_, slot) => strayKeys[slot] > 0));
   for (const slot of slotsIn(owned)) strayPlaces.delete(placeOf[slot]);
   const sum = new CellSum(SLOT_COUNT);
-  const relocate = (places: Places): Places | undefined => {
+  const relocate = (places: Cells): Cells | undefined => {
     if (owned.length === 0) return undefined;
-    forEachPlace(places, (slot, keys, bytes) =>
+    forEachCell(places, (slot, keys, bytes) =>
       sum.add(strayPlaces.has(slot) ? placeOf[owned[0][0]] : slot, keys, bytes),
     );
-    return sum.takePlaces();
+    return sum.take();
   };
   return (table) =>
-    new Map(
-      [...table].map(([name, { kinds, places }]) => [name, { kinds, places: places && relocate(places) }]),
+    toTable(
+      rowsOf(table).map(([name, { kinds, places }]) => [name, { kinds, places: places && relocate(places) }]),
     );
 }

@@ -10,7 +10,6 @@ import { addPerSlot, addSlots, copySlots } from './sum-slots.ts';
 import { GroupSum } from './groups.ts';
 import { PrefixSum } from './prefixes.ts';
 import { mergeSketches } from './sketch.ts';
-import { sortedByName } from './usage.ts';
 
 export class CountsSum {
   readonly #total = emptyCounts();
@@ -56,6 +55,7 @@ export class CountsSum {
     }
   }
 
+  /** Call it once. */
   result(): Counts {
     const sampled = this.#sampled;
     return {
@@ -71,7 +71,7 @@ export class CountsSum {
           largestBytes: sampled.largestBytes,
         },
       }),
-      groups: sortedByName(this.#groups.rows),
+      groups: this.#groups.takeTable(),
     };
   }
 

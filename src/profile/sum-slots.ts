@@ -12,7 +12,9 @@ const [KEPT, REPLACED, TIED] = [0, 1, 2];
 /** Most inputs are one part, and a loop over all slots would be the longest step of a small one. */
 export function copySlots(total: SlotCounts, { largestKeys, ...figures }: SlotCounts): void {
   for (const [name, perSlot] of Object.entries(figures)) total[name as keyof typeof figures].set(perSlot);
-  total.largestKeys = largestKeys;
+  total.largestKeys.lengths.set(largestKeys.lengths);
+  total.largestKeys.bounds.set(largestKeys.bounds);
+  total.largestKeys.text = largestKeys.text;
 }
 
 export function addSlots(total: SlotCounts, part: SlotCounts): void {

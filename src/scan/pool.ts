@@ -144,8 +144,8 @@ export class Pool {
       // The caller's loaders would be started again in each worker.
       execArgv: [],
       atomics: 'disabled',
-      // A worker makes little garbage, and by default would let 48 MB of it pile up.
-      resourceLimits: { maxYoungGenerationSizeMb: 6 },
+      // V8 lets the less garbage pile up, the lower its limits are.
+      resourceLimits: { maxYoungGenerationSizeMb: 6, maxOldGenerationSizeMb: 512 },
     });
     // A worker that dies between tasks is replaced, and one that dies in a task fails it.
     return workers.on('error', () => {}) as Piscina;

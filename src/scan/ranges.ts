@@ -2,7 +2,7 @@
 // and are added in order, so the results are the same on every run.
 import type { TallySettings } from '../kernel/tally/index.ts';
 import { type PackedCounts, unpackCounts } from '../kernel/tally/packed.ts';
-import type { Counts } from '../profile/counts.ts';
+import { type Counts, releaseCounts } from '../profile/counts.ts';
 import { CountsSum } from '../profile/sum-counts.ts';
 import { WORTH_THREADS_BYTES } from './pool.ts';
 
@@ -41,7 +41,9 @@ export class RangeSum {
 
   add(counts: PackedCounts): void {
     this.#last = unpackCounts(counts);
-    this.#sum?.add(this.#last);
+    if (!this.#sum) return;
+    this.#sum.add(this.#last);
+    releaseCounts(this.#last);
   }
 
   result(): Counts {

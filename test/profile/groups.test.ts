@@ -63,7 +63,7 @@ test('there may be 65,536 groups and no more, in one input or in several', async
     write(name, `other\n${Array.from({ length: to - from }, (_, id) => `t:${from + id}:x\n`).join('')}`);
   const options = { groups: ['t:(*):*'] };
   const most = list('most.txt', 0, 65_536);
-  expect((await scan(most, options)).groups.size).toBe(65_537);
+  expect(analyze(await scan(most, options)).groups).toHaveLength(65_537);
   await expect(scan(list('more.txt', 0, 65_537), options)).rejects.toThrow(/more than 65,536 groups/);
   await expect(scan([most, list('one.txt', 70_000, 70_001)], options)).rejects.toThrow(
     /more than 65,536 groups/,

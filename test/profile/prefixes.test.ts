@@ -14,7 +14,8 @@ import {
 import { createKernel } from '../../src/kernel/kernel.ts';
 import { Tally } from '../../src/kernel/tally/index.ts';
 import { prefixRows } from '../../src/profile/prefix-tree.ts';
-import { loadOf as usageLoad, UsageSum } from '../../src/profile/usage.ts';
+import { UsageSum } from '../../src/profile/sum-usages.ts';
+import { loadOf as usageLoad, rowsOf } from '../../src/profile/usage.ts';
 import { scratchFolder, slotscopeJson } from '../support/cli.ts';
 import { lacks, startServer } from '../support/servers.ts';
 import { loadOf, plainCount, randomTools, reported, tenantKeyspace, toCsv } from './keyspace.ts';
@@ -107,9 +108,9 @@ describe.each([1, 2, 3])('odd keys (seed %i)', (seed) => {
   );
 
   test('have the same patterns among others as alone', () => {
-    const expected = Map.groupBy(keys, (key) => [...tally([key]).prefixes.rows.keys()][0]);
+    const expected = Map.groupBy(keys, (key) => [...rowsOf(tally([key]).prefixes.rows)][0][0]);
     const { rows } = tally([...keys, ...keys, ...keys]).prefixes;
-    expect(new Map([...rows].map(([pattern, usage]) => [pattern, usageLoad(usage).keys]))).toEqual(
+    expect(new Map(rowsOf(rows).map(([pattern, usage]) => [pattern, usageLoad(usage).keys]))).toEqual(
       new Map([...expected].map(([pattern, same]) => [pattern, 3 * same.length])),
     );
   });
@@ -162,7 +163,7 @@ describe('a segment with very many values', () => {
     const few = names.slice(0, 60);
     const keys = [...times(100_000, () => `app:${times(4, () => pick(few)).join(':')}`), 'other:1'];
     const { prefixes } = tally(keys);
-    expect(prefixes.rows.size).toBeLessThanOrEqual(20_000);
+    expect([...rowsOf(prefixes.rows)].length).toBeLessThanOrEqual(20_000);
     const sorted = shown(keys.toSorted((a, b) => (a < b ? -1 : 1)));
     expect(Object.entries(shown(shuffled(keys))).join()).toBe(Object.entries(sorted).join());
     const rows = Object.entries(sorted).filter(([name]) => name.startsWith('app:'));
@@ -274,7 +275,7 @@ describe('the load on each node', () => {
       (profile) => analyze(profile, topology, { top: 100 }).topPrefixes,
     );
     expect(rows[0]).toEqual(exact[0]);
-    expect(rows.filter(({ nodes }) => nodes).length).toBe(48);
+    expect(rows.findIndex(({ nodes }) => !nodes)).toBeGreaterThanOrEqual(48);
     expect(rows.map((row, at) => ({ ...row, nodes: row.nodes ?? exact[at].nodes }))).toEqual(exact);
   });
 
@@ -283,7 +284,7 @@ describe('the load on each node', () => {
     const exact = reported(analyze(profile, topology, { top: 1000 }).topPrefixes);
     const small = new UsageSum(330);
     small.add(profile.prefixes.rows);
-    profile.prefixes.rows = small.rows;
+    profile.prefixes.rows = small.takeTable();
     const limited = [...reported(analyze(profile, topology, { top: 1000 }).topPrefixes)];
     expect(new Set(limited.map(([, { nodes }]) => nodes === null))).toEqual(new Set([true, false]));
     for (const [prefix, row] of limited)

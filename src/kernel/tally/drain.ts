@@ -5,11 +5,11 @@ import type { SlotRange } from '../../model/slots.ts';
 import { SLOT_COUNT } from '../../model/slots.ts';
 import type { Counts } from '../../profile/counts.ts';
 import { GroupSum } from '../../profile/groups.ts';
+import { Packer } from '../../profile/packing.ts';
 import { PrefixSum, splitPattern } from '../../profile/prefixes.ts';
 import type { Sketch } from '../../profile/sketch.ts';
 import { mergeSketches, sketchReach } from '../../profile/sketch.ts';
-import type { Usage, UsageSum } from '../../profile/usage.ts';
-import { CellSum } from '../../profile/usage.ts';
+import { kindSum, placeSum, type UsageTable } from '../../profile/usage.ts';
 import { UsageCell } from '../contract.ts';
 import type { Kernel } from '../kernel.ts';
 import { doublesAt } from '../kernel.ts';
@@ -36,7 +36,7 @@ export class Drain {
 
   prefixes(): void {
     const kernel = this.#kernel;
-    this.#prefixes.add(readUsages(kernel, kernel.PREFIXES, this.#prefixes));
+    this.#prefixes.add(readUsages(kernel, kernel.PREFIXES));
     kernel.restartPrefixes(this.#prefixes.foldAt);
     for (const fold of this.#prefixes.folds()) {
       kernel.addFold(kernel.heap.write(fold, kernel.PATTERN, 'latin1'), splitPattern(fold).length - 1);
@@ -44,7 +44,7 @@ export class Drain {
   }
 
   groups(): void {
-    this.#groups.add(readUsages(this.#kernel, this.#kernel.GROUPS, this.#groups));
+    this.#groups.add(readUsages(this.#kernel, this.#kernel.GROUPS));
     this.#kernel.restartGroups();
   }
 
@@ -58,49 +58,31 @@ export class Drain {
   }
 
   finish(): DrainedCounts {
-    this.#prefixes.add(readUsages(this.#kernel, this.#kernel.PREFIXES, this.#prefixes));
+    this.#prefixes.add(readUsages(this.#kernel, this.#kernel.PREFIXES));
     this.groups();
     this.sketch();
-    return { prefixes: this.#prefixes.result(), groups: this.#groups.rows, sketch: this.#sketch };
+    return { prefixes: this.#prefixes.result(), groups: this.#groups.takeTable(), sketch: this.#sketch };
   }
 }
 
-const KIND_COUNT = 256;
-const kinds = new CellSum(KIND_COUNT);
-const places = new CellSum(SLOT_COUNT);
+const drained = new Packer();
 
-function* readUsages(kernel: Kernel, table: Address, sum: UsageSum): Generator<[ByteString, Usage]> {
-  const cells = new DataView(
-    kernel.heap.buffer,
-    kernel.usageCells(table),
-    kernel.usageCellCount(table) * UsageCell.SIZE,
-  );
-  const { first, next } = chainByName(cells);
-  for (let name = 0; name < first.length; name++) {
+/** The result is valid until the next call. The kernel's table must be emptied after it. */
+function readUsages(kernel: Kernel, table: Address): UsageTable {
+  const cells = new DataView(kernel.heap.buffer);
+  drained.length = 0;
+  for (let name = 0, names = kernel.linkUsageCells(table); name < names; name++) {
     const [start, end] = [kernel.usageNameStart(table, name), kernel.usageNameStart(table, name + 1)];
-    const text = kernel.heap.toString('latin1', start, end) as ByteString;
-    const wantsPlaces = sum.wantsPlaces(text);
-    for (let cell = first[name]; cell >= 0; cell = next[cell]) {
-      const at = cell * UsageCell.SIZE;
+    for (let at = kernel.firstUsageCell(name); at !== 0; at = cells.getUint32(at + UsageCell.Next, true)) {
       const keys = cells.getFloat64(at + UsageCell.Load, true);
       const bytes = cells.getFloat64(at + UsageCell.Load + 8, true);
-      kinds.add(cells.getUint8(at + UsageCell.Kind), keys, bytes);
-      if (wantsPlaces) places.add(cells.getUint16(at + UsageCell.Place, true), keys, bytes);
+      kindSum.add(cells.getUint8(at + UsageCell.Kind), keys, bytes);
+      placeSum.add(cells.getUint16(at + UsageCell.Place, true), keys, bytes);
     }
-    yield [text, { kinds: kinds.take(), places: wantsPlaces ? places.takePlaces() : undefined }];
+    drained.name(kernel.heap.toString('latin1', start, end) as ByteString);
+    kindSum.moveTo(drained);
+    drained.number(1);
+    placeSum.moveTo(drained);
   }
-}
-
-/** Links the cells of each name: `first` is by name, `next` is by cell, and -1 ends a chain. */
-function chainByName(cells: DataView): { first: number[]; next: Int32Array } {
-  const first: number[] = [];
-  const next = new Int32Array(cells.byteLength / UsageCell.SIZE);
-  for (let cell = 0; cell < next.length; cell++) {
-    const name = cells.getUint32(cell * UsageCell.SIZE + UsageCell.Name, true) - 1;
-    if (name < 0) continue;
-    while (first.length <= name) first.push(-1);
-    next[cell] = first[name];
-    first[name] = cell;
-  }
-  return { first, next };
+  return drained.view();
 }

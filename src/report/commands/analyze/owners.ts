@@ -26,6 +26,7 @@ type Owner = Amount & UsageDetails;
 
 const BRIEF_PREFIXES = 5;
 const BRIEF_GROUPS = 10;
+const MOST_GROUPS = 4000;
 /** Up to this many primaries get a column each. Of more, a row names its heaviest few. */
 const NODE_COLUMNS = 4;
 const NAMED_NODES = 3;
@@ -36,7 +37,10 @@ const EVEN_BELOW = 1.25;
 
 export function groupSections(view: View): Section[] {
   if (view.groups.length === 0) return [];
-  const rows = view.groups.map((group) => ({ ...group, cell: nameSpan('name', group) }));
+  const rest = view.groups.length - MOST_GROUPS;
+  const rows = view.groups
+    .slice(0, MOST_GROUPS)
+    .map((group) => ({ ...group, cell: nameSpan('name', group) }));
   const parts = view.groups
     .filter(({ name }) => name !== OTHER_GROUP)
     .map((group) => ({ label: nameText('name', group), value: view.load(group) }));
@@ -45,7 +49,18 @@ export function groupSections(view: View): Section[] {
     {
       id: 'groups',
       title: 'Groups',
-      blocks: [ownerTable(view, 'Group', rows, view.brief(BRIEF_GROUPS))],
+      blocks: [
+        ownerTable(view, 'Group', rows, view.brief(BRIEF_GROUPS)),
+        ...(rest > 0
+          ? [
+              paragraph(
+                muted(
+                  `${counted(rest, 'lighter group is', 'lighter groups are')} listed only in CSV and JSON.`,
+                ),
+              ),
+            ]
+          : []),
+      ],
       charts: (lengths) => treemap(view, `the ${view.measure} that are in a group`, parts, grouped, lengths),
     },
     ...byNodeSection(view, 'groups', 'Group', rows),
@@ -258,13 +273,11 @@ function treeChart(view: View, lengths: NameLengths): TreeChart {
 
 /** A row for each prefix or group, with two columns for each primary. */
 export function ownerSheet({ topPrefixes, groups, nodes }: Analysis, per: 'prefix' | 'group'): Sheet {
-  const owners: (Owner & { label: string })[] =
-    per === 'prefix'
-      ? topPrefixes.map((prefix) => ({ ...prefix, label: nameText('prefix', prefix) }))
-      : groups.map((group) => ({ ...group, label: nameText('name', group) }));
+  const owners: Owner[] = per === 'prefix' ? topPrefixes : groups;
   const sampled = per === 'prefix' && topPrefixes.some(({ margin, missed }) => margin.keys + missed.keys > 0);
   const { header, rows } = sheetOf(owners, {
-    [per]: (owner) => owner.label,
+    [per]: (_, row) =>
+      per === 'prefix' ? nameText('prefix', topPrefixes[row]) : nameText('name', groups[row]),
     keys: (owner) => owner.keys,
     bytes: (owner) => owner.bytes,
     keys_without_ttl: (owner) => owner.withoutTtl?.keys ?? null,
