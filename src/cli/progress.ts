@@ -1,5 +1,6 @@
 const QUIET_START_MS = 500;
 const REDRAW_MS = 100;
+const LOG_EVERY_MS = 5000;
 const CLEAR_LINE = '\r\x1b[K';
 
 export type ShowProgress = (line: string) => void;
@@ -22,4 +23,18 @@ export async function withProgress<Result>(work: (show: ShowProgress) => Promise
   } finally {
     if (drawn) stderr.write(CLEAR_LINE);
   }
+}
+
+/** For work that is watched through a log too: off a terminal, the latest line is printed every few seconds. */
+export async function withLoggedProgress<Result>(
+  work: (show: ShowProgress) => Promise<Result>,
+): Promise<Result> {
+  if (process.stderr.isTTY) return withProgress(work);
+  let latest = '';
+  using _timer = setInterval(() => process.stderr.write(`${latest}\n`), LOG_EVERY_MS);
+  return await work((line) => (latest = line));
+}
+
+export function printAboveProgress(line: string): void {
+  process.stderr.write(`${process.stderr.isTTY ? CLEAR_LINE : ''}${line}\n`);
 }

@@ -45,9 +45,40 @@ const FEATURES = {
   slotMarkersInSnapshots: { redis: '7.4', valkey: '8.0' },
   /** Its command-line client can move one slot more than a reshard or rebalance asks for. */
   cliOvershoots: { valkey: '9.1' },
+  /** CLUSTER SETSLOT waits for the replicas, and takes a TIMEOUT. */
+  replicatedSetSlot: { valkey: '8.0' },
+  /** INFO errorstats counts the IOERR replies of MIGRATE. */
+  countsMigrateTimeouts: { redis: '7.0', valkey: '7.2' },
 };
 
 export function hasFeature({ family, version }: ServerVersion, feature: keyof typeof FEATURES): boolean {
   const since: Partial<Record<ServerVersion['family'], string>> = FEATURES[feature];
   return since[family] !== undefined && compareVersions(version, since[family]) >= 0;
+}
+
+/** The last release of each RDB version, oldest first. Valkey began with 11, and counts its own from 80. */
+const RDB_VERSIONS: Record<ServerVersion['family'], [lastRelease: string, rdb: number][]> = {
+  redis: [
+    ['6.2', 9],
+    ['7.0', 10],
+    ['7.2', 11],
+    ['8.4', 12],
+    ['8.6', 13],
+    ['8.8', 14],
+  ],
+  valkey: [
+    ['8', 11],
+    ['9.1', 80],
+  ],
+};
+const LAST_SHARED_RDB = 11;
+
+/** Whether `reader` can RESTORE what `writer` dumps. A release newer than this table is trusted with its own and older. */
+export function readsPayloadsOf(reader: ServerVersion, writer: ServerVersion): boolean {
+  const [reads, writes] = [reader, writer].map(
+    ({ family, version }) =>
+      RDB_VERSIONS[family].find(([last]) => compareVersions(version, last) <= 0)?.[1] ?? Infinity,
+  );
+  if (reader.family !== writer.family) return writes <= Math.min(reads, LAST_SHARED_RDB);
+  return writes === Infinity ? compareVersions(reader.version, writer.version) >= 0 : writes <= reads;
 }

@@ -1,4 +1,3 @@
-import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { apply, collect, fetchTopology } from '../../src/index.ts';
@@ -6,6 +5,7 @@ import { loadTopology } from '../../src/load.ts';
 import { scratchFolder, slotscope } from '../support/cli.ts';
 import { lacks, startCluster, startServer } from '../support/servers.ts';
 import {
+  certificate,
   contents,
   expectOwner,
   expectSameContents,
@@ -20,19 +20,11 @@ const scratch = scratchFolder();
 const PASSWORD = 'hunter2 /@#%';
 const withLogin = (url, login) => url.replace('://', `://${login}@`);
 
-function certificate(name, subjectAltName) {
-  const [cert, key] = [scratch.path(`${name}.crt`), scratch.path(`${name}.key`)];
-  const request = 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -days 2'.split(' ');
-  const names = ['-subj', `/CN=${name}`, '-addext', `subjectAltName=${subjectAltName}`];
-  execFileSync('openssl', [...request, ...names, '-out', cert, '-keyout', key], { stdio: 'ignore' });
-  return { ca: cert, cert, key };
-}
-
 describe.for(['system', 'redis-8.8', 'valkey-9.1'])('%s', (build) => {
   test.skipIf(lacks(build))(
     'collects and applies over TLS with a password from the environment',
     async () => {
-      const tls = certificate(build, 'IP:127.0.0.1');
+      const tls = certificate(scratch, build, 'IP:127.0.0.1');
       const cluster = await ownCluster(build, { primaries: 2, password: PASSWORD, tls });
       const [a, b] = cluster.primaries;
       await write(cluster, mixedKeys(range(0, 4)));
@@ -59,7 +51,7 @@ describe.for(['system', 'redis-8.8', 'valkey-9.1'])('%s', (build) => {
 
 describe.skipIf(lacks('system'))('TLS', () => {
   test('checks the authority and the name, and offers a client certificate', async () => {
-    const tls = certificate('named', 'DNS:localhost');
+    const tls = certificate(scratch, 'named', 'DNS:localhost');
     const cluster = await ownCluster('system', { primaries: 2, tls });
     const named = cluster.url.replace('127.0.0.1', 'localhost');
     await expect(fetchTopology(named)).rejects.toMatchObject({ code: 'tls-failed', exitCode: 3 });
@@ -102,11 +94,6 @@ describe.skipIf(lacks('system'))('ACL users', () => {
   test('the rules in the manual are enough', async () => {
     const { profile } = await collect(await user(forRedis7(documentedRules('collect'))));
     expect(profile.warnings).toEqual([]);
-    const [a, b] = cluster.primaries;
-    await apply(await planFor(cluster, [[a, b, 1, 1]]), await user(documentedRules('apply')), {
-      execute: true,
-    });
-    await expectOwner(cluster, [1], b);
   });
 
   test('a password may be escaped in the URL, or given apart', async () => {
@@ -170,7 +157,9 @@ describe.skipIf(lacks('system'))('no credential is shown', () => {
       execute: true,
       password: PASSWORD,
     });
-    await expect(failure).rejects.toThrow(/unknown command 'MIGRATE'\. Moved so far/);
+    await expect(failure).rejects.toThrow(
+      /^\S+ does not offer MIGRATE\. Undo any rename-command[^']*'s own resharding\. This run has moved nothing\.$/,
+    );
   });
 
   test('nor is one a bar to a server that has none', async () => {

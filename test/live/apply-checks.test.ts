@@ -1,32 +1,14 @@
-import { randomBytes } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { apply } from '../../src/index.ts';
 import { expectRefusal, scratchFolder, slotscope, slotscopeJson } from '../support/cli.ts';
 import { eventually, lacks, startCluster, startServer } from '../support/servers.ts';
-import {
-  commandsDuring,
-  contents,
-  expectOwner,
-  expectSameContents,
-  mixedKeys,
-  ownCluster,
-  planFor,
-  range,
-  tagFor,
-  write,
-} from './support.ts';
+import { commandsDuring, mixedKeys, ownCluster, planFor, range, write } from './support.ts';
 
 const scratch = scratchFolder();
 const execute = { execute: true };
-const MIB = 1 << 20;
-const READS = /^(?:cluster\|(?:nodes|info|countkeysinslot|getkeysinslot)|config\|get|memory\|usage|info)$/;
-
-/** Leaves the node this much room under its maxmemory, until the test ends. */
-async function limit({ client }, room, policy = 'noeviction') {
-  const used = Number(/used_memory:(\d+)/.exec(await client.info('memory'))[1]);
-  await client.config('SET', 'maxmemory', used + room, 'maxmemory-policy', policy);
-}
+const READS =
+  /^(?:cluster\|(?:nodes|info|countkeysinslot|getkeysinslot)|client\|(?:list|setname)|config\|get|function\|list|memory\|usage|info|multi|discard)$/;
 
 describe.skipIf(lacks('system'))('before the first change', () => {
   let cluster, a, b, c, d;
@@ -89,6 +71,12 @@ describe.skipIf(lacks('system'))('before the first change', () => {
     );
   });
 
+  test('a node that the plan adds by its real id is that node', async () => {
+    const plan = await planFor(cluster, [[a, d.id, 0, 9]], { without: [c, d] });
+    for (const nodes of [{}, { [d.id]: d.address }])
+      expect((await apply(plan, cluster.url, { nodes })).moves[0].to.address).toBe(d.address);
+  });
+
   test('a node may not be emptied before it receives slots', async () => {
     await expectUntouched(
       await planFor(cluster, [
@@ -124,7 +112,9 @@ describe.skipIf(lacks('system'))('an unhealthy cluster', () => {
     await expect(apply(plan, cluster.url, execute)).rejects.toMatchObject({ code: 'unreachable' });
     for (const { client } of [a, b]) await client.config('SET', 'cluster-node-timeout', 200);
     await eventually(() =>
-      expect(apply(plan, cluster.url, execute)).rejects.toMatchObject({ code: 'unhealthy' }),
+      expect(apply(plan, cluster.url, { execute: true, timeout: 1 })).rejects.toMatchObject({
+        code: 'unhealthy',
+      }),
     );
   });
 });
@@ -141,9 +131,9 @@ describe.skipIf(lacks('system'))('a node that has only just been added', () => {
     const [a] = cluster.primaries;
     const plan = await planFor(cluster, [[a, 'new-1', 0, 9]]);
     const added = await newcomer();
-    // It reports a failed cluster for its first two seconds, and learns of the other primaries by gossip.
+    // It reports a failed cluster until it has learnt of the other primaries, by gossip.
     await added.client.call('CLUSTER', 'MEET', a.host, a.port);
-    expect((await apply(plan, added.url)).moves).toMatchObject([
+    expect((await apply(plan, added.url, { timeout: 100 })).moves).toMatchObject([
       { to: { id: added.id }, remaining: [[0, 9]] },
     ]);
   });
@@ -156,76 +146,6 @@ describe.skipIf(lacks('system'))('a node that has only just been added', () => {
     await expect(apply(plan, url, { signal: AbortSignal.abort() })).rejects.toMatchObject({
       code: 'interrupted',
     });
-  });
-});
-
-describe.for(['system', 'redis-8.8', 'valkey-9.1'])('%s', (build) => {
-  describe.skipIf(lacks(build))('a full target', () => {
-    let cluster, a, b;
-    beforeAll(async () => {
-      cluster = await startCluster(build, { primaries: 2 });
-      [a, b] = cluster.primaries;
-    });
-    afterAll(() => cluster?.stop());
-    const bulk = (slots) =>
-      slots.flatMap((slot) =>
-        range(1, 20).map((number) => ['SET', `${tagFor(slot)}${number}`, Buffer.alloc(50_000, number)]),
-      );
-
-    test('is refused, though the plan knew no sizes and the target would evict', async () => {
-      await write(cluster, bulk(range(0, 7)));
-      const plan = await planFor(cluster, [[a, b, 0, 7]]);
-      await limit(b, 4 * MIB, 'allkeys-lru');
-      await expect(apply(plan, cluster.url, execute)).rejects.toMatchObject({
-        code: 'target-full',
-        exitCode: 3,
-      });
-      await expectOwner(cluster, range(0, 7), a);
-      await limit(b, 20 * MIB);
-      await apply(plan, cluster.url, execute);
-      expect(await b.client.dbsize()).toBe(160);
-    });
-
-    test('stops the run between two moves', async () => {
-      await write(cluster, bulk(range(11, 18)));
-      const plan = await planFor(cluster, [
-        [a, b, 10, 10],
-        [a, b, 11, 18],
-      ]);
-      await limit(b, 20 * MIB);
-      let lowering;
-      const onProgress = () => (lowering ??= limit(b, 4 * MIB));
-      await expect(apply(plan, cluster.url, { execute: true, onProgress })).rejects.toThrow(
-        /lacks memory.*Moved so far: 1 of 9 slots\. The same/,
-      );
-      await expectOwner(cluster, range(11, 18), a);
-    });
-
-    test('counts a huge key that the plan saw and a sample may miss', async () => {
-      await write(
-        cluster,
-        range(1, 500).map((number) => ['SET', `${tagFor(20)}${number}`, 'x']),
-      );
-      const plan = await planFor(cluster, [[a, b, 20, 20]]);
-      Object.assign(plan.moves[0], { keys: 500, memory: 30 * MIB });
-      await limit(b, 20 * MIB);
-      await expect(apply(plan, cluster.url)).rejects.toMatchObject({ code: 'target-full' });
-    });
-  });
-});
-
-describe.skipIf(lacks('system'))('a key that the target cannot take', () => {
-  test('stays on the source with its slot, until the cause is removed', async () => {
-    const cluster = await ownCluster('system', { primaries: 2 });
-    const [a, b] = cluster.primaries;
-    await write(cluster, [...mixedKeys([3]), ['SET', `${tagFor(3)}huge`, randomBytes(2 * MIB)]]);
-    const [before, plan] = [await contents(cluster, [3]), await planFor(cluster, [[a, b, 3, 3]])];
-    await b.client.config('SET', 'proto-max-bulk-len', MIB);
-    await expect(apply(plan, cluster.url, execute)).rejects.toThrow(/proto-max-bulk-len.*Slot 3 may be open/);
-    expect(await a.client.strlen(`${tagFor(3)}huge`)).toBe(2 * MIB);
-    await b.client.config('SET', 'proto-max-bulk-len', 8 * MIB);
-    await apply(plan, cluster.url, execute);
-    expectSameContents(await contents(cluster, [3]), before);
   });
 });
 

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { apply, render } from '../../src/index.ts';
-import { eventually, lacks, settled } from '../support/servers.ts';
+import { eventually, joinNode, lacks, settled } from '../support/servers.ts';
 import {
   commandsDuring,
   contents,
@@ -20,7 +20,8 @@ const withoutWriters = (all) =>
   Object.fromEntries(Object.entries(all).filter(([key]) => !key.includes('written:')));
 
 describe.for([
-  ['system', 'legacy'],
+  ['redis-6.2', 'legacy'],
+  ['redis-7.4', 'legacy'],
   ['redis-8.8', 'atomic'],
   ['valkey-9.1', 'atomic'],
   ['redis-8.8', 'legacy'],
@@ -29,12 +30,16 @@ describe.for([
   test.skipIf(lacks(build))('scales out and drains again under a writing client', async () => {
     const cluster = await ownCluster(build, { primaries: 2, empty: 1, replicas: 1 });
     const [a, b, joined] = cluster.primaries;
+    const joinedReplica = await joinNode(cluster, build, {}, joined);
     const slots = [...range(0, 39), ...range(9000, 9039)];
     await write(cluster, mixedKeys(slots));
     const before = await contents(cluster, slots);
     const verifyWrites = await startWriter(cluster, slots);
     // Only a legacy migration on a server that has both needs asking for.
-    const options = { execute: true, method: method === 'legacy' && build !== 'system' ? method : undefined };
+    const options = {
+      execute: true,
+      method: method === 'legacy' && !/[67]\.[24]/.test(build) ? method : undefined,
+    };
 
     const grow = await planFor(
       cluster,
@@ -42,11 +47,11 @@ describe.for([
         [a, 'new-1', 0, 39],
         [b, 'new-1', 9000, 9039],
       ],
-      { without: [joined, ...cluster.replicas] },
+      { without: [joined, joinedReplica, ...cluster.replicas] },
     );
     const commands = await commandsDuring(cluster, async () => {
       const result = await apply(grow, cluster.url, options);
-      expect(result).toMatchObject({ executed: true, method, verifiedNodes: 5, warnings: [] });
+      expect(result).toMatchObject({ executed: true, method, verifiedNodes: 6, warnings: [] });
       expect(result.moves[0].to).toEqual({ name: 'new-1', id: joined.id, address: joined.address });
     });
     expect(commands.includes('migrate')).toBe(method === 'legacy');
@@ -62,7 +67,7 @@ describe.for([
         [joined, b, 0, 39],
         [joined, a, 9000, 9039],
       ],
-      { without: cluster.replicas },
+      { without: [joinedReplica, ...cluster.replicas] },
     );
     const drained = await apply(drain, joined.url, options);
     expect(await render(drained)).toContain(`Left without slots: ${joined.address}.`);
@@ -71,8 +76,10 @@ describe.for([
     await verifyWrites();
     expectSameContents(withoutWriters(await contents(cluster, slots)), before);
 
-    await eventually(async () => expect((await joined.client.call('ROLE'))[0]).toBe('slave'));
-    expect(await apply(drain, joined.url, options)).toMatchObject({ verifiedNodes: 5, targets: [] });
+    // Redis 6.2 becomes a replica only if the news of its last slot comes before the command.
+    const roles = build === 'redis-6.2' ? ['slave', 'master'] : ['slave'];
+    await eventually(async () => expect(roles).toContain((await joined.client.call('ROLE'))[0]));
+    expect(await apply(drain, joined.url, options)).toMatchObject({ verifiedNodes: 6, targets: [] });
   });
 });
 

@@ -1,35 +1,28 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { readFileSync } from 'node:fs';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { apply } from '../../src/index.ts';
-import { BIN, scratchFolder, slotscope } from '../support/cli.ts';
 import { eventually, lacks, settled, startCluster } from '../support/servers.ts';
 import {
+  BUILDS,
   contents,
   expectOwner,
   expectSameContents,
   faultyLink,
   mixedKeys,
+  openSlot,
   ownCluster,
   ownersSeenBy,
   planFor,
   range,
   run,
+  startApply,
   tagFor,
   write,
 } from './support.ts';
 
-const scratch = scratchFolder();
 const execute = { execute: true };
 
-function start(args) {
-  const child = spawn(process.execPath, [BIN, ...args]);
-  let stderr = '';
-  child.stderr.on('data', (text) => (stderr += text));
-  return { child, stderr: () => stderr, ended: once(child, 'close').then(([status]) => status) };
-}
-
-describe.for(['system', 'redis-8.8', 'valkey-9.1'])('%s', (build) => {
+describe.for(BUILDS)('%s', (build) => {
   describe.skipIf(lacks(build))('a legacy migration', () => {
     let cluster, a, b;
     beforeAll(async () => {
@@ -42,7 +35,7 @@ describe.for(['system', 'redis-8.8', 'valkey-9.1'])('%s', (build) => {
     test.for([
       ['source', 100],
       ['target', 200],
-    ])('resumes after the link to the %s is lost at each of its writes', async ([end, firstSlot]) => {
+    ])('goes on when the link to the %s is lost at each of its writes', async ([end, firstSlot]) => {
       let cuts = 0;
       for (let slot = firstSlot, finished = false; !finished; slot++) {
         await write(cluster, mixedKeys([slot]));
@@ -53,46 +46,23 @@ describe.for(['system', 'redis-8.8', 'valkey-9.1'])('%s', (build) => {
         let writes = 0;
         const url = await faultyLink(
           end === 'source' ? a : b,
-          (sent) => /SETSLOT|\nMIGRATE\r/.test(sent) && writes++ === cuts,
+          (sent) => /SETSLOT|\nMIGRATE\r/.test(sent) && !sent.includes('DISCARD') && writes++ === cuts,
         );
-        const error = await apply(plan, url, legacy).then(
-          () => undefined,
-          (error) => error,
-        );
-        finished = error === undefined;
-        if (error) cuts++;
-        expect(error?.message ?? 'No answer, Moved so far').toMatch(/No answer.*Moved so far/);
-        // By the default method, which on the newer servers has to close the open slot first.
-        await apply(plan, cluster.url, execute);
+        await apply(plan, url, legacy);
+        finished = writes <= cuts;
+        if (!finished) cuts++;
         await expectOwner(cluster, [slot], b);
         expectSameContents(await contents(cluster, [slot]), before);
       }
-      expect(cuts).toBe(end === 'source' ? 4 : 2);
-    });
-
-    test('resumes after a MIGRATE that timed out', async () => {
-      await write(cluster, mixedKeys([299]));
-      const [before, plan] = [await contents(cluster, [299]), await planFor(cluster, [[a, b, 299, 299]])];
-      // The target answers everything but the RESTORE of the source.
-      const url = await faultyLink(a, (sent) => {
-        if (sent.includes('MIGRATING')) b.client.call('CLIENT', 'PAUSE', 100_000, 'WRITE').catch(() => {});
-        return false;
-      });
-      await expect(apply(plan, url, { ...legacy, timeout: 3 })).rejects.toThrow(
-        /IOERR.*Slot 299 may be open/,
-      );
-      await b.client.call('CLIENT', 'UNPAUSE');
-      await apply(plan, cluster.url, execute);
-      expectSameContents(await contents(cluster, [299]), before);
+      // Valkey's source needs no command to close the slot.
+      expect(cuts).toBe(end === 'source' && build !== 'valkey-9.1' ? 3 : 2);
     });
 
     async function leaveOnBothSides(slot) {
       await write(cluster, mixedKeys([slot]));
       const plan = await planFor(cluster, [[a, b, slot, slot]]);
-      await b.client.call('CLUSTER', 'SETSLOT', slot, 'IMPORTING', a.id);
-      await a.client.call('CLUSTER', 'SETSLOT', slot, 'MIGRATING', b.id);
       const key = `${tagFor(slot)}plain`;
-      await a.client.call('MIGRATE', b.host, b.port, key, 0, 60_000, 'COPY');
+      await openSlot(a, b, slot, [key], 'COPY');
       return { plan, key };
     }
 
@@ -108,7 +78,7 @@ describe.for(['system', 'redis-8.8', 'valkey-9.1'])('%s', (build) => {
       await a.client.set(key, 'newer');
       await expect(apply(plan, cluster.url, execute)).rejects.toMatchObject({
         code: 'key-conflict',
-        message: expect.stringMatching(/--replace.*Slot 301 may be open/),
+        message: expect.stringMatching(/"\S+plain" in slot 301.*--replace.*Still open.*slot 301\./),
       });
       expect(await a.client.get(key)).toBe('newer');
       expect(String((await run(b.client, [['ASKING'], ['GET', key]]))[1])).toBe('value 301');
@@ -139,8 +109,8 @@ describe.skipIf(lacks('system'))('a drained primary', () => {
       [c, a, 0, 0],
       [b, a, 9000, 9000],
     ]);
-    const url = await faultyLink(c, (sent) => sent.includes('\nNODE\r'));
-    await expect(apply(plan, url, execute)).rejects.toMatchObject({ code: 'unreachable' });
+    await openSlot(c, a, 0, await c.client.callBuffer('CLUSTER', 'GETKEYSINSLOT', 0, 10));
+    await a.client.call('CLUSTER', 'SETSLOT', 0, 'NODE', a.id);
     await eventually(async () => expect((await c.client.call('ROLE'))[0]).toBe('slave'));
     const { moves } = await apply(plan, c.url, execute);
     expect(moves.map(({ remaining }) => remaining)).toEqual([[], [[9000, 9000]]]);
@@ -149,7 +119,7 @@ describe.skipIf(lacks('system'))('a drained primary', () => {
 });
 
 describe.skipIf(lacks('system'))('the command', () => {
-  test('finishes its slot on Ctrl-C, and resumes after that and after a kill', async () => {
+  test('logs its progress, finishes its slots on Ctrl-C, and resumes after that and after a kill', async () => {
     const cluster = await ownCluster('system', { primaries: 1, empty: 2 });
     const [a, ...joined] = cluster.primaries;
     const slots = range(0, 59);
@@ -165,27 +135,21 @@ describe.skipIf(lacks('system'))('the command', () => {
     );
     // Against the order of addresses, so that only the slots it owns can identify new-1 later.
     const [second, first] = joined.toSorted((x, y) => (x.address < y.address ? -1 : 1));
-    const args = [
-      'apply',
-      scratch.write('plan.json', JSON.stringify(plan)),
-      '--cluster',
-      cluster.url,
-      '--execute',
-    ];
     // Pausing the source's writes holds the run at its next MIGRATE.
     const holdAtMigrate = async (extra) => {
       await a.client.call('CLIENT', 'PAUSE', 100_000, 'WRITE');
-      const running = start([...args, ...extra]);
+      const running = startApply(plan, cluster.url, extra);
       await eventually(async () => expect(await a.client.info('clients')).toContain('blocked_clients:1'));
       return running;
     };
 
     const interrupted = await holdAtMigrate(['--node', `new-1=${first.address}`]);
+    await eventually(() => expect(interrupted.stderr).toContain('Moved 0 of 60 slots (0%)\n'));
     interrupted.child.kill('SIGINT');
-    await eventually(() => expect(interrupted.stderr()).toContain('Stopping'));
+    await eventually(() => expect(interrupted.stderr).toContain('Stopping'));
     await a.client.call('CLIENT', 'UNPAUSE');
     expect(await interrupted.ended).toBe(3);
-    expect(interrupted.stderr()).toContain('Moved so far: 1 of 60 slots. The same command resumes');
+    expect(interrupted.stderr).toContain('Moved so far: 1 of 60 slots. The same command resumes');
     await settled(cluster.nodes);
     await expectOwner(cluster, [0], first);
 
@@ -195,9 +159,9 @@ describe.skipIf(lacks('system'))('the command', () => {
     await a.client.call('CLIENT', 'UNPAUSE');
     expect(await a.client.call('CLUSTER', 'NODES')).toContain(`[1->-${first.id}]`);
 
-    const { status, stdout, stderr } = await slotscope(args);
-    expect(status, stderr).toBe(0);
-    expect(stdout).toContain('Moved the last 59 of 60 slots');
+    const last = startApply(plan, cluster.url);
+    expect(await last.ended, last.stderr).toBe(0);
+    expect(last.stdout).toContain('Moved the last 59 of 60 slots');
     await expectOwner(cluster, range(0, 29), first);
     await expectOwner(cluster, range(30, 59), second);
     expectSameContents(await contents(cluster, slots), before);
@@ -231,26 +195,30 @@ describe.for(['redis-8.8', 'valkey-9.1'])('an atomic migration on %s', (build) =
     const cluster = await ownCluster(build, {
       primaries: 1,
       empty: 1,
-      config: { 'rdb-key-save-delay': 40_000 },
+      config: { 'rdb-key-save-delay': 1_000_000_000 },
     });
     const [a, joined] = cluster.primaries;
     await write(cluster, mixedKeys([...range(0, 49), 1500]));
     const before = await contents(cluster, range(0, 1500));
     const plan = await planFor(cluster, [[a, 'new-1', 0, 1500]], { without: [joined] });
-    const killed = start([
-      'apply',
-      scratch.write(`${build}.json`, JSON.stringify(plan)),
-      '--cluster',
-      cluster.url,
-      '--execute',
-    ]);
+    // A source has one child process at a time, so the task waits for as long as this snapshot goes on.
+    await a.client.bgsave();
+    await a.client.config('SET', 'rdb-key-save-delay', 0);
+    const [child] = readFileSync(`/proc/${a.pid}/task/${a.pid}/children`, 'utf8').split(' ').map(Number);
+    let ended = false;
+    const endSnapshot = () => (ended ||= process.kill(child, 'SIGUSR1'));
+    onTestFinished(() => void endSnapshot());
+
+    const killed = startApply(plan, cluster.url);
     await eventually(async () => expect(await a.client.call('CLUSTER', ...list)).toHaveLength(1));
     killed.child.kill('SIGKILL');
     await killed.ended;
     expect((await ownersSeenBy(joined))[0]).toBe(a.id);
+    await eventually(async () =>
+      expect((await apply(plan, cluster.url)).warnings).toMatchObject([{ code: 'migration-running' }]),
+    );
 
-    expect((await apply(plan, cluster.url)).warnings).toMatchObject([{ code: 'migration-running' }]);
-    const result = await apply(plan, cluster.url, execute);
+    const result = await apply(plan, cluster.url, { execute: true, onProgress: endSnapshot });
     expect(result.moves[0].remaining).toEqual([[1024, 1500]]);
     await expectOwner(cluster, range(0, 1500), joined);
     expectSameContents(await contents(cluster, range(0, 1500)), before);

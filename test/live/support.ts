@@ -1,10 +1,20 @@
 // Data, plans and independent readings for the tests against running clusters.
-import { connect, createServer } from 'node:net';
+import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { connect, createServer } from 'node:net';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { Cluster } from 'iovalkey';
-import { expect, onTestFinished } from 'vitest';
+import { afterAll, expect, onTestFinished, vi } from 'vitest';
+import { BIN } from '../support/cli.ts';
 import { expectedSlot } from '../support/oracle.ts';
 import { eventually, startCluster } from '../support/servers.ts';
+
+// Keeps the journals of `apply` out of the user's own state folder.
+const STATE = mkdtempSync(join(tmpdir(), 'slotscope-state-'));
+vi.stubEnv('XDG_STATE_HOME', STATE);
+afterAll(() => rmSync(STATE, { recursive: true, force: true }));
 
 export const range = (from, to) => Array.from({ length: to - from + 1 }, (_, offset) => from + offset);
 
@@ -87,11 +97,14 @@ export async function contents({ nodes }, slots) {
     );
     const expiries = await run(
       client,
-      keys.map((key) => ['PEXPIRETIME', key]),
+      keys.map((key) => ['PTTL', key]),
     );
     keys.forEach(
       (key, at) =>
-        (found[key.toString('latin1')] = { dump: dumps[at].toString('hex'), expiresAt: expiries[at] }),
+        (found[key.toString('latin1')] = {
+          dump: dumps[at].toString('hex'),
+          expiresAt: expiries[at] < 0 ? 0 : Date.now() + expiries[at],
+        }),
     );
   }
   return found;
@@ -187,13 +200,82 @@ export async function faultyLink({ host, port }, shouldCut) {
         .on('close', () => other.destroy());
     }
     upstream.pipe(client);
-    client.on('data', (bytes) =>
-      shouldCut(bytes.toString('latin1')) ? client.destroy() : upstream.write(bytes),
-    );
+    let passed = Promise.resolve();
+    client.on('data', (bytes) => {
+      passed = passed.then(async () => {
+        if (await shouldCut(bytes.toString('latin1'))) client.destroy();
+        else upstream.write(bytes);
+      });
+    });
   });
   await once(server.listen(0, host), 'listening');
   onTestFinished(() => void server.close());
   return `redis://${host}:${server.address().port}`;
+}
+
+/** Starts the built command with `--execute`. `ended` gives its exit code, or null if it was killed. */
+export function startApply(plan, url, flags = []) {
+  const path = join(mkdtempSync(join(STATE, 'plan-')), 'plan.json');
+  writeFileSync(path, JSON.stringify(plan));
+  const child = spawn(process.execPath, [BIN, 'apply', path, '--cluster', url, '--execute', ...flags]);
+  onTestFinished(() => void child.kill('SIGKILL'));
+  const running = { child, stdout: '', stderr: '', ended: once(child, 'close').then(([status]) => status) };
+  for (const name of ['stdout', 'stderr']) child[name].on('data', (text) => (running[name] += text));
+  return running;
+}
+
+export function certificate(scratch, name, subjectAltName) {
+  const [cert, key] = [scratch.path(`${name}.crt`), scratch.path(`${name}.key`)];
+  const request = 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -days 2'.split(' ');
+  const names = ['-subj', `/CN=${name}`, '-addext', `subjectAltName=${subjectAltName}`];
+  execFileSync('openssl', [...request, ...names, '-out', cert, '-keyout', key], { stdio: 'ignore' });
+  return { ca: cert, cert, key };
+}
+
+/** The builds that each hazard is tried on. */
+export const BUILDS = ['redis-6.2', 'redis-7.4', 'redis-8.8', 'valkey-9.1'];
+
+/** A way to a node that holds back the first MIGRATE of a move until `action` is done. */
+export function beforeFirstMigrate(node, action) {
+  let seen = false;
+  return faultyLink(node, async (sent) => {
+    if (!seen && (seen = sent.includes('\nMIGRATE\r') && !sent.includes('DISCARD'))) await action(sent);
+    return false;
+  });
+}
+
+/** Opens a slot by hand, and moves these of its keys. */
+export async function openSlot(source, target, slot, keys = [], ...flags) {
+  await target.client.call('CLUSTER', 'SETSLOT', slot, 'IMPORTING', source.id);
+  await source.client.call('CLUSTER', 'SETSLOT', slot, 'MIGRATING', target.id);
+  for (const key of keys)
+    await source.client.call('MIGRATE', target.host, target.port, key, 0, 60_000, ...flags);
+}
+
+/** A field of a node's INFO. */
+export async function infoField({ client }, name) {
+  return new RegExp(`^${name}:(.*)$`, 'm').exec(await client.info('everything'))?.[1];
+}
+
+/** Waits until the replica has all that its primary has now. */
+export async function replicated(primary, replica) {
+  await eventually(async () => expect(await infoField(replica, 'master_link_status')).toBe('up'));
+  const offset = Number(await infoField(primary, 'master_repl_offset'));
+  await eventually(async () =>
+    expect(Number(await infoField(replica, 'slave_repl_offset'))).toBeGreaterThanOrEqual(offset),
+  );
+}
+
+/** Has a replica take over. `FORCE` is for one whose primary has crashed. */
+export async function promote(replica, ...mode) {
+  let asked = 0;
+  await eventually(async () => {
+    if ((await infoField(replica, 'role')) === 'master') return;
+    // An election that fails is not held again unless asked for.
+    if (Date.now() - asked > 6000)
+      await replica.client.call('CLUSTER', 'FAILOVER', ...mode).then(() => (asked = Date.now()));
+    throw new Error(`${replica.address} is still a replica.`);
+  });
 }
 
 /** The names of the commands that the nodes ran during `work`. */
@@ -201,7 +283,7 @@ export async function commandsDuring({ nodes }, work) {
   for (const { client } of nodes) await client.config('RESETSTAT');
   await work();
   const stats = await Promise.all(nodes.map(({ client }) => client.info('commandstats')));
-  const names = [...stats.join().matchAll(/^cmdstat_([^:]+):/gm)].map(([, name]) => name);
+  const names = [...stats.join().matchAll(/^cmdstat_([^:]+):calls=[1-9]/gm)].map(([, name]) => name);
   return [...new Set(names)]
     .filter((name) => !['config|resetstat', 'replconf', 'ping'].includes(name))
     .sort();

@@ -5,15 +5,17 @@ import { once } from 'node:events';
 import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Valkey } from 'iovalkey';
-import { vi } from 'vitest';
 
 /** `system` is the redis-server on the PATH. */
 export type Build = 'system' | 'redis-6.2' | 'redis-7.2' | 'redis-7.4' | 'redis-8.8' | 'valkey-9.1';
 
+type Directives = Record<string, string | number>;
+
 export interface ServerOptions {
-  /** Directives as in redis.conf, such as `{ maxmemory: '8mb' }`. */
-  config?: Record<string, string | number>;
+  /** Directives as in redis.conf, such as `{ maxmemory: '8mb' }`, or a function of the server's port that gives them. */
+  config?: Directives | ((port: number) => Directives);
   /** Required of clients and replicas. */
   password?: string;
   /** File paths. With them, every link of the server uses TLS. */
@@ -41,8 +43,14 @@ export function lacks(build: Build) {
 }
 
 /** Retries until `check` stops throwing, and gives its result. */
-export function eventually<T>(check: () => T | Promise<T>) {
-  return vi.waitFor(check, { timeout: 60_000, interval: 25 });
+export async function eventually<T>(check: () => T | Promise<T>) {
+  for (const deadline = Date.now() + 60_000; ; await sleep(25)) {
+    try {
+      return await check();
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+    }
+  }
 }
 
 /** A standalone server with a connected `client`. `folder` is where SAVE writes dump.rdb. */
@@ -50,15 +58,18 @@ export async function startServer(build: Build, { config = {}, password, tls }: 
   const path = program(build);
   if (!path) throw new Error(`The ${build} server is not installed. Run .ci/servers.`);
   const folder = mkdtempSync(join(tmpdir(), 'slotscope-server-'));
-  const { child, port } = await listen(path, (port) => ({
+  const directives = (port: number) => ({
     bind: HOST,
     dir: folder,
     save: '',
     'repl-diskless-sync-delay': 0,
     ...(password && { requirepass: password, masterauth: password }),
     ...(tls ? tlsDirectives(port, tls) : { port }),
-    ...config,
-  }));
+    ...(typeof config === 'function' ? config(port) : config),
+  });
+  const started = await listen(path, directives);
+  const { port } = started;
+  let { child } = started;
   // The tests' own client trusts the server that it has just started.
   const secure = tls && { rejectUnauthorized: false };
   const client = new Valkey({ host: HOST, port, password, tls: secure, retryStrategy: () => null });
@@ -66,13 +77,37 @@ export async function startServer(build: Build, { config = {}, password, tls }: 
   // The log goes to a pipe, and a server that fills it during a synchronous spawn would stop answering.
   await client.config('SET', 'loglevel', 'warning');
   const address = `${HOST}:${port}`;
-  const stop = async () => {
+  const crash = async () => {
     client.disconnect();
     if (child.kill('SIGKILL')) await once(child, 'exit');
+  };
+  /** After a crash, with the same port and folder. */
+  const restart = async () => {
+    ({ child } = await listen(path, directives, port));
+    await client.connect();
+    await client.config('SET', 'loglevel', 'warning');
+  };
+  const stop = async () => {
+    await crash();
     rmSync(folder, { recursive: true, force: true });
   };
+  // As if its machine had stalled: the system still accepts connections and bytes for it.
+  const [freeze, thaw] = (['SIGSTOP', 'SIGCONT'] as const).map((signal) => () => void child.kill(signal));
   const url = `${tls ? 'rediss' : 'redis'}://${address}`;
-  return { host: HOST, port, address, url, folder, client, pid: child.pid!, stop };
+  return {
+    host: HOST,
+    port,
+    address,
+    url,
+    folder,
+    client,
+    pid: child.pid!,
+    stop,
+    crash,
+    restart,
+    freeze,
+    thaw,
+  };
 }
 
 /** Primaries with equal runs of slots, then `empty` primaries with none. `replicas` is per slot owner. */
@@ -110,6 +145,25 @@ export async function startCluster(
   }
 }
 
+/** Adds a node, which may be of another build, as an empty primary or as a replica of `primary`. */
+export async function joinNode(
+  { nodes }: { nodes: Node[] },
+  build: Build,
+  options: ServerOptions = {},
+  primary?: Node,
+) {
+  const node = await startNode(build, options);
+  nodes.push(node);
+  await introduce([node], nodes);
+  await settled(nodes);
+  if (!primary) return node;
+  await node.client.call('CLUSTER', 'REPLICATE', primary.id);
+  await replyHas(node.client, ['INFO', 'replication'], 'link_status:up');
+  await introduce([node], nodes);
+  await settled(nodes);
+  return node;
+}
+
 /** Waits until the nodes know each other and agree on roles and slots. */
 export async function settled(nodes: Node[]) {
   await eventually(async () => {
@@ -145,10 +199,13 @@ function replyHas(client: Valkey, [command, ...args]: string[], text: string) {
   });
 }
 
-async function startNode(build: Build, options: ServerOptions) {
+async function startNode(build: Build, { config, ...options }: ServerOptions) {
   const server = await startServer(build, {
     ...options,
-    config: { 'cluster-enabled': 'yes', ...options.config },
+    config: (port) => ({
+      'cluster-enabled': 'yes',
+      ...(typeof config === 'function' ? config(port) : config),
+    }),
   });
   return { ...server, id: String(await server.client.call('CLUSTER', 'MYID')) };
 }
@@ -172,10 +229,10 @@ function tlsDirectives(port: number, { ca, cert, key }: NonNullable<ServerOption
 }
 
 /** The server's own bind decides whether a port is free, so parallel test files cannot race for one. */
-async function listen(path: string, directives: (port: number) => object) {
+async function listen(path: string, directives: (port: number) => object, fixedPort?: number) {
   for (;;) {
     // The cluster bus is 10,000 higher; both stay below the ports that the system hands to clients.
-    const port = randomInt(12_000, 22_000);
+    const port = fixedPort ?? randomInt(12_000, 22_000);
     const args = Object.entries(directives(port)).flatMap(([name, value]) => [`--${name}`, String(value)]);
     const child = spawn(path, args, { stdio: ['ignore', 'pipe', 'pipe'] });
     const kill = () => child.kill('SIGKILL');
@@ -188,6 +245,7 @@ async function listen(path: string, directives: (port: number) => object) {
       child.once('error', reject).once('close', () => resolve(false));
     });
     if (ready) return { child, port };
-    if (!log.includes('Address already in use')) throw new Error(`${path} did not start:\n${log}`);
+    if (fixedPort || !log.includes('Address already in use'))
+      throw new Error(`${path} did not start:\n${log}`);
   }
 }

@@ -1,19 +1,21 @@
 import type { Command } from 'commander';
 import { InvalidArgumentError } from 'commander';
-import type { ApplyOptions } from '../../live/apply/apply.ts';
-import type { ApplyProgress } from '../../live/apply/execute.ts';
 import { apply } from '../../live/apply/apply.ts';
+import type { ApplyOptions, ApplyProgress } from '../../live/apply/execute.ts';
 import { formatCount } from '../../model/quantities.ts';
 import { readPlan } from '../../plan/parse-plan.ts';
-import { tlsFiles } from '../inputs.ts';
+import { addConnectionFlags, type ConnectionFlags, tlsFiles } from '../connection.ts';
+import { safeMessage } from '../messages.ts';
 import type { OutputFlags } from '../output.ts';
 import { addOutputFlags, emit } from '../output.ts';
-import { withProgress } from '../progress.ts';
+import { printAboveProgress, withLoggedProgress } from '../progress.ts';
 import { oneOf } from '../values.ts';
-import type { ConnectionFlags } from './collect.ts';
-import { addConnectionFlags } from './collect.ts';
 
-interface Flags extends ConnectionFlags, OutputFlags, Pick<ApplyOptions, 'execute' | 'method' | 'replace'> {
+interface Flags
+  extends
+    ConnectionFlags,
+    OutputFlags,
+    Pick<ApplyOptions, 'execute' | 'method' | 'replace' | 'allowUnreplicated'> {
   cluster: string;
   node?: Record<string, string>;
 }
@@ -31,10 +33,11 @@ export function register(program: Command): void {
     .option('--node <new-N=NODE>', 'the empty primary that new-N stands for; repeatable', pairing)
     .option(
       '--method <atomic|legacy>',
-      'how slots move (default: atomic if every node has it)',
+      'how slots move (default: atomic where it can work)',
       oneOf(['atomic', 'legacy']),
     )
     .option('--replace', "let the source's keys overwrite those that a target already holds")
+    .option('--allow-unreplicated', 'move replicated keys to a target that has no replica in sync')
     .action(run);
   addOutputFlags(addConnectionFlags(command));
 }
@@ -42,15 +45,17 @@ export function register(program: Command): void {
 async function run(path: string, flags: Flags): Promise<void> {
   const plan = await readPlan(path);
   const signal = flags.execute ? stopSignal() : undefined;
-  const result = await withProgress((show) =>
-    apply(plan, flags.cluster, {
+  const result = await withLoggedProgress((show) => {
+    show('Checking the cluster');
+    return apply(plan, flags.cluster, {
       ...flags,
       nodes: flags.node,
       tls: tlsFiles(flags),
       signal,
       onProgress: (progress) => show(progressLine(progress)),
-    }),
-  );
+      onIncident: ({ message }) => printAboveProgress(`slotscope: ${safeMessage(message)}`),
+    });
+  });
   await emit(result, flags);
 }
 

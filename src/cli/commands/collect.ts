@@ -14,8 +14,6 @@ import { emit, warn, writeTo } from '../output.ts';
 import { withProgress } from '../progress.ts';
 import { wholeNumber } from '../values.ts';
 
-export { addConnectionFlags, type ConnectionFlags };
-
 interface Flags extends ConnectionFlags, CollectOptions, OutputFlags {
   out: string;
   topologyOut?: string;

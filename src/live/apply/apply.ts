@@ -1,22 +1,18 @@
-import { ClusterError, InputError } from '../../model/errors.ts';
+// Carries out a plan on a running cluster. run.ts is the loop: it surveys the nodes (survey.ts), finds the primary of
+// each shard (shards.ts), and works out what is left of each move (steps.ts). checks.ts proves the rest of the plan
+// before anything changes. Slots then move by legacy/ or atomic/, under a lock (lock.ts), with an eye on the target's
+// memory and replicas. A passing failure leads to a new survey (waiting.ts). Harm to keys that the servers cause is
+// noted in the journal, and ends the run with an error as soon as no slot is open.
+import { InputError } from '../../model/errors.ts';
 import { parsePlan } from '../../plan/parse-plan.ts';
 import type { StoredPlan } from '../../plan/result.ts';
 import { Cluster } from '../cluster.ts';
-import type { ConnectOptions } from '../endpoint.ts';
 import { readAccess } from '../endpoint.ts';
-import { awaitAgreement } from './agreement.ts';
-import type { Controls } from './execute.ts';
-import { awaitEarlierTasks, Execution } from './execute.ts';
-import { awaitNewcomers } from './newcomers.ts';
-import type { Choices } from './preflight.ts';
-import { locate, preflight } from './preflight.ts';
-import { emptiedNodes } from './remaining.ts';
+import type { ApplyOptions } from './execute.ts';
 import type { Applied } from './result.ts';
+import { Run } from './run.ts';
 
-export interface ApplyOptions extends ConnectOptions, Choices, Controls {
-  /** Without this, nothing is changed. */
-  execute?: boolean;
-}
+export type { ApplyOptions };
 
 /** Checks a plan against the cluster at `url` and, with `execute`, carries out what is left of it. */
 export async function apply(given: StoredPlan, url: string, options: ApplyOptions = {}): Promise<Applied> {
@@ -25,49 +21,14 @@ export async function apply(given: StoredPlan, url: string, options: ApplyOption
   const access = readAccess(url, options);
   // A source must have the time to report that its MIGRATE timed out before we give up on it.
   using cluster = await Cluster.open({ ...access, timeoutMs: 2 * access.timeoutMs });
-  return await applyTo(cluster, plan, options, access.timeoutMs);
-}
-
-async function applyTo(
-  cluster: Cluster,
-  plan: StoredPlan,
-  options: ApplyOptions,
-  timeoutMs: number,
-): Promise<Applied> {
   if (cluster.standalone) {
     const [{ address }] = cluster.topology.primaries;
     throw new InputError('not-a-cluster', `${address} is a standalone server. Name a node of the cluster.`);
   }
-  const executed = options.execute === true;
-  const { signal, onProgress } = options;
-  const settings = { cluster, replace: options.replace === true, timeoutMs, signal, onProgress };
-
-  let execution: Execution | undefined;
-  try {
-    await awaitNewcomers(cluster, timeoutMs, signal);
-    let position = await locate(cluster, plan, options);
-    while (executed && position.steps.some(({ running }) => running.length > 0)) {
-      await awaitEarlierTasks(position, settings);
-      position = await locate(cluster, plan, options);
-    }
-    const findings = await preflight(cluster, position, options);
-    if (executed) {
-      execution = new Execution(position, findings.method, settings);
-      await execution.run();
-    }
-    const done = executed || findings.moves.every(({ remaining }) => remaining.length === 0);
-    return {
-      kind: 'apply',
-      executed,
-      ...findings,
-      emptied: emptiedNodes(position),
-      verifiedNodes: done ? (await awaitAgreement(cluster, position.finalOwners)).size : 0,
-    };
-  } catch (error) {
-    if (!(error instanceof ClusterError)) throw error;
-    throw new ClusterError(
-      error.code,
-      `${error.message} ${execution?.state() ?? 'This run has moved nothing.'}`,
-    );
-  }
+  return await new Run(
+    cluster,
+    plan,
+    { ...options, execute: options.execute === true },
+    access.timeoutMs,
+  ).complete();
 }

@@ -1,94 +1,72 @@
 // Whether a target has room. The servers do not see to it: Redis imports past maxmemory, and a cache evicts.
 import { ClusterError } from '../../model/errors.ts';
-import { formatBytes } from '../../model/quantities.ts';
-import { countSlots } from '../../model/slots.ts';
-import type { Connection } from '../connection.ts';
-import { accepted, ErrorReply } from '../connection.ts';
-import { keyspaceOf, readInfo } from '../info.ts';
-import { countKeys } from '../slot-counts.ts';
-import type { Step } from './remaining.ts';
+import { counted, formatBytes } from '../../model/quantities.ts';
+import type { Info } from '../info.ts';
+import type { Journal } from './journal.ts';
+import type { SlotLoad } from './key-sizes.ts';
+import type { NodeState } from './survey.ts';
+import { NotReady } from './waiting.ts';
 
 export interface Room {
+  /** With the part of the replication backlog that is still to be filled. */
   used: number;
   /** Infinity if none is known. */
   limit: number;
 }
 
-export interface SlotLoad {
-  slot: number;
-  keys: number;
-  memory: number;
-}
+/** While a key arrives, it is also in the connection's buffer and in the command's argument. */
+export const COPIES_IN_TRANSIT = 2;
 
-const SAMPLED_KEYS = 8;
-const SLOTS_AT_ONCE = 64;
-/** A key's share of the key and expiry tables, which MEMORY USAGE leaves out. */
-const TABLE_BYTES = 32;
-
-export async function readRoom(connection: Connection): Promise<Room> {
-  const info = await readInfo(connection, 'memory');
+export function roomOf(info: Info): Room {
+  const backlog = Number(info.repl_backlog_active) * Number(info.repl_backlog_size);
+  const unfilled = Math.max(0, backlog - Number(info.mem_replication_backlog));
   return {
-    used: Number(info.used_memory) - Number(info.mem_not_counted_for_evict ?? 0),
+    used: Number(info.used_memory) - Number(info.mem_not_counted_for_evict ?? 0) + unfilled,
     limit: Number(info.maxmemory) || Number(info.total_system_memory) || Infinity,
   };
 }
 
-export function requireRoom(address: string, { used, limit }: Room, needed: number): void {
+/** What the largest key of these slots takes on its way in, beyond its own size. */
+export function transitBytes(loads: SlotLoad[]): number {
+  return COPIES_IN_TRANSIT * loads.reduce((most, { largest }) => Math.max(most, largest?.size ?? 0), 0);
+}
+
+/** `freeing` says that the node has sent slots away, whose memory it gives back in the background. */
+export function requireRoom(address: string, info: Info, needed: number, freeing = false): void {
+  const { used, limit } = roomOf(info);
   if (used + needed <= limit) return;
-  const more = needed > 0 ? ` and needs about ${formatBytes(needed)} more` : '';
-  throw new ClusterError(
+  const more = needed > 0 ? ` and needs about ${formatBytes(needed)} more, counting keys in transit` : '';
+  throw new (freeing || Number(info.lazyfree_pending_objects) > 0 ? NotReady : ClusterError)(
     'target-full',
     `${address} lacks memory: it uses ${formatBytes(used)} of its ${formatBytes(limit)}${more}. Raise its maxmemory, or plan again.`,
   );
 }
 
-export function total(loads: SlotLoad[], figure: 'keys' | 'memory'): number {
-  return loads.reduce((sum, load) => sum + load[figure], 0);
-}
+/** A node evicts before each command, INFO included, so its used_memory never shows that it was full. */
+export class TargetWatch {
+  readonly #journal: Journal;
+  /** By node id, its INFO when it was first seen as a target. */
+  readonly #first = new Map<string, Info>();
 
-/** The memory that each key takes, or 0 for one that has gone. */
-export async function sizesOf(source: Connection, keys: Buffer[]): Promise<number[]> {
-  const replies = await source.attempt(keys.map((key) => ['MEMORY', 'USAGE', key]));
-  return replies.map((reply) =>
-    reply === null || (reply instanceof ErrorReply && reply.redirected)
-      ? 0
-      : (accepted(reply) as number) + TABLE_BYTES,
-  );
-}
-
-/** What the remaining slots of a step hold now: exact counts, and sizes from a few keys of each slot. */
-export async function weigh(source: Connection, { move, remaining, open }: Step): Promise<SlotLoad[]> {
-  const loads = remaining.map((slot) => ({ slot, keys: 0, memory: 0 }));
-  for (const database of keyspaceOf(await readInfo(source, 'keyspace')).keys()) {
-    const counts = await countKeys(source, remaining, [database]);
-    const filled = loads
-      .map((load, index) => ({ load, count: counts[index] }))
-      .filter(({ count }) => count > 0);
-    for (let start = 0; start < filled.length; start += SLOTS_AT_ONCE) {
-      await addSamples(source, filled.slice(start, start + SLOTS_AT_ONCE));
-    }
+  constructor(journal: Journal) {
+    this.#journal = journal;
   }
 
-  // A sample can miss a huge key that the plan saw. Once a move has begun, that key may have left.
-  const untouched = remaining.length === countSlots(move.slots) && open.length === 0;
-  const sampled = loads.filter(({ keys }) => keys > SAMPLED_KEYS);
-  const planned = (move.memory ?? 0) * Math.min(1, total(loads, 'keys') / Math.max(1, move.keys));
-  const unseenPerKey = untouched ? Math.max(0, planned - total(loads, 'memory')) / total(sampled, 'keys') : 0;
-  for (const load of sampled) load.memory += Math.round(unseenPerKey * load.keys);
-  return loads;
-}
-
-async function addSamples(source: Connection, slots: { load: SlotLoad; count: number }[]): Promise<void> {
-  const samples = (await source.all(
-    slots.map(({ load }) => ['CLUSTER', 'GETKEYSINSLOT', load.slot, SAMPLED_KEYS]),
-  )) as Buffer[][];
-  const sizes = await sizesOf(source, samples.flat());
-  slots.forEach(({ load, count }, index) => {
-    const own = sizes.splice(0, samples[index].length).sort((a, b) => b - a);
-    // The largest stands only for itself, or one huge key would be counted many times over.
-    const [largest = 0, ...others] = own;
-    const typical = others.length > 0 ? others.reduce((sum, size) => sum + size) / others.length : largest;
-    load.keys += count;
-    load.memory += Math.round(largest + typical * (count - 1));
-  });
+  /** Throws if the target has evicted keys, or restarted, since this run first looked at it. */
+  check({ node }: NodeState, info: Info): void {
+    const first = this.#first.getOrInsert(node.id, info);
+    const evicted = Number(info.evicted_keys) - Number(first.evicted_keys);
+    if (info.run_id !== first.run_id) {
+      this.#journal.report(
+        'target-restarted',
+        `${node.address} restarted while it was receiving slots, and has lost any key that it had not saved. Check its keys, and restore what is missing from a backup.`,
+      );
+    } else if (evicted > 0) {
+      this.#journal.report(
+        'keys-evicted',
+        `${node.address} reached its maxmemory and evicted ${counted(evicted, 'key')}, which may be of any of its slots. Raise its maxmemory before going on.`,
+      );
+    } else return;
+    throw new ClusterError('stopped', '');
+  }
 }

@@ -2,7 +2,7 @@
 import type { Warning } from '../../model/errors.ts';
 import type { SlotRange } from '../../model/slots.ts';
 
-/** `legacy` is SETSLOT and MIGRATE, one slot at a time. */
+/** `legacy` is SETSLOT and MIGRATE. */
 export type Method = 'atomic' | 'legacy';
 
 export interface AppliedNode {

@@ -5,23 +5,42 @@ import { counted } from '../../model/quantities.ts';
 import type { Command, Connection } from '../connection.ts';
 import { keyspaceOf, readInfo } from '../info.ts';
 import { countKeys } from '../slot-counts.ts';
-import type { Member } from './survey.ts';
+import type { NodeState } from './survey.ts';
+
+const REMEDY = "Give --replace to keep them, with the source's copy winning where both have one.";
+
+/** The keys in each of the slots, over all databases. */
+export async function countAllKeys(connection: Connection, slots: number[]): Promise<number[]> {
+  return countKeys(connection, slots, keyspaceOf(await readInfo(connection, 'keyspace')).keys());
+}
 
 export async function findStrays(target: Connection, slots: number[]): Promise<ClusterError | undefined> {
-  const counts = await countKeys(target, slots, keyspaceOf(await readInfo(target, 'keyspace')).keys());
+  const counts = await countAllKeys(target, slots);
   const at = counts.findIndex((count) => count > 0);
   if (at < 0) return undefined;
   return new ClusterError(
     'stray-keys',
-    `${target.address} already holds ${counted(counts[at], 'key')} of slot ${slots[at]}, which it does not own. Give --replace to keep them, with the source's copy winning where both have one.`,
+    `${target.address} already holds ${counted(counts[at], 'key')} of slot ${slots[at]}, which it does not own. ${REMEDY}`,
   );
 }
 
 /** Redis 8.4 and later count such keys in DBSIZE, but in no slot until it is opened. */
-export async function hidesStrays({ connection, owned, open }: Member): Promise<boolean> {
+export async function findHiddenStrays({
+  connection,
+  owned,
+  open,
+  info,
+}: NodeState): Promise<ClusterError | undefined> {
+  // The field came with that behaviour. While it is above 0, the node is deleting slots that it has sent away.
+  if (info.cluster_slot_migration_active_trim_running !== '0') return undefined;
   const slots = new Set([...owned, ...open.map(({ slot }) => slot)]);
   const counting = [...slots].map((slot): Command => ['CLUSTER', 'COUNTKEYSINSLOT', slot]);
   const replies = await connection.all([['MULTI'], ['DBSIZE'], ...counting, ['EXEC']]);
   const [all, ...visible] = replies.at(-1) as number[];
-  return all > visible.reduce((sum, count) => sum + count, 0);
+  const hidden = visible.reduce((rest, count) => rest - count, all);
+  if (hidden <= 0) return undefined;
+  return new ClusterError(
+    'stray-keys',
+    `${connection.address} holds ${counted(hidden, 'key')} of slots that it does not own, and does not tell which. ${REMEDY}`,
+  );
 }

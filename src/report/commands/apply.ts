@@ -4,7 +4,7 @@ import { countSlots, formatRanges } from '../../model/slots.ts';
 import type { Cell, Document, Section, Sheet, Text } from '../document.ts';
 import { bytesCell, code, countCell, figures, firstRanges, muted, nodeLabel, percentCell } from '../cells.ts';
 
-const METHOD_WORDS = { atomic: 'by atomic migration', legacy: 'one slot at a time with MIGRATE' };
+const METHOD_WORDS = { atomic: 'by atomic migration', legacy: 'with MIGRATE' };
 const RANGES_SHOWN = 2;
 
 export function applyDocument(result: Applied): Document {
