@@ -47,7 +47,15 @@ export { unescapeText } from './text/decode';
 export { HEADER } from './text/header';
 export { beginListingKeys, takeListedKeys, LISTED_KEYS } from './text/keys';
 export { beginList, scanList, PREVIOUS_LINE, previousLineLength } from './text/list';
-export { emptySizes, fault, faultEnd, faultStart, repeatedKeys, scannedLines } from './text/outcome';
+export {
+  emptySizes,
+  fault,
+  faultEnd,
+  faultStart,
+  repeatedKeys,
+  scannedLines,
+  setScannedLines,
+} from './text/outcome';
 export { countLines } from './text/positions';
 export { scanRow } from './text/redis-cli';
 export { findSentence } from './text/sentences';

@@ -4,8 +4,9 @@
 // where it lies. For a value that it has parsed itself, the host copies the text to CELL and calls the same.
 import { CELL_CAPACITY } from '../../src/kernel/contract';
 import { NO_EXPIRY, PADDING, UNKNOWN_EXPIRY } from '../tally/batch';
-import { readExpiry } from './instant';
+import { readExpiry } from './expiry';
 
+export { expiriesSeen, setExpiryNotation } from './expiry';
 export { assumedUnits, readCount, readSize, setSizeNotation } from './size';
 export { MODULE_TYPES, moduleTypesEnd } from './module-types';
 export { forgetTypes, readType } from './type';
@@ -13,7 +14,7 @@ export { forgetTypes, readType } from './type';
 export const CELL: usize = memory.data(CELL_CAPACITY + 2 * PADDING, 64) + PADDING;
 
 /** Infinity for no expiry, and NaN for a time that cannot be read. */
-export function readExpiryForHost(start: usize, end: usize, timeLeftUnit: i32): f64 {
-  const instant = readExpiry(start, end, timeLeftUnit);
+export function readExpiryForHost(start: usize, end: usize): f64 {
+  const instant = readExpiry(start, end);
   return instant === NO_EXPIRY ? Infinity : instant === UNKNOWN_EXPIRY ? NaN : <f64>instant;
 }

@@ -2,12 +2,12 @@
 // matter. It stops before any other record, which the host then parses. Both ways give the same result.
 //
 // fields.ts holds the names that the host has met; strings.ts and values.ts pass over the text of values.
-import { BATCH_CAPACITY, JsonRole, KeyType, UNKNOWN_UNIT } from '../../src/kernel/contract';
+import { BATCH_CAPACITY, JsonRole, KeyType } from '../../src/kernel/contract';
 import { CLOSE_BRACE, COLON, COMMA, MINUS, OPEN_BRACE, QUOTE } from '../bytes';
 import { valueOfDigits } from '../cells/digits';
-import { readExpiry } from '../cells/instant';
+import { readExpiry } from '../cells/expiry';
 import { TypeMemo } from '../cells/type';
-import { Batch, NO_EXPIRY, setFacts } from '../tally/batch';
+import { Batch, NO_EXPIRY, setFacts, UNKNOWN_EXPIRY } from '../tally/batch';
 import { sealText } from '../text/positions';
 import { Field, UNKNOWN_FIELD } from './fields';
 import { Strings } from './strings';
@@ -22,18 +22,11 @@ export let recordsEnd: usize;
 
 /** A bit for each role that the record under way has filled. */
 let filled: u32;
-let timeLeftUnit: i32;
+let expiryStart: usize;
+let expiryEnd: usize;
 
 /** Fills the batch from `row` on, and returns its new length. In an array, each record goes with its comma. */
-export function scanRecords(
-  start: usize,
-  end: usize,
-  row: u32,
-  inArray: bool,
-  needsSize: bool,
-  unit: i32,
-): u32 {
-  timeLeftUnit = unit;
+export function scanRecords(start: usize, end: usize, row: u32, inArray: bool, needsSize: bool): u32 {
   sealText(end);
   const needed = (1 << JsonRole.Key) | ((<u32>needsSize) << JsonRole.Bytes);
   for (; row < BATCH_CAPACITY; row++) {
@@ -41,6 +34,7 @@ export function scanRecords(
     if (at === DECLINED || (filled & needed) !== needed) break;
     at = Json.skipSpace(at);
     if (inArray && load<u8>(at++) !== COMMA) break;
+    if (filled & (1 << JsonRole.Expiry) && !setExpiry(row)) break;
     start = at;
   }
   recordsEnd = start;
@@ -82,12 +76,13 @@ function readValue(at: usize, role: i32, row: u32): usize {
     const start = at + 1;
     const end = after - 1;
     if (role === JsonRole.Type) Batch.setType(row, TypeMemo.read(start, end));
-    else if (!isExpiry || !setExpiry(row, start, end)) return DECLINED;
+    else if (isExpiry) holdExpiry(start, end);
+    else return DECLINED;
     return after;
   }
   const end = Json.skipWhole(at + <usize>(isExpiry && load<u8>(at) === MINUS));
   if (end === DECLINED || end - at > MAX_DIGITS) return DECLINED;
-  if (isExpiry) return setExpiry(row, at, end) ? end : DECLINED;
+  if (isExpiry) return holdExpiry(at, end);
   const number = <i64>inline.always(valueOfDigits(at, end));
   if (role === JsonRole.Bytes) Batch.setBytes(row, number);
   else if (role === JsonRole.SerializedBytes) Batch.setSerializedBytes(row, number);
@@ -97,9 +92,15 @@ function readValue(at: usize, role: i32, row: u32): usize {
   return end;
 }
 
-/** Returns false for the first real expiry of a field, from which the host decides its unit. */
-function setExpiry(row: u32, start: usize, end: usize): bool {
-  const expiresAt = readExpiry(start, end, max(timeLeftUnit, 0));
+/** Reading a time says something about its field, so that waits until the record is sure to count. */
+function holdExpiry(start: usize, end: usize): usize {
+  expiryStart = start;
+  return (expiryEnd = end);
+}
+
+/** Returns whether the time could be read. */
+function setExpiry(row: u32): bool {
+  const expiresAt = readExpiry(expiryStart, expiryEnd);
   Batch.setExpiresAt(row, expiresAt);
-  return timeLeftUnit !== UNKNOWN_UNIT || expiresAt === NO_EXPIRY;
+  return expiresAt !== UNKNOWN_EXPIRY;
 }

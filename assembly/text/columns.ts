@@ -1,11 +1,20 @@
 // Reads a batch's facts from a table, one column at a time.
 import { BATCH_CAPACITY, NO_COLUMN, TextFault } from '../../src/kernel/contract';
-import { readExpiry } from '../cells/instant';
+import { readExpiry } from '../cells/expiry';
 import { AMBIGUOUS_SIZE, EMPTY_SIZE, readCount, SizeMemo, sizeScale } from '../cells/size';
 import { readTypes } from '../cells/type';
 import { readWholeNumbers } from '../cells/whole-numbers';
 import { LISTED_BYTES, ROW_LIST, Rows } from '../rows';
-import { Batch, BYTES, DATABASE, ELEMENTS, EXPIRES_AT, NO_EXPIRY, SERIALIZED_BYTES } from '../tally/batch';
+import {
+  Batch,
+  BYTES,
+  DATABASE,
+  ELEMENTS,
+  EXPIRES_AT,
+  NO_EXPIRY,
+  SERIALIZED_BYTES,
+  UNKNOWN_EXPIRY,
+} from '../tally/batch';
 import { gatherColumn, stripQuotes } from './cells';
 import { countEmptySize, refuse } from './outcome';
 import { sliceHasQuotes } from './separators';
@@ -16,13 +25,11 @@ let typeColumn: i32;
 let elementsColumn: i32;
 let expiryColumn: i32;
 let databaseColumn: i32;
-let millisecondsPerUnit: i32;
 
 // The cells of the column being read.
 const STARTS = memory.data(BATCH_CAPACITY * 4, 64);
 const ENDS = memory.data(BATCH_CAPACITY * 4, 64);
 
-/** `timeLeftUnit` is the milliseconds in 1 of an expiry cell, or 0 if it holds an instant. */
 export function setFactColumns(
   bytes: i32,
   serialized: i32,
@@ -30,7 +37,6 @@ export function setFactColumns(
   elements: i32,
   expiry: i32,
   database: i32,
-  timeLeftUnit: i32,
 ): void {
   bytesColumn = bytes;
   serializedColumn = serialized;
@@ -38,7 +44,6 @@ export function setFactColumns(
   elementsColumn = elements;
   expiryColumn = expiry;
   databaseColumn = database;
-  millisecondsPerUnit = timeLeftUnit;
   SizeMemo.forget();
 }
 
@@ -97,6 +102,8 @@ function readExpiries(rows: u32): void {
     const row = Rows.at(list);
     const start = load<usize>(row << 2, STARTS);
     const end = load<usize>(row << 2, ENDS);
-    Batch.setExpiresAt(row, inline.always(readExpiry(start, end, millisecondsPerUnit)));
+    const expiresAt = inline.always(readExpiry(start, end));
+    if (expiresAt === UNKNOWN_EXPIRY) refuse(TextFault.BadExpiry, start, end);
+    Batch.setExpiresAt(row, expiresAt);
   }
 }

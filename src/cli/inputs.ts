@@ -7,7 +7,7 @@ import type { Loaded, LoadOptions } from '../load.ts';
 import type { ScanProgress } from '../formats/scan-inputs.ts';
 import type { Topology } from '../topology/topology.ts';
 import { formatBytes } from '../model/quantities.ts';
-import { INPUT_FORMATS } from '../formats/options.ts';
+import { EXPIRY_FORMATS, INPUT_FORMATS } from '../formats/options.ts';
 import { InputError } from '../model/errors.ts';
 import { KEY_TYPES } from '../model/key-facts.ts';
 import { load } from '../load.ts';
@@ -145,7 +145,13 @@ export function addFormatFlags(command: Command): Command {
     .addOption(escapeOption())
     .option('--encoding <name>', 'the text encoding, if the keys were re-saved in one (utf-16le, gbk)')
     .option('--size-units <1000|1024>', 'the bytes in a K or KB of a size', oneOf([1000, 1024]))
-    .option('--decimal-mark <.|,>', 'the decimal mark in sizes', oneOf(['.', ',']));
+    .option('--decimal-mark <.|,>', 'the decimal mark in sizes', oneOf(['.', ',']))
+    .addOption(
+      new Option(
+        '--expiry-format <format>',
+        'dates with the day or month first, time left in s or ms, or unread',
+      ).choices(EXPIRY_FORMATS),
+    );
 }
 
 /** Commander makes `header` true when --no-header is absent, which would rule out detection. */

@@ -1,4 +1,4 @@
-// What a cell means, be it in a table or in a JSON record. How a column writes its sizes and times is decided
+// What a cell means, be it in a table or in a JSON record. How a column writes its sizes is decided
 // here, from its name and its first cells. The cells themselves are read by the kernel (assembly/cells/).
 import type { parse } from 'csv-parse/sync';
 import { CELL_CAPACITY, MODULE_NAME_LENGTH } from '../kernel/contract.ts';
@@ -9,9 +9,6 @@ import { plainName } from './names.ts';
 import type { FormatOptions } from './options.ts';
 
 export const DELIMITERS = [',', ';', '\t'];
-
-/** No TTL is this long, and no date in milliseconds this early (2001). */
-const LEAST_INSTANT = 1e12;
 
 export interface SizeNotation {
   /** The worth of `K` and `KB`. Absent, they follow redis.conf: 1000 and 1024. `KiB` is always 1024. */
@@ -90,17 +87,6 @@ function impliedMark(cells: string[], delimiter: string): '.' | ',' | undefined 
 export function mayHoldAmbiguousSizes(text: string, delimiter?: string): boolean {
   const grouped = delimiter === ',' ? /"\d{1,3},\d{3}\D|,\d{1,3}\.\d{3}\D/ : /[\t;"]\d{1,3}[.,]\d{3}\D/;
   return grouped.test(text) || /\d ?[kmgt]b\b/i.test(text);
-}
-
-/**
- * The milliseconds in 1 of an expiry column that gives the time left, or 0 if it gives dates or epoch times.
- * RIOT calls a date in milliseconds `ttl`, so the cells outrank the name.
- */
-export function timeLeftUnit(name: string, cells: string[]): number {
-  const plain = plainName(name);
-  const isInstant = (cell: string): boolean => Number(cell) >= LEAST_INSTANT || /^\d{4}-/.test(cell);
-  if (!/ttl|timetolive/.test(plain) || cells.some(isInstant)) return 0;
-  return /^pttl|ms$|millis/.test(plain) ? 1 : 1000;
 }
 
 export function setSizeNotation(kernel: Kernel, { unitBase, decimalMark, scale }: SizeNotation): void {

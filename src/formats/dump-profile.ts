@@ -1,15 +1,7 @@
 // Makes a profile of what was read from one dump.
 import type { ByteSource } from '../io/source.ts';
-import { InputError, type Warning } from '../model/errors.ts';
-import { counted } from '../model/quantities.ts';
-import {
-  addLoad,
-  type Counts,
-  largerFirst,
-  LEAST_RANKED_KEYS,
-  noLoad,
-  totalLoad,
-} from '../profile/counts.ts';
+import type { Warning } from '../model/errors.ts';
+import { type Counts, largerFirst, LEAST_RANKED_KEYS, totalLoad } from '../profile/counts.ts';
 import { fingerprint, isTelling } from '../profile/fingerprint.ts';
 import type { Profile, Source } from '../profile/profile.ts';
 import type { Scope } from '../profile/scope.ts';
@@ -29,6 +21,7 @@ export function profileOf(
     format: input.format,
     ...(input.columns && { columns: input.columns }),
     ...totalLoad(counts),
+    ...(input.roughSizes && { roughBytes: totalLoad(counts).bytes }),
     ...source,
     ...(moduleTypes && moduleTypes.size > 0 && { moduleTypes: [...moduleTypes].sort() }),
     ...(sketch && { sketch }),
@@ -39,7 +32,7 @@ export function profileOf(
     sources: [described],
     scope,
     wholeCluster: false,
-    warnings: [...input.warnings, ...further, ...checkExpiries(described, counts, scope)],
+    warnings: [...input.warnings, ...further, ...roughSizeWarnings(input)],
   };
 }
 
@@ -52,14 +45,8 @@ function fingerprintOf({ head }: ByteSource, { slots: { keys, bytes }, topKeys, 
   return fingerprint(keys, bytes, needsHead ? head : Buffer.from(largest.join('\n'), 'latin1'));
 }
 
-function checkExpiries({ name, facts, keys }: Source, { expiry }: Counts, scope: Scope): Warning[] {
-  const understood = [expiry.never, ...expiry.remaining, ...expiry.byDay.values()].reduce(addLoad, noLoad());
-  if (!facts.includes('expiry') || understood.keys === keys) return [];
-  const problem = `${name}: the expiry of ${counted(keys - understood.keys, 'key')} is neither an ISO 8601 date nor an epoch time`;
-  if (scope.expired)
-    throw new InputError(
-      'unreadable-expiry',
-      `${problem}, so --expired cannot apply. Use the export as its tool wrote it.`,
-    );
-  return [{ code: 'unreadable-expiry', message: `${problem}, and is left out of the breakdown by expiry.` }];
+function roughSizeWarnings({ name, roughSizes }: Input<Dialect>): Warning[] {
+  if (!roughSizes) return [];
+  const message = `${name}: its sizes are ${roughSizes}, so they are rough. Keys take more memory than that, and the RDB file tells how much.`;
+  return [{ code: 'rough-sizes', message }];
 }

@@ -8,7 +8,7 @@ export const RDB_NAME = /\.rdb(\.gz|\.zst)?$/i;
 const UNPACK = 'Unpack it first; only gzip and zstd are read directly.';
 const SAVE_AS_CSV = 'Save the sheet as CSV (UTF-8).';
 const EXPORT = 'Export the keys as CSV or JSON Lines.';
-const USE_DUMP = 'Give an RDB file, a memory report or the output of redis-cli --no-raw --scan.';
+export const USE_DUMP = 'Give an RDB file, a memory report or the output of redis-cli --no-raw --scan.';
 const AS_TOPOLOGY = 'Pass it with --topology, and give a key dump as the input.';
 
 type Sign = [pattern: RegExp, what: string, remedy: string];
@@ -56,6 +56,7 @@ const SAVED_RESULT = [
 ];
 
 const TEXT_SIGNS: Sign[] = [
+  [/^\+?\d{9,10}\.\d{6} (\[\d+ \S+\] |\(db \d+\) )?"\w/m, 'a MONITOR log', 'Read it with slotscope traffic.'],
   [/^\s*```\w*\r?\n/, 'a Markdown code block', 'Remove the lines of backticks.'],
   [/^\s*<(\?xml |!doctype html|html[ >].*<\/)/is, 'an XML or HTML document', EXPORT],
   [

@@ -21,6 +21,8 @@ export interface Dialect {
 /** What a format makes of an input's first bytes. */
 export interface Detection<D extends Dialect> extends Pick<Source, 'format' | 'columns'> {
   dialect: D;
+  /** What its sizes are, if they are not MEMORY USAGE: `serialized sizes`. */
+  roughSizes?: string;
   warnings: Warning[];
 }
 
@@ -33,6 +35,8 @@ export interface ReadResult<Tallied = PackedCounts> {
   /** What only reading could tell. The name, format, totals and a fingerprint are filled in where it has none. */
   source: Pick<Source, 'facts'> & Partial<Source>;
   moduleTypes?: Set<string>;
+  /** Set if late rows proved a guess wrong. The counts are then void, and the input must be read with these. */
+  rereadWith?: FormatOptions;
   warnings: Warning[];
 }
 

@@ -6,7 +6,7 @@
 // follows. scan-inputs.ts has every input read, and adds up the results.
 //
 // The other files hold the rules that formats share: what columns are called (names.ts), how sizes and times
-// are read (cells.ts), what redis-cli prints around keys (redis-cli.ts), which files are no dumps at all
+// are read (cells.ts, expiry.ts), what the first rows show (rows.ts), what redis-cli prints around keys (redis-cli.ts), which files are no dumps at all
 // (foreign.ts), and the reading of any format that has a record on each line (lines/).
 import { decode } from '../io/decode.ts';
 import { decompress } from '../io/decompress.ts';

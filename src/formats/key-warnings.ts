@@ -4,8 +4,14 @@ import type { Warning } from '../model/errors.ts';
 import type { Head } from './head.ts';
 import type { FormatOptions } from './options.ts';
 
-/** `keys` has a key on each line. */
-export function keyWarnings(head: Head, keys: string, { escape }: FormatOptions): Warning[] {
+/** `keys` has a key on each line. Throws if a spreadsheet has rounded some. */
+export function keyWarnings(head: Head, keys: string, { escape, inputFormat }: FormatOptions): Warning[] {
+  if (!inputFormat && /^\d([.,]\d+)?E\+\d\d\r?$/m.test(keys)) {
+    throw head.error(
+      'rounded-keys',
+      'a spreadsheet has rounded keys that are long numbers, as in 1.23E+15, which changes their slots. Use the original export. If the keys are really spelled so, name the format with --input-format.',
+    );
+  }
   const signs: [applies: boolean, code: string, message: string][] = [
     [
       escape === undefined && /\\x[0-9a-f]{2}/i.test(keys),
@@ -18,22 +24,12 @@ export function keyWarnings(head: Head, keys: string, { escape }: FormatOptions)
       'some keys hold \\u00hh, which was hashed as text. If the exporter wrote it for a byte, give the RDB file instead.',
     ],
     [
-      /^\d([.,]\d+)?E\+\d\d\r?$/m.test(keys),
-      'rounded-keys',
-      'some keys look like long numbers that a spreadsheet has rounded, which changes their slots. Use the original export.',
+      keys.includes('\xef\xbf\xbd'),
+      'replaced-bytes',
+      'some keys hold U+FFFD, which was hashed as it stands. If a tool put it in place of binary bytes, give the RDB file instead.',
     ],
   ];
-  const warnings = signs
-    .filter(([applies]) => applies)
-    .map(([, code, message]) => head.warning(code, message));
-  return keys.includes('\xef\xbf\xbd') ? [...warnings, replacedBytes(head.name)] : warnings;
-}
-
-export function replacedBytes(name: string): Warning {
-  return {
-    code: 'replaced-bytes',
-    message: `${name}: some keys hold U+FFFD, which exporters put in place of binary bytes, so their slots may be wrong. The RDB file has the true keys.`,
-  };
+  return signs.filter(([applies]) => applies).map(([, code, message]) => head.warning(code, message));
 }
 
 export function encodingWarnings(head: Head): Warning[] {

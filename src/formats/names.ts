@@ -14,6 +14,8 @@ export interface Meaning {
 const SIZE_UNIT = '(?:in)?(?<unit>[kmgt]i?b|(?:kilo|mega|giga)bytes)';
 const MEMORY = '(?:memory|mem|memoryusage|memusage|usedmemory|memoryused|memorysize|estimatedsize)';
 const SIZE = '(?:size|keysize|totalsize)';
+const SERIALIZED =
+  '(?:serializ|serialis)ed(?:length|size)?(?:in)?(?:bytes)?|(?:dump|rdb)(?:size|bytes|length)';
 
 /** In order of preference, and as `plainName` spells them. */
 const NAMES: [Role, string][] = [
@@ -24,9 +26,9 @@ const NAMES: [Role, string][] = [
   ['bytes', SIZE],
   ['bytes', `(?:${MEMORY}|${SIZE})${SIZE_UNIT}`],
   ['bytes', `(?:${MEMORY}|${SIZE})(?:readable|human)|(?:readable|human)size`],
-  ['serializedBytes', '(?:serializ|serialis)ed(?:length|size|bytes)?|(?:dump|rdb)(?:size|bytes)'],
+  ['serializedBytes', SERIALIZED],
   ['type', 'type|keytype|datatype|redistype'],
-  ['elements', 'numelements|elementcount|elements|itemcount|numitems|items|cardinality|members'],
+  ['elements', 'numelements|elementcount|elements|itemcount|numitems|items|cardinality|members|membercount'],
   ['expiry', 'expiry|expiration|expires?|expires?at|p?expire(?:time|date)|expir(?:y|ation)(?:time|date)'],
   ['expiry', '(?:ttl|timetolive)(?:in)?(?:ms|millis|milliseconds)|pttl'],
   ['expiry', '(?:ttl|timetolive)(?:in)?(?:s|secs?|seconds)?'],
@@ -50,6 +52,20 @@ export function meaningOf(name: string): Meaning | undefined {
     if (match) return { role, rank, unit: match.groups?.unit };
   }
   return undefined;
+}
+
+/** Measures that stand in for memory where a dump has none, the better first. */
+const ROUGH_SIZES: [RegExp, string][] = [
+  [new RegExp(`^(?:${SERIALIZED})$`), 'serialized sizes'],
+  [/^(?:val(?:ue)?(?:size|length|len|bytes)(?:(?:in)?bytes)?|strlen)$/, 'the lengths of the values'],
+];
+
+export function roughSizeKind(name: string): string | undefined {
+  return ROUGH_SIZES.find(([pattern]) => pattern.test(plainName(name)))?.[1];
+}
+
+export function findRoughSize(names: string[]): string | undefined {
+  return ROUGH_SIZES.flatMap(([pattern]) => names.filter((name) => pattern.test(plainName(name))))[0];
 }
 
 /** The position of a column that the user named: spelled exactly, or else but for case and spaces. */

@@ -14,6 +14,8 @@ export const INPUT_FORMATS = [
 ] as const;
 export type InputFormat = (typeof INPUT_FORMATS)[number];
 
+export const EXPIRY_FORMATS = ['dmy', 'mdy', 'ttl', 'pttl', 'none'] as const;
+
 /** Settles what a dump's first bytes leave open. Snapshots and profiles need none of it. */
 export interface FormatOptions {
   /** `list` takes each line as it stands; `redis-cli` strips quotes and numbers. */
@@ -31,6 +33,8 @@ export interface FormatOptions {
   /** The worth of `K` and `KB` in sizes. */
   sizeUnits?: 1000 | 1024;
   decimalMark?: '.' | ',';
+  /** Expiries are dates with the day or the month first, the seconds or milliseconds left, or not to be read. */
+  expiryFormat?: (typeof EXPIRY_FORMATS)[number];
   /** One ASCII character, or `tab`. */
   delimiter?: string;
 }
@@ -40,6 +44,7 @@ const CHOICES = [
   ['escape', '--escape', ['redis', 'none']],
   ['sizeUnits', '--size-units', [1000, 1024]],
   ['decimalMark', '--decimal-mark', ['.', ',']],
+  ['expiryFormat', '--expiry-format', EXPIRY_FORMATS],
 ] as const;
 
 /** Refuses impossible values and gives each of the rest one spelling. */

@@ -10,7 +10,8 @@ import type { Detection, ProfileFormat } from './format.ts';
 import type { Head } from './head.ts';
 
 /** A tool that sorts members moves the marker down, but never below a record's key. */
-const PROFILE = /^\s*\{\s*(?="(?:(?!"key").)*?format"\s*:\s*"slotscope-profile")/s;
+const PROFILE =
+  /^\s*\{\s*(?="(?:(?!"key"(?<!"columns"\s*:\s*\{[^{}]*)).)*?format"\s*:\s*"slotscope-profile")/s;
 
 const MAX_PROFILE_BYTES = 128 << 20;
 

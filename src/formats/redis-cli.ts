@@ -1,6 +1,6 @@
 // Finds the keys among what redis-cli and the shell print around them, and refuses errors saved in their place.
 import type { Warning } from '../model/errors.ts';
-import { CLI_PROMPT, ERROR_LINE, PASSWORD_WARNING } from '../model/redis-cli.ts';
+import { CLI_PROMPT, ERROR_LINE, NOTICE } from '../model/redis-cli.ts';
 import { AS_LIST } from './foreign.ts';
 import { excerpt, type Head, type Line, readable, type TextStart } from './head.ts';
 
@@ -10,10 +10,10 @@ const SHELL_PROMPT = /^(.{0,200}[$#>%] )(\S+ ){0,8}\S*(redis|valkey)-cli(\.exe)?
 const REDIRECT = /^-> Redirected to slot \[/;
 
 /** Messages that no key spells out by chance. Each must be a sentence to the kernel's `findSentence`. */
-const KNOWN_ERROR =
-  /\n(\(error\) [A-Z]+ |-?NOAUTH Authentication required|-?WRONGPASS invalid|(Warning: )?AUTH failed|Could not connect to (Redis|Valkey) at |Error: (Server closed|Connection reset)|I\/O error$|SCAN error: ).*/m;
+export const KNOWN_ERROR =
+  /^(?:\(error\) [A-Z]+ |-?NOAUTH Authentication required|-?WRONGPASS invalid|(Warning: )?AUTH failed|Could not connect to (Redis|Valkey) at |Error: (Server closed|Connection reset)|I\/O error$|SCAN error: |Error from server[ :]|command terminated with exit code \d|the input device is not a TTY)/m;
 
-/** Where the reply starts: past the warning, the prompts, the `OK` of an `AUTH`, and the cursor of a raw `SCAN`. */
+/** Where the reply starts: past any notices, the prompts, the `OK` of an `AUTH`, and the cursor of a raw `SCAN`. */
 export function skipPreamble(head: Head): TextStart {
   let start = head.start;
   let previous = '';
@@ -40,24 +40,22 @@ export function cursorWarnings(head: Head, cursor = '0'): Warning[] {
 }
 
 export function isNoise(text: string): boolean {
-  return (CLI_PROMPT.test(text) && COMMAND.test(text)) || PASSWORD_WARNING.test(text);
+  return (CLI_PROMPT.test(text) && COMMAND.test(text)) || NOTICE.test(text);
 }
 
 /** Raw and --csv output do not set a cursor apart from the keys. */
-export function bareCursorWarnings(head: Head, items: string[]): Warning[] {
-  if (items.length < 2 || !items.every((item, at) => /^\d+$/.test(item) === (at === 0))) return [];
-  return [
-    head.warning(
-      'doubtful-list',
-      'it starts with a number, which was read as a key. If that is the cursor of a SCAN reply, remove it.',
-    ),
-  ];
+export function refuseBareCursor(head: Head, items: string[]): void {
+  if (items.length < 2 || !items.every((item, at) => /^\d+$/.test(item) === (at === 0))) return;
+  throw head.error(
+    'not-key-names',
+    'it starts with a number, as a reply to SCAN starts with its cursor. Remove that, or dump with redis-cli --no-raw --scan. If the number is a key, name the format with --input-format.',
+  );
 }
 
 export function refuseServerError(head: Head, lines: Line[]): void {
   const isOnlyErrors = lines.every(({ text }) => ERROR_LINE.test(text));
-  if (!isOnlyErrors && !knownErrorIn(head.text)) return;
-  const line = lines.find(({ text }) => isOnlyErrors || knownErrorIn(text));
+  if (!isOnlyErrors && !KNOWN_ERROR.test(head.text)) return;
+  const line = lines.find(({ text }) => isOnlyErrors || KNOWN_ERROR.test(text));
   if (!line) return;
   throw head.error(
     'server-error',
@@ -68,9 +66,4 @@ export function refuseServerError(head: Head, lines: Line[]): void {
 
 export function errorAmongKeys(text: string): string {
   return `there is an error among the keys, so some are missing: "${excerpt(readable(text))}". Mend its cause and dump again. ${AS_LIST}`;
-}
-
-/** A search for a line feed is twice as quick as one for the start of a line. */
-export function knownErrorIn(text: string): RegExpExecArray | null {
-  return KNOWN_ERROR.exec(`\n${text}`);
 }

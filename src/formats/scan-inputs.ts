@@ -146,8 +146,23 @@ export const TASKS: Task[] = [
   ...Object.values(FORMATS).flatMap((format) => ('tasks' in format && format.tasks) || []),
 ];
 
-/** In ranges if it can be split, on any one thread if it can be opened again, and otherwise on the main thread. */
+/** Reads it a second time if its last rows show that its first were misread. */
 async function readDump(input: AnyInput, whole: WholeFile, pool: Pool): Promise<ReadResult<Counts>> {
+  const result = await readOnce(input, whole, pool);
+  if (!result.rereadWith) return result;
+  if (!input.repeatable || whole.settings.sink) {
+    throw new InputError(
+      'ambiguous-expiry',
+      `${input.name}: its dates show too late whether the day or the month comes first, and it cannot be read again. Pass --expiry-format ${result.rereadWith.expiryFormat}.`,
+    );
+  }
+  const formatOptions = { ...whole.formatOptions, ...result.rereadWith };
+  await using again = await openInput(whole.path, formatOptions);
+  return await readOnce(again, { ...whole, formatOptions }, pool);
+}
+
+/** In ranges if it can be split, on any one thread if it can be opened again, and otherwise on the main thread. */
+async function readOnce(input: AnyInput, whole: WholeFile, pool: Pool): Promise<ReadResult<Counts>> {
   const { settings } = whole;
   const format = dumpFormatOf(input);
   const inRanges =
@@ -211,7 +226,28 @@ export function checkRange(option: string, value: number, least: number, most: n
 
 /** Only these go to other threads, since the rest of the options may not be cloneable. */
 function formatOptionsOf(options: FormatOptions): FormatOptions {
-  const { inputFormat, keyColumn, sizeColumn, header, escape, encoding, sizeUnits, decimalMark, delimiter } =
-    options;
-  return { inputFormat, keyColumn, sizeColumn, header, escape, encoding, sizeUnits, decimalMark, delimiter };
+  const {
+    inputFormat,
+    keyColumn,
+    sizeColumn,
+    header,
+    escape,
+    encoding,
+    sizeUnits,
+    decimalMark,
+    delimiter,
+    expiryFormat,
+  } = options;
+  return {
+    inputFormat,
+    keyColumn,
+    sizeColumn,
+    header,
+    escape,
+    encoding,
+    sizeUnits,
+    decimalMark,
+    delimiter,
+    expiryFormat,
+  };
 }

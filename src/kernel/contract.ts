@@ -190,7 +190,25 @@ export class TextFault {
   static readonly BadSize: i32 = 5;
   static readonly AmbiguousSize: i32 = 6;
   static readonly NotQuoted: i32 = 7;
+  static readonly BadExpiry: i32 = 8;
 }
+
+/** Bits for what the cells of an expiry column have held. */
+export class DatesSeen {
+  static readonly DayFirst: i32 = 1;
+  static readonly MonthFirst: i32 = 2;
+  /** Such as 02/04/2027. */
+  static readonly EitherWay: i32 = 4;
+  /** This and the next are noted only where the time left was expected. */
+  static readonly TimeLeft: i32 = 8;
+  static readonly Instant: i32 = 16;
+}
+
+/** No TTL is this many seconds long, and no date in milliseconds this early (2001). */
+export const LEAST_INSTANT_IN_TTL = 1e12;
+/** Each ends in a comma. */
+export const NO_EXPIRY_WORDS: string =
+  'permanent,\\n,never,none,null,nil,(nil),n/a,nan,nat,persistent,forever,no expiry,no expiration,no ttl,no limit,inf,infinity,';
 
 /** Every module type has a name of this length. */
 export const MODULE_NAME_LENGTH: u32 = 9;
@@ -200,8 +218,6 @@ export const CELL_CAPACITY: u32 = 8 << 20;
 
 // ---- JSON ----
 
-/** In place of the unit of an expiry field, while no record has shown whether it holds dates or the time left. */
-export const UNKNOWN_UNIT: i32 = -1;
 export const JSON_TEXT_CAPACITY: u32 = 256 << 10;
 export const JSON_FIELD_BYTES: u32 = 64;
 export const JSON_FIELDS_CAPACITY: u32 = 64;

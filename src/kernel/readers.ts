@@ -2,7 +2,7 @@
 //
 // Each reader needs a tally that has begun. Then:
 // - a list: `beginList`, and `scanList` or `scanRow` for each window;
-// - a table: `beginTable`, `setFactColumns` and `setSizeNotation`, and `scanTable` for each window;
+// - a table: `beginTable`, `setFactColumns` and the two notations, and `scanTable` for each window;
 // - JSON: `setJsonFieldCount` whenever the fields change, and `scanRecords` for each run of records;
 // - a snapshot: `beginSnapshot` and `adoptMemoryModel`; then for each window `openSnapshotWindow`, and
 //   `walkSnapshot` until it needs input;
@@ -23,7 +23,10 @@ export interface TextExports {
     headerLength: number,
     unescape: Flag,
   ): void;
-  setFactColumns(...columnsThenTimeLeftUnit: number[]): void;
+  setFactColumns(...columns: number[]): void;
+  setExpiryNotation(timeLeftUnit: number, isMonthFirst: Flag, isOrderKnown: Flag): void;
+  expiriesSeen(): number;
+  setScannedLines(lines: number): void;
   setSizeNotation(unitBase: number, decimalMark: number, scale: number): void;
   scanList: (length: number, stop: number, isFinal: Flag) => number;
   scanRow: (length: number) => number;
@@ -33,7 +36,7 @@ export interface TextExports {
   beginListingKeys(): void;
   takeListedKeys(): Address;
   unescapeText(start: Address, end: Address, to: Address): Address;
-  readExpiryForHost(start: Address, end: Address, timeLeftUnit: number): number;
+  readExpiryForHost(start: Address, end: Address): number;
   readCount(start: Address, end: Address): number;
   readSize(start: Address, end: Address): number;
   readType(start: Address, end: Address): number;
@@ -56,14 +59,7 @@ export interface TextExports {
 
 export interface JsonExports {
   setJsonFieldCount(count: number): void;
-  scanRecords(
-    start: Address,
-    end: Address,
-    row: number,
-    inArray: Flag,
-    needsSize: Flag,
-    timeLeftUnit: number,
-  ): number;
+  scanRecords(start: Address, end: Address, row: number, inArray: Flag, needsSize: Flag): number;
   recordsEnd: Variable;
   JSON_FIELDS: Address;
   JSON_TEXT: Address;

@@ -5,10 +5,12 @@ export const CLI_PROMPT = /^([\w.:[\]-]+:\d{2,5}|(redis|valkey)( \S+)?|not conne
 /** Any prompt, a shell's too. It would match some keys, so it suits only replies whose lines have a known form. */
 export const ANY_PROMPT =
   /^(?!\d+#|>>>)(?:\[[^\]]*\]|PS [^>]*|(?:\(\S+\) )?\S+@\S+(?: \S+ ?)?|\S*)[>$#%❯➜](?:\s|$)/;
-export const PASSWORD_WARNING = /^Warning: Using a password with '-a'/;
+/** Harmless lines from redis-cli, kubectl and ssh. Each must be a sentence to the kernel's `findSentence`. */
+export const NOTICE =
+  /^(?:Warning: Using a password with '-a'|Defaulted container "|Defaulting container name to |Use 'kubectl describe pod|Unable to use a TTY - |If you don't see a command prompt|All commands and output from this session|Session ended, resume using |pod "[^"]+" deleted|Warning: Permanently added '|Pseudo-terminal will not be allocated|(?:Shared c|C)onnection to \S+ closed\.)/;
 /** The time that a slow command took. */
 export const ELAPSED_TIME = /^\(\d+\.\d+s\)$/;
 
 /** How a line starts if it is an error from the server, redis-cli or the shell. */
 export const ERROR_LINE =
-  /^(\(error\) |(ERROR,|error:)"|-?(ERR|NOAUTH|NOPERM|WRONGPASS|DENIED|LOADING|BUSY|MOVED|ASK|CLUSTERDOWN|MASTERDOWN|MISCONF|TRYAGAIN|CROSSSLOT|OOM|ERROR:|Error:) |AUTH failed|Could not connect|[^#]*command not found$)/;
+  /^(\(error\) |(ERROR,|error:)"|-?(ERR|NOAUTH|NOPERM|WRONGPASS|DENIED|LOADING|BUSY|MOVED|ASK|CLUSTERDOWN|MASTERDOWN|MISCONF|TRYAGAIN|CROSSSLOT|OOM|ERROR:|Error:) |AUTH failed|Error from server|command terminated with exit code|Could not connect|[^#]*command not found$)/;

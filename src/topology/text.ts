@@ -4,7 +4,7 @@ import { stripVTControlCharacters } from 'node:util';
 import { InputError } from '../model/errors.ts';
 import { MAX_JSON_DEPTH } from '../model/limits.ts';
 import { formatCount } from '../model/quantities.ts';
-import { ANY_PROMPT, ELAPSED_TIME, ERROR_LINE, PASSWORD_WARNING } from '../model/redis-cli.ts';
+import { ANY_PROMPT, ELAPSED_TIME, ERROR_LINE, NOTICE } from '../model/redis-cli.ts';
 
 export interface Location {
   file: string;
@@ -19,7 +19,7 @@ export interface LocatedText extends Location {
 
 const COMMAND =
   /(?:^|[\s/\\])(?:redis|valkey)-cli(?:\.exe)?\s|\bcluster +(?:nodes|slots|shards|slot-stats)\b/i;
-const NOISE = /^(?:#|\/\/|```|OK$|Defaulted container )/;
+const NOISE = /^(?:#|\/\/|```|OK$)/;
 /** A prompt shows within this many characters; looking no further keeps long lines cheap. */
 const PROMPT_REACH = 300;
 /** Stripping colours overflows the stack on a huge line, and only JSON has those. */
@@ -66,7 +66,7 @@ export function contentLines(text: string, file: string): LocatedText[] {
 function isDecoration(text: string): boolean {
   return (
     !ERROR_LINE.test(text) &&
-    [ANY_PROMPT, COMMAND, PASSWORD_WARNING, ELAPSED_TIME, NOISE].some((pattern) => pattern.test(text))
+    [ANY_PROMPT, COMMAND, NOTICE, ELAPSED_TIME, NOISE].some((pattern) => pattern.test(text))
   );
 }
 

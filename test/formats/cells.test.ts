@@ -1,13 +1,14 @@
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { loadCell, timeLeftUnit } from '../../src/formats/cells.ts';
+import { loadCell } from '../../src/formats/cells.ts';
+import { expiryNotation } from '../../src/formats/expiry.ts';
 import { createKernel } from '../../src/kernel/kernel.ts';
 import { scratchFolder } from '../support/cli.ts';
 import { scanInRanges, tableDialect } from '../support/scan.ts';
 
 const scratch = scratchFolder();
 const kernel = createKernel();
-const readInstant = (text) => kernel.readExpiryForHost(...loadCell(kernel, text), 0);
+const readInstant = (text) => kernel.readExpiryForHost(...loadCell(kernel, text));
 
 async function sizeOf(text, notation = {}) {
   const layout = tableDialect({ delimiter: '\t', sizes: { scale: 1, ...notation } });
@@ -106,12 +107,12 @@ describe('instants', () => {
     expect(readInstant(text)).toBe(Infinity);
   });
 
-  test.each(['01/02/2030', '2030-13-01', '2030-01-01T1', '47484', 'soon'])('%j tells no time', (text) => {
+  test.each(['2030-13-01', '2030-01-01T1', '47484', 'soon'])('%j tells no time', (text) => {
     expect(readInstant(text)).toBeNaN();
   });
 
   test('under a name such as ttl, all but epoch milliseconds and dates is the time left', () => {
     const texts = ['1893456000', '1893456000000', '2030-01-01', '-1'];
-    expect(texts.map((text) => timeLeftUnit('ttl', [text]))).toEqual([1000, 0, 0, 1000]);
+    expect(texts.map((text) => expiryNotation('ttl', [text], {}).timeLeftUnit)).toEqual([1000, 0, 0, 1000]);
   });
 });

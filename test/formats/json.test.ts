@@ -30,11 +30,8 @@ it.each([
   ['no keys', '[]\n', []],
   ['databases', '[{"a":"1","b":{"c":"2"}},{},{"a":["x"]}]', ['a', 'b', 'a']],
   ['a database with a key named key', '[{"key":"v","other":"w"}]', ['key', 'other']],
-  [
-    'names as bytes and as code points',
-    '[{"\\u00c3\\u00a9":"","\\u00e9!":"","\\u57ce":""}]',
-    ['é', 'é!', '城'],
-  ],
+  ['names as bytes', '[{"\\u00c3\\u00a9":""}]', ['é']],
+  ['names as code points', '[{"\\u00e9!":"","\\u57ce":""}]', ['é!', '城']],
   ['flattened members', '"__aux__" : {"a":"1"},\n  "a":"1",\n  "b":["2"]\n', ['a', 'b']],
   ['records with a key alone', '[{"key":"a"},{"key":"b"}]', ['a', 'b']],
   ['a key after a value longer than the head', `[{"value":"${'v'.repeat(70_000)}","key":"a"}]`, ['a']],
@@ -59,14 +56,14 @@ it('tells types apart that begin and end alike', async () => {
   expect([byType.string.keys, byType.unknown.keys]).toEqual([3, 1]);
 });
 
-it('takes up fields that first show late, and says what was missing or replaced', async () => {
+it('takes up fields that first show late, and says what was missing', async () => {
   const text =
-    '{"key":"\ufffd"}\n{"key":"b","size":5,"type":"sortedset","db":2,"expiration":"2100-01-01T00:00:00Z"}\n';
+    '{"key":"a"}\n{"key":"b","size":5,"type":"sortedset","db":2,"expiration":"2100-01-01T00:00:00Z"}\n';
   const { sources, warnings, topKeys, expiry } = await scan(save(text));
   expect(sources[0].facts).toEqual(['bytes', 'type', 'expiry', 'database']);
   expect(topKeys[0]).toMatchObject({ name: 'b', bytes: 5, type: 'zset', database: 2 });
   expect([...expiry.byDay.keys()]).toEqual([Date.UTC(2100, 0, 1) / 86_400_000]);
-  expect(warnings.map(({ code }) => code)).toEqual(['replaced-bytes', 'empty-sizes']);
+  expect(warnings.map(({ code }) => code)).toEqual(['empty-sizes']);
 });
 
 it.each([

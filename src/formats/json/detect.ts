@@ -5,9 +5,10 @@ import { AS_LIST } from '../foreign.ts';
 import type { Detection } from '../format.ts';
 import { excerpt, type Head, type TextStart } from '../head.ts';
 import { keyWarnings } from '../key-warnings.ts';
-import { BYTE_UNIT, findName, meaningOf } from '../names.ts';
+import { BYTE_UNIT, findName, findRoughSize, meaningOf } from '../names.ts';
 import type { FormatOptions } from '../options.ts';
 import { cursorWarnings } from '../redis-cli.ts';
+import { refuseElementRows, refusePrefixReport, roughSizes } from '../rows.ts';
 import type { JsonDialect } from './dialect.ts';
 import { Fields } from './fields.ts';
 import { isRecord, JsonFault, parseItem, Splitter } from './splitter.ts';
@@ -59,13 +60,13 @@ export function detectJson(
     refuseBuriedJson(head, start);
     return undefined;
   }
-  const { keyColumn, sizeColumn, escape, sizeUnits, decimalMark } = options;
+  const { keyColumn, sizeColumn, escape, sizeUnits, decimalMark, expiryFormat } = options;
   const shape = shapeOf(head, start, options);
   const dialect: JsonDialect = {
     kind: 'json',
     ...shape,
     sample: [],
-    options: { keyColumn, sizeColumn, escape, sizeUnits, decimalMark },
+    options: { keyColumn, sizeColumn, escape, sizeUnits, decimalMark, expiryFormat },
   };
   if (shape.items === 'names') return { format: 'JSON of names and values', dialect, warnings: [] };
   if (shape.items === 'strings') {
@@ -84,9 +85,23 @@ export function detectJson(
   dialect.sample = mayHoldAmbiguousSizes(head.text)
     ? sample(head, dialect, Infinity).flat().filter(isRecord)
     : records;
-  const columns = chooseFields(head, records, dialect);
+  const names = [...new Set(records.flatMap((record) => Object.keys(record)))];
+  if (!names.some((name) => meaningOf(name)?.role === 'bytes'))
+    dialect.options.sizeColumn ??= findRoughSize(names);
+  const columns = chooseFields(head, names, records, dialect);
+  const rows = { names, rows: records.map((record) => names.map((name) => record[name])) };
+  const [key = 0, bytes, database] = [columns?.key, columns?.bytes, columns?.database].map((name) =>
+    name === undefined ? undefined : names.indexOf(name),
+  );
+  refuseElementRows(head, rows, { key, bytes, database }, options);
   const keys = records.map((record) => record[columns?.key ?? '']);
-  return { format, columns, dialect, warnings: escapeWarnings(head, keys, options) };
+  return {
+    format,
+    columns,
+    dialect,
+    roughSizes: roughSizes(rows, { key, bytes }),
+    warnings: escapeWarnings(head, keys, options),
+  };
 }
 
 /** The reader itself sees every key, and gives the other warnings. */
@@ -127,6 +142,7 @@ function holdsRecords(head: Head, asNames: Shape): boolean {
 
 function chooseFields(
   head: Head,
+  names: string[],
   records: Record<string, unknown>[],
   dialect: JsonDialect,
 ): Detection<JsonDialect>['columns'] {
@@ -140,7 +156,7 @@ function chooseFields(
   if (records.length === 0) return undefined;
   const fields = new Fields(dialect.options);
   for (const record of records) fields.learn(record);
-  const names = [...new Set(records.flatMap((record) => Object.keys(record)))];
+  if (keyColumn === undefined) refusePrefixReport(head, names, fields.names.key !== undefined);
   const described = `Its fields are ${excerpt(names.map((name) => `"${name}"`).join(', '), 400)}.`;
   if (fields.names.key === undefined) {
     throw head.error(

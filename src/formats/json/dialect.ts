@@ -12,5 +12,8 @@ export interface JsonDialect {
   missing?: { before: string; after: string };
   /** The first records, from which the notation of sizes and times is decided as it is for a table. */
   sample: Record<string, unknown>[];
-  options: Pick<FormatOptions, 'keyColumn' | 'sizeColumn' | 'escape' | 'sizeUnits' | 'decimalMark'>;
+  options: Pick<
+    FormatOptions,
+    'keyColumn' | 'sizeColumn' | 'escape' | 'sizeUnits' | 'decimalMark' | 'expiryFormat'
+  >;
 }

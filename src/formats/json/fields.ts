@@ -36,6 +36,7 @@ export class Fields {
         return { role, rank: name === wanted ? 0 : 1 };
     }
     const meaning = meaningOf(name);
+    if (meaning?.role === 'expiry' && this.#options.expiryFormat === 'none') return undefined;
     const isOverruled =
       (meaning?.role === 'key' || meaning?.role === 'bytes') && named[meaning.role] !== undefined;
     return isOverruled ? undefined : meaning;

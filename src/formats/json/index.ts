@@ -49,8 +49,8 @@ async function readJson(
       await thread.afterRead(count);
     }
     parser.write(Buffer.from(dialect.missing?.after ?? ''));
-    const { facts, warnings } = parser.end(name);
-    return { counts: tally.pack(facts), source: { facts }, warnings };
+    const { facts, ...summary } = parser.end(name);
+    return { ...summary, counts: tally.pack(facts), source: { facts } };
   } catch (error) {
     if (!(error instanceof JsonFault)) throw error;
     throw new InputError('bad-json', `${name}, line ${error.line}: ${error.message}. ${error.remedy}`);

@@ -1,22 +1,30 @@
 // From parsed items to keys and their facts.
 import { isUtf8 } from 'node:buffer';
-import { JSON_FIELD_BYTES, JSON_FIELDS_CAPACITY, JsonRole, UNKNOWN_UNIT } from '../../kernel/contract.ts';
+import { JSON_FIELD_BYTES, JSON_FIELDS_CAPACITY, JsonRole } from '../../kernel/contract.ts';
 import type { Kernel } from '../../kernel/kernel.ts';
 import type { Tally } from '../../kernel/tally/index.ts';
-import type { Warning } from '../../model/errors.ts';
+import { InputError, type Warning } from '../../model/errors.ts';
 import { type Fact, FACTS, type KeyFacts, type KeyType } from '../../model/key-facts.ts';
 import { MAX_KEY_BYTES } from '../../model/limits.ts';
 import {
   assumedUnitsWarning,
   loadCell,
+  moduleTypesSeen,
   setSizeNotation,
   sizeNotation,
   type SizeNotation,
-  timeLeftUnit,
   unescapeKey,
 } from '../cells.ts';
+import {
+  expiryNotation,
+  type ExpiryNotation,
+  setExpiryNotation,
+  settleExpiries,
+  unreadableExpiry,
+} from '../expiry.ts';
 import { AS_LIST } from '../foreign.ts';
-import { replacedBytes } from '../key-warnings.ts';
+import type { ReadResult } from '../format.ts';
+import { excerpt } from '../head.ts';
 import type { JsonDialect } from './dialect.ts';
 import { Fields } from './fields.ts';
 import { isRecord, JsonFault } from './splitter.ts';
@@ -40,9 +48,10 @@ const HEX_FIELD = 'keyHex';
 /** What librdb puts among the keys when asked for metadata. */
 const METADATA = new Set(['__aux__', '__dbsize__', '__slotinfo__', '__func__']);
 
-export interface JsonSummary {
+const REPLACED_REMEDY = 'The RDB file has the true keys. To take them as they stand, pass --escape none.';
+
+export interface JsonSummary extends Omit<ReadResult, 'counts' | 'source'> {
   facts: Fact[];
-  warnings: Warning[];
 }
 
 /** Adds the keys of parsed items to the tally. The kernel reads their cells, as it does those of a table. */
@@ -50,11 +59,10 @@ export class KeyCollector {
   readonly #fields: Fields;
   readonly #types = new Map<string, KeyType>();
   #sizes?: SizeNotation;
-  /** Undefined until a record has an expiry that shows whether it is a date or the time left. */
-  #timeLeftUnit?: number;
+  #expiries?: ExpiryNotation;
   #unsized = 0;
   #fieldsInKernel = 0;
-  readonly #saw = { replacement: false, assumedUnits: false, bytewise: false, uncertain: false };
+  readonly #saw = { assumedUnits: false, bytewise: false, uncertain: false };
 
   readonly #dialect: JsonDialect;
   readonly #tally: Tally;
@@ -65,6 +73,7 @@ export class KeyCollector {
     this.#tally = tally;
     this.#kernel = kernel;
     kernel.setJsonFieldCount(0);
+    kernel.forgetTypes();
     this.#fields = new Fields(dialect.options);
     tally.factsSoFar = () => this.#facts();
   }
@@ -87,7 +96,7 @@ export class KeyCollector {
     const hasSizes = this.#fields.names.bytes !== undefined;
     const inArray = this.#dialect.nesting !== '';
     const records = this.#tally.addRows((rows) =>
-      kernel.scanRecords(start, start + length, rows, inArray, hasSizes, this.#timeLeftUnit ?? UNKNOWN_UNIT),
+      kernel.scanRecords(start, start + length, rows, inArray, hasSizes),
     );
     if (!hasSizes) this.#unsized += records;
     const end = kernel.recordsEnd.value;
@@ -96,15 +105,12 @@ export class KeyCollector {
 
   summary(name: string): JsonSummary {
     const [saw, unsized] = [this.#saw, this.#unsized];
-    const { expiry } = this.#fields.names;
-    if (expiry !== undefined) this.#decideTimeLeftUnit(expiry, '');
     const facts = this.#facts();
     const warnings: Warning[] = [];
-    if (saw.replacement) warnings.push(replacedBytes(name));
     if (saw.assumedUnits) warnings.push(assumedUnitsWarning(name));
-    if (saw.bytewise && saw.uncertain) {
-      const message = `${name}: some names seem to be binary, and JSON does not show their bytes for sure, so their slots may be wrong. The RDB file has the true keys.`;
-      warnings.push({ code: 'replaced-bytes', message });
+    if (saw.bytewise && saw.uncertain && this.#dialect.options.escape !== 'none') {
+      const problem = 'some names are binary, and this JSON does not show their bytes for sure';
+      throw new InputError('replaced-bytes', `${name}: ${problem}. ${REPLACED_REMEDY}`);
     }
     if (unsized > 0 && facts.includes('bytes')) {
       warnings.push({
@@ -112,7 +118,8 @@ export class KeyCollector {
         message: `${name}: records with no size count as 0 bytes (${unsized} of them).`,
       });
     }
-    return { facts, warnings };
+    const rereadWith = this.#expiries && settleExpiries(name, this.#expiries, this.#kernel.expiriesSeen());
+    return { facts, warnings, rereadWith, moduleTypes: moduleTypesSeen(this.#kernel) };
   }
 
   #facts(): Fact[] {
@@ -174,14 +181,20 @@ export class KeyCollector {
       serializedBytes: serializedBytes === undefined ? undefined : this.#countOf(record[serializedBytes]),
       type: type === undefined ? undefined : this.#typeOf(record[type]),
       elements: elements === undefined ? undefined : this.#countOf(record[elements]),
-      expiresAt: expiry === undefined ? undefined : this.#expiryOf(record[expiry], expiry),
+      expiresAt: expiry === undefined ? undefined : this.#expiryOf(record[expiry], expiry, line),
       database: database === undefined ? undefined : this.#countOf(record[database]),
     };
     this.#tally.add(facts);
   }
 
   #keyOf(name: string, isBytes: boolean, line: number): Uint8Array | string {
-    if (!isBytes && /[\ufffd\p{Cs}]/u.test(name)) this.#saw.replacement = true;
+    if (!isBytes && /[\ufffd\p{Cs}]/u.test(name) && this.#dialect.options.escape !== 'none') {
+      throw new JsonFault(
+        'this key holds U+FFFD or half a character, which exporters put in place of binary bytes, so its slot is lost',
+        line,
+        REPLACED_REMEDY,
+      );
+    }
     let key: Uint8Array | string = isBytes ? Buffer.from(name, 'latin1') : name;
     if (this.#dialect.options.escape === 'redis') key = unescapeKey(this.#kernel, key);
     if (key.length > MAX_KEY_BYTES / 3 && Buffer.byteLength(key) > MAX_KEY_BYTES) {
@@ -245,22 +258,23 @@ export class KeyCollector {
     return type;
   }
 
-  /** Infinity for a key that does not expire, and NaN for a time that cannot be read. */
-  #expiryOf(value: unknown, field: string): number {
+  /** Infinity for a key that does not expire. */
+  #expiryOf(value: unknown, field: string, line: number): number {
     const cell = cellText(value) ?? '';
-    const read = (unit: number): number =>
-      this.#kernel.readExpiryForHost(...loadCell(this.#kernel, cell), unit);
-    if (this.#timeLeftUnit === undefined && read(0) === Infinity) return Infinity;
-    return read(this.#decideTimeLeftUnit(field, cell));
+    this.#expiries ??= this.#beginExpiries(field, cell);
+    const expiresAt = this.#kernel.readExpiryForHost(...loadCell(this.#kernel, cell));
+    if (!Number.isNaN(expiresAt)) return expiresAt;
+    const [problem, remedy] = unreadableExpiry(excerpt(cell, 40));
+    throw new JsonFault(problem, line, remedy);
   }
 
-  #decideTimeLeftUnit(field: string, cell: string): number {
-    if (this.#timeLeftUnit !== undefined) return this.#timeLeftUnit;
-    const cells = this.#dialect.sample.map((record) => cellText(record[field]) ?? '');
-    this.#timeLeftUnit = timeLeftUnit(field, [...cells, cell]);
-    // Time left means the same against any clock.
-    if (this.#timeLeftUnit !== 0) this.#tally.setClock(0);
-    return this.#timeLeftUnit;
+  #beginExpiries(field: string, firstCell: string): ExpiryNotation {
+    const { sample, options } = this.#dialect;
+    const cells = [firstCell, ...sample.map((record) => cellText(record[field]) ?? '')];
+    const notation = expiryNotation(field, cells, options);
+    setExpiryNotation(this.#kernel, notation);
+    if (notation.showsTimeLeft) this.#tally.setClock(0);
+    return notation;
   }
 }
 

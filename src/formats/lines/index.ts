@@ -13,7 +13,8 @@ import type { Counts } from '../../profile/counts.ts';
 import { inOrder } from '../../scan/pool.ts';
 import { type ByteRange, RangeSum, splitIntoRanges } from '../../scan/ranges.ts';
 import type { Task, Thread } from '../../scan/task.ts';
-import { assumedUnitsWarning } from '../cells.ts';
+import { assumedUnitsWarning, moduleTypesSeen } from '../cells.ts';
+import { settleExpiries } from '../expiry.ts';
 import type { DumpFormat, Input, ReadResult, ScanContext } from '../format.ts';
 import { faultError, type LineDialect, type LineFault, type LineFormat, LineScan } from './scan.ts';
 
@@ -35,8 +36,10 @@ interface Range<D> {
   start?: Boundary;
 }
 
-/** What the kernel counted that the user is warned of. */
-interface WarningCounts {
+/** What the kernel noted besides the counts. */
+interface Noted {
+  moduleTypes: Set<string>;
+  expiriesSeen: number;
   repeatedKeys: number;
   emptySizes: number;
   assumedUnits: boolean;
@@ -44,7 +47,7 @@ interface WarningCounts {
 
 type Tallied =
   | { fault: LineFault }
-  | (WarningCounts & { counts: PackedCounts; bytes: number; lines: number; lastLine: string });
+  | (Noted & { counts: PackedCounts; bytes: number; lines: number; lastLine: string });
 
 export function lineReaders<D extends LineDialect>(
   format: LineFormat<D>,
@@ -70,7 +73,8 @@ export function lineReaders<D extends LineDialect>(
     const facts = format.facts(dialect);
     const tally = Tally.begin(facts, settings, kernel);
     // Time left means the same against any clock.
-    if (format.hasTimeLeft?.(dialect)) tally.setClock(0);
+    if (format.expiryNotation?.(dialect)?.showsTimeLeft) tally.setClock(0);
+    kernel.forgetTypes();
     tally.checkFilters();
     reader.skip(start.offset);
     const scan = new LineScan(
@@ -86,6 +90,8 @@ export function lineReaders<D extends LineDialect>(
       bytes: scan.bytes,
       lines: scan.lines,
       lastLine: kernel.heap.toString('latin1', kernel.PREVIOUS_LINE, kernel.PREVIOUS_LINE + lastLineLength),
+      moduleTypes: moduleTypesSeen(kernel),
+      expiriesSeen: kernel.expiriesSeen(),
       repeatedKeys: kernel.repeatedKeys.value,
       emptySizes: kernel.emptySizes.value,
       assumedUnits: facts.includes('bytes') && kernel.assumedUnits.value !== 0,
@@ -101,11 +107,7 @@ export function lineReaders<D extends LineDialect>(
       previousLine: '',
     });
     if ('fault' in tallied) throw faultError(format, input, tallied.fault, dialect.start.line);
-    return {
-      counts: tallied.counts,
-      source: { facts: format.facts(dialect) },
-      warnings: warningsOf(name, tallied),
-    };
+    return resultOf(name, dialect, tallied.counts, tallied);
   }
 
   async function readRanges(
@@ -121,7 +123,13 @@ export function lineReaders<D extends LineDialect>(
 
     let boundary: Boundary = { offset: dialect.start.offset, previousLine: '' };
     let line = dialect.start.line;
-    const noted: WarningCounts = { repeatedKeys: 0, emptySizes: 0, assumedUnits: false };
+    const noted: Noted = {
+      moduleTypes: new Set(),
+      expiriesSeen: 0,
+      repeatedKeys: 0,
+      emptySizes: 0,
+      assumedUnits: false,
+    };
     const guesses = inOrder(ranges, 2 * pool.threads, (range, index) =>
       scan(range, index, index === 0 ? boundary : undefined),
     );
@@ -133,13 +141,22 @@ export function lineReaders<D extends LineDialect>(
       sum.add(tallied.counts);
       boundary = { offset: boundary.offset + tallied.bytes, previousLine: tallied.lastLine };
       line += tallied.lines;
+      noted.moduleTypes = noted.moduleTypes.union(tallied.moduleTypes);
+      noted.expiriesSeen |= tallied.expiriesSeen;
       noted.repeatedKeys += tallied.repeatedKeys;
       noted.emptySizes += tallied.emptySizes;
       noted.assumedUnits ||= tallied.assumedUnits;
     }
+    return resultOf(name, dialect, sum.result(), noted);
+  }
+
+  function resultOf<Sum>(name: string, dialect: D, counts: Sum, noted: Noted): ReadResult<Sum> {
+    const expiries = format.expiryNotation?.(dialect);
     return {
-      counts: sum.result(),
+      counts,
       source: { facts: format.facts(dialect) },
+      moduleTypes: noted.moduleTypes,
+      rereadWith: expiries && settleExpiries(name, expiries, noted.expiriesSeen),
       warnings: warningsOf(name, noted),
     };
   }
@@ -160,7 +177,7 @@ async function guessStart(file: PlainFile, from: number, needsPreviousLine = fal
   return { offset: first + lineFeed + 1, previousLine: lines.findLast(Boolean) ?? '' };
 }
 
-function warningsOf(name: string, { repeatedKeys, emptySizes, assumedUnits }: WarningCounts): Warning[] {
+function warningsOf(name: string, { repeatedKeys, emptySizes, assumedUnits }: Noted): Warning[] {
   const warnings: Warning[] = [];
   if (repeatedKeys > 0) {
     const message = `${name}: skipped ${counted(repeatedKeys, 'line')} equal to the line before, so that each key counts once.`;

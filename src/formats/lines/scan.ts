@@ -8,6 +8,7 @@ import { MAX_KEY_BYTES, MAX_RECORD_BYTES } from '../../model/limits.ts';
 import { formatBytes } from '../../model/quantities.ts';
 import type { Thread } from '../../scan/task.ts';
 import { InputWindow, MOST_READ_BYTES } from '../../scan/window.ts';
+import type { ExpiryNotation } from '../expiry.ts';
 import type { Dialect } from '../format.ts';
 import type { TextStart } from '../head.ts';
 
@@ -16,8 +17,7 @@ export interface LineFormat<D extends LineDialect> {
   kind: D['kind'];
   /** What its records tell beyond their keys. */
   facts(dialect: D): Fact[];
-  /** Whether expiry is given as the time left. */
-  hasTimeLeft?(dialect: D): boolean;
+  expiryNotation?(dialect: D): ExpiryNotation | undefined;
   /** Whether a line equal to the one before is skipped, so that a range must know the line before it. */
   skipsRepeats?(dialect: D): boolean;
   /** Sets the kernel up for this dialect. */
@@ -33,8 +33,8 @@ export interface LineDialect extends Dialect {
 export interface LineScanner {
   /** Scans the window's whole records that start before `stop`, and returns how many bytes those were. */
   scan(length: number, stop: number, isFinal: boolean): number;
-  /** Looks in the bytes just scanned for a fault that the kernel does not know. Lines count from the window's first. */
-  findFault?(length: number): LineFault | undefined;
+  /** A fault in the bytes just scanned that the kernel does not know. Lines count from the window's first. */
+  findFault?(): LineFault | undefined;
 }
 
 const KERNEL_FAULTS = {
@@ -45,6 +45,7 @@ const KERNEL_FAULTS = {
   [TextFault.BadSize]: 'bad-size',
   [TextFault.AmbiguousSize]: 'ambiguous-size',
   [TextFault.NotQuoted]: 'not-quoted',
+  [TextFault.BadExpiry]: 'bad-expiry',
 } as const;
 
 export interface LineFault {
@@ -107,7 +108,7 @@ export class LineScan {
     let held = end - start;
     if (hasEnded && held > 0 && kernel.window[held - 1] !== LINE_FEED) kernel.window[held++] = LINE_FEED;
     const used = this.#scanner.scan(held, Math.min(this.#length - this.bytes, held), hasEnded);
-    const fault = kernelFault(kernel) ?? this.#scanner.findFault?.(used);
+    const fault = kernelFault(kernel) ?? this.#scanner.findFault?.();
     this.fault = fault && { ...fault, line: this.lines + fault.line };
     this.bytes += used;
     this.lines += kernel.scannedLines.value;

@@ -1,54 +1,45 @@
 // Tells the styles of list apart, and refuses text that only looks like one.
-import type { Warning } from '../../model/errors.ts';
+import { NOTICE } from '../../model/redis-cli.ts';
 import { DELIMITERS, splitRows } from '../cells.ts';
 import { AS_LIST } from '../foreign.ts';
 import type { Detection } from '../format.ts';
 import type { Head, Line, TextStart } from '../head.ts';
 import { keyWarnings } from '../key-warnings.ts';
 import type { FormatOptions } from '../options.ts';
-import { bareCursorWarnings, isNoise, refuseServerError } from '../redis-cli.ts';
+import { isNoise, refuseBareCursor, refuseServerError } from '../redis-cli.ts';
 import type { ListDialect } from './dialect.ts';
-import { detectQuotedList, isQuotedList, isRows, QUOTED, refuseBrokenReply } from './quoted.ts';
+import { refuseBareLookalikes, refuseCommands } from './lookalikes.ts';
+import { detectQuotedList, isQuotedList, isRows, refuseBrokenReply } from './quoted.ts';
 
-const SAMPLE_LINES = 40;
 const NUMBER = /^ *\d[\d.,]*( ?[kmgt]i?b| ?b)? *$/i;
-
-/** What most lines of a list look like when its owner may have meant something else. */
-const SUSPICIOUS_LINES: [RegExp, string][] = [
-  [
-    QUOTED,
-    'most lines are in quotes but not all, so the quotes were hashed as part of the keys. If this is from redis-cli, remove the other lines.',
-  ],
-  [
-    /^[ \t]|[ \t]$/,
-    'most lines start or end with blanks, which were hashed as part of the keys. If they are padding, remove them.',
-  ],
-  [
-    /\t|[,;| ]\d+([,;|]|$)|[,;|](string|hash|list|z?set)([,;|]|$)/,
-    'each whole line was read as a key, though the lines look like rows. If they are, pass --key-column and --delimiter.',
-  ],
-];
 
 export function detectList(head: Head, start: TextStart, options: FormatOptions): Detection<ListDialect> {
   if (options.inputFormat === 'list') return bareList(head, start, options);
   if (options.inputFormat === 'redis-cli') return detectQuotedList(head, start, options);
-  const lines = head.lines(start);
+  const lines = head.lines(start).filter(({ text }) => !NOTICE.test(text));
   refuseServerError(head, lines);
+  refuseCommands(head, lines);
   if (isQuotedList(head, lines)) {
     if (lines.length > 1 && isRows(head, lines)) refuseEvenRows(head, start);
     return detectQuotedList(head, start, options);
   }
   refuseBrokenReply(head, start, lines);
   refuseTable(head, start, lines);
-  const prompt = start.line > 1 && lines.find(({ text }) => isNoise(text));
+  const prompt = lines.find(({ text }) => isNoise(text));
   if (prompt)
     throw head.error(
       'broken-reply',
-      `there is a prompt or a warning from redis-cli among the keys. Remove it. ${AS_LIST}`,
+      `there is a prompt from redis-cli among the keys. Remove it. ${AS_LIST}`,
       prompt,
     );
-  const list = bareList(head, start, options);
-  return { ...list, warnings: [...list.warnings, ...suspicionWarnings(head, lines)] };
+  refuseBareLookalikes(head, lines);
+  const followsCursor = /\n\d+\r?\n$/.test(head.text.slice(0, start.offset));
+  if (head.isWhole && !followsCursor)
+    refuseBareCursor(
+      head,
+      lines.map(({ text }) => text),
+    );
+  return bareList(head, start, options);
 }
 
 function bareList(head: Head, start: TextStart, options: FormatOptions): Detection<ListDialect> {
@@ -60,26 +51,12 @@ function bareList(head: Head, start: TextStart, options: FormatOptions): Detecti
       start,
       style: 'bare',
       unescape: options.escape === 'redis',
-      mayHoldErrors: options.inputFormat !== 'list',
+      mayHoldStrayLines: options.inputFormat !== 'list',
     },
     warnings: isEmpty
       ? [head.warning('empty-input', 'it holds no keys. Check that the command that wrote it succeeded.')]
       : keyWarnings(head, head.body(start), options),
   };
-}
-
-function suspicionWarnings(head: Head, lines: Line[]): Warning[] {
-  const sample = lines.slice(0, SAMPLE_LINES).map(({ text }) => text);
-  const isCommon = (pattern: RegExp): boolean =>
-    sample.length >= 4 && sample.filter((text) => pattern.test(text)).length >= 0.75 * sample.length;
-  const doubt = SUSPICIOUS_LINES.find(([pattern]) => isCommon(pattern))?.[1];
-  if (doubt) return [head.warning('doubtful-list', doubt)];
-  return head.isWhole
-    ? bareCursorWarnings(
-        head,
-        lines.map(({ text }) => text),
-      )
-    : [];
 }
 
 function refuseTable(head: Head, start: TextStart, lines: Line[]): void {

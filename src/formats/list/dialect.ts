@@ -11,6 +11,6 @@ export interface ListDialect {
   style: 'bare' | 'quoted' | 'row';
   /** Whether redis-cli's backslash escapes stand for bytes. */
   unescape: boolean;
-  /** Whether a line that spells one of redis-cli's errors is one, and no key. */
-  mayHoldErrors?: boolean;
+  /** Whether a line that spells a known notice or error is one, and no key. */
+  mayHoldStrayLines?: boolean;
 }

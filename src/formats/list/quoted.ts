@@ -5,7 +5,7 @@ import type { Detection } from '../format.ts';
 import type { Head, Line, TextStart } from '../head.ts';
 import { keyWarnings } from '../key-warnings.ts';
 import type { FormatOptions } from '../options.ts';
-import { bareCursorWarnings, cursorWarnings } from '../redis-cli.ts';
+import { cursorWarnings, refuseBareCursor } from '../redis-cli.ts';
 import type { ListDialect } from './dialect.ts';
 
 /** A paste from a terminal may be indented or padded. */
@@ -26,16 +26,22 @@ export function isQuotedList(head: Head, lines: Line[]): boolean {
 export function detectQuotedList(
   head: Head,
   start: TextStart,
-  { escape }: FormatOptions,
+  { escape, inputFormat }: FormatOptions,
 ): Detection<ListDialect> {
   const style = isRows(head, head.lines(start)) ? 'row' : 'quoted';
   const body = head.body(start);
+  if (style === 'row' && !inputFormat) refuseBareCursor(head, body.slice(1).split('","').slice(0, -1));
   return {
     format: style === 'row' ? 'redis-cli --csv reply' : 'quoted key list',
-    dialect: { kind: 'list', start, style, unescape: escape !== 'none' },
+    dialect: {
+      kind: 'list',
+      start,
+      style,
+      unescape: escape !== 'none',
+      mayHoldStrayLines: style === 'quoted',
+    },
     warnings: [
       ...cursorWarnings(head, [...body.matchAll(CURSOR)].at(-1)?.[1]),
-      ...(style === 'row' ? bareCursorWarnings(head, body.slice(1).split('","').slice(0, -1)) : []),
       // Escapes that are undone are no cause for a warning.
       ...keyWarnings(head, body.replace(/\\[\\x]/g, ''), { escape }),
     ],

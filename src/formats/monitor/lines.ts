@@ -5,7 +5,7 @@ import { LogStop, MAX_ARGUMENTS } from '../../kernel/log-contract.ts';
 import type { Kernel } from '../../kernel/kernel.ts';
 import { MAX_KEY_BYTES, MAX_RECORD_BYTES } from '../../model/limits.ts';
 import { formatBytes, formatCount } from '../../model/quantities.ts';
-import { ANY_PROMPT, CLI_PROMPT, ELAPSED_TIME, ERROR_LINE, PASSWORD_WARNING } from '../../model/redis-cli.ts';
+import { ANY_PROMPT, CLI_PROMPT, ELAPSED_TIME, ERROR_LINE, NOTICE } from '../../model/redis-cli.ts';
 import type { Thread } from '../../scan/task.ts';
 import { InputWindow } from '../../scan/window.ts';
 import { excerpt } from '../head.ts';
@@ -145,9 +145,7 @@ export class LogLines {
     if (LOST_CONNECTION.test(text)) this.#lostConnection = true;
     else if (!fault && isLast && (COMMAND_START.test(text) || START_OF_TIME.test(text)))
       this.#endsInCutLine = true;
-    else if (
-      ![CHATTER, CLI_PROMPT, ANY_PROMPT, ELAPSED_TIME, PASSWORD_WARNING].some((noise) => noise.test(text))
-    )
+    else if (![CHATTER, CLI_PROMPT, ANY_PROMPT, ELAPSED_TIME, NOTICE].some((noise) => noise.test(text)))
       this.#fault = {
         line: kernel.logLines.value,
         ...(fault ?? { code: 'not-monitor', problem: explain(text) }),

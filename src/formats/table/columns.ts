@@ -1,8 +1,10 @@
 // Which column holds what.
+import { mayBeExpiry } from '../expiry.ts';
 import { AS_LIST } from '../foreign.ts';
 import { excerpt, type Head } from '../head.ts';
-import { BYTE_UNIT, findName, meaningOf, plainName, type Role } from '../names.ts';
+import { BYTE_UNIT, findName, findRoughSize, meaningOf, type Role } from '../names.ts';
 import type { FormatOptions } from '../options.ts';
+import { refusePrefixReport } from '../rows.ts';
 import type { TableDialect } from './dialect.ts';
 
 export interface Sample {
@@ -15,11 +17,11 @@ export interface Sample {
 const COUNT = /^ *(\d[\d,.' \xc2\xa0\xe2\x80\xaf]*)? *$/;
 
 /** A column that only shares a name with a fact is left unread. */
-const PLAUSIBLE: Partial<Record<Role, RegExp>> = {
+const PLAUSIBLE: Partial<Record<Role, Pick<RegExp, 'test'>>> = {
   serializedBytes: /^ *(\d|$)/,
   type: /^\D|^$/,
   elements: COUNT,
-  expiry: /^ *(-?\d|$)/,
+  expiry: { test: mayBeExpiry },
   database: /^ *(\d+(\.0+)?)? *$/,
 };
 
@@ -34,8 +36,12 @@ export function chooseColumns(head: Head, sample: Sample, options: FormatOptions
   }
   const columns: TableDialect['columns'] = bytes === undefined ? { key } : { key, bytes };
   for (const [role, plausible] of Object.entries(PLAUSIBLE) as [Role, RegExp][]) {
+    if (role === 'expiry' && options.expiryFormat === 'none') continue;
     const column = ranked(sample.names, role).find(
-      (at) => at !== key && at !== bytes && sample.rows.every((row) => plausible.test(row[at])),
+      (at) =>
+        at !== key &&
+        (at !== bytes || role === 'serializedBytes') &&
+        sample.rows.every((row) => plausible.test(row[at])),
     );
     if (column !== undefined) columns[role] = column;
   }
@@ -46,13 +52,8 @@ function chooseKey(head: Head, sample: Sample, { keyColumn }: FormatOptions): nu
   if (keyColumn !== undefined) return namedColumn(head, sample, keyColumn, '--key-column');
   const { names, width } = sample;
   if (width === 1) return 0;
-  if (names.some((name) => plainName(name) === 'prefix') && ranked(names, 'key').length === 0) {
-    throw head.error(
-      'not-a-dump',
-      'this report lists prefixes, and a prefix has no slot. Export a row for each key, or name the key column with --key-column.',
-    );
-  }
   const found = ranked(names, 'key');
+  refusePrefixReport(head, names, found.length > 0);
   if (found.length > 0 && !isTie(names, found)) return found[0];
   const cause =
     found.length === 0 ? 'no column is known to hold the keys' : 'more than one column could hold the keys';
@@ -75,7 +76,8 @@ function chooseSize(head: Head, sample: Sample, { sizeColumn }: FormatOptions): 
   if (found.length > 0 && unit >= 0 && rows.some((row) => !BYTE_UNIT.test(row[unit]))) {
     throw head.error('no-size-column', `the unit column shows that not every size is in bytes. ${remedy}`);
   }
-  return found[0];
+  const rough = findRoughSize(names);
+  return found[0] ?? (rough === undefined ? undefined : names.indexOf(rough));
 }
 
 function namedColumn(head: Head, sample: Sample, column: string | number, flag: string): number {

@@ -1,19 +1,14 @@
 // Chooses the dialect of a table from its header and first rows.
 import type { Warning } from '../../model/errors.ts';
 import { MAX_COLUMNS } from '../../model/limits.ts';
-import {
-  assumedUnitsWarning,
-  DELIMITERS,
-  mayHoldAmbiguousSizes,
-  sizeNotation,
-  splitRows,
-  timeLeftUnit,
-} from '../cells.ts';
+import { assumedUnitsWarning, DELIMITERS, mayHoldAmbiguousSizes, sizeNotation, splitRows } from '../cells.ts';
+import { expiryNotation } from '../expiry.ts';
 import type { Detection } from '../format.ts';
 import { excerpt, type Head, readable, type TextStart } from '../head.ts';
 import { keyWarnings } from '../key-warnings.ts';
 import type { FormatOptions } from '../options.ts';
 import { refuseServerError } from '../redis-cli.ts';
+import { refuseElementRows, roughSizes } from '../rows.ts';
 import { chooseColumns, type Sample } from './columns.ts';
 import type { TableDialect } from './dialect.ts';
 import { findHeader, type Header } from './header.ts';
@@ -31,8 +26,8 @@ interface Exporter {
 
 const RDB_TOOLS: Exporter = {
   format: 'redis-rdb-tools memory report',
-  header: /^database,type,key,size_in_bytes,encoding,num_elements,len_largest_element(,expiry)?$/,
-  // Only rct, which writes the same header, gives units.
+  header: /^database,type,key,size_in_bytes,encoding,num_elements,len_largest_element(,expiry(,\w+)*)?$/,
+  // Others write the same header, or add columns to it. Only rct gives units.
   unitBase: 1000,
 };
 const RDB_CLI: Exporter = { ...RDB_TOOLS, format: 'redis-rdb-cli memory report' };
@@ -87,7 +82,8 @@ function detectHeadedTable(
   const body = head.body(start).replaceAll(`\n${line.text}`, '\n');
   const isUnquoted = RDB_TOOLS.header.test(line.text) && [undefined, 3, 'key'].includes(options.keyColumn);
   const isRdbCli = isUnquoted && RDB_CLI_ROW.test(body);
-  const detection = describeTable(head, options, {
+  refuseRowsAbove(head, { line, delimiter, names });
+  return describeTable(head, options, {
     start,
     delimiter,
     names,
@@ -97,20 +93,21 @@ function detectHeadedTable(
     header: Buffer.from(line.text, 'latin1'),
     exporter: isRdbCli ? RDB_CLI : EXPORTERS.find(({ header }) => header.test(names.join())),
   });
-  const above = splitRows(head.text.slice(head.start.offset, line.offset), delimiter);
-  if (
-    above.some(
-      (row) => row.length === names.length && !row.includes('') && row.some((cell) => /^\d+$/.test(cell)),
-    )
-  ) {
-    detection.warnings.push(
-      head.warning(
-        'rows-above-header',
-        `the lines above the header on line ${line.line} were skipped, though they look like rows. If they are, move the header to the top.`,
-      ),
-    );
-  }
-  return detection;
+}
+
+/** Lines above the header are skipped. That suits a title, or a label with its figure such as `Total keys,1200`. */
+function refuseRowsAbove(head: Head, { line, delimiter, names }: Header): void {
+  const isRow = (cells: string[]): boolean =>
+    cells.length === names.length &&
+    !cells.includes('') &&
+    cells.some((cell) => /^\d+$/.test(cell)) &&
+    !/^(#.*|[A-Z][A-Za-z ]+:?)$/.test(cells[0]);
+  if (!splitRows(head.text.slice(head.start.offset, line.offset), delimiter).some(isRow)) return;
+  throw head.error(
+    'rows-above-header',
+    'there are rows above this header, as after sorting the whole file. Move the header to the top.',
+    line,
+  );
 }
 
 function detectHeaderlessTable(
@@ -170,6 +167,7 @@ function describeTable(head: Head, given: FormatOptions, table: Table): Detectio
   if (keys.length > 1 && keys.every((key) => key === '') && !table.exporter?.escapes) {
     throw head.error('bad-column', 'the key column is empty. Name the right one with --key-column.');
   }
+  refuseElementRows(head, { names, rows }, columns, options);
   const sizeCells = cellsOf(columns.bytes);
   const { isAssumed, ...sizes } = sizeNotation(
     { name: nameOf(columns.bytes), cells: sizeCells, delimiter, unitBase: table.exporter?.unitBase },
@@ -177,6 +175,7 @@ function describeTable(head: Head, given: FormatOptions, table: Table): Detectio
   );
   return {
     format: formatName(table),
+    roughSizes: roughSizes({ names, rows }, columns),
     columns: Object.fromEntries(
       Object.entries(columns).map(([role, at]) => [role, excerpt(nameOf(at).trim()) || `column ${at + 1}`]),
     ),
@@ -190,7 +189,7 @@ function describeTable(head: Head, given: FormatOptions, table: Table): Detectio
       header,
       unescape: options.escape === 'redis',
       sizes,
-      timeLeftUnit: timeLeftUnit(nameOf(columns.expiry), cellsOf(columns.expiry)),
+      ...expiryNotation(nameOf(columns.expiry), cellsOf(columns.expiry), options),
     },
     warnings: [
       ...keyWarnings(head, keys.join('\n'), options),

@@ -1,8 +1,9 @@
 import type { Fact } from '../../model/key-facts.ts';
 import type { SizeNotation } from '../cells.ts';
+import type { ExpiryNotation } from '../expiry.ts';
 import type { TextStart } from '../head.ts';
 
-export interface TableDialect {
+export interface TableDialect extends ExpiryNotation {
   kind: 'table';
   start: TextStart;
   /** One ASCII character. */
@@ -16,6 +17,4 @@ export interface TableDialect {
   header?: Uint8Array;
   unescape: boolean;
   sizes: SizeNotation;
-  /** The milliseconds in 1 of the expiry column, or 0 if it holds dates or epoch times. */
-  timeLeftUnit: number;
 }

@@ -10,6 +10,7 @@ import { toBytes } from '../../model/name.ts';
 import { counted } from '../../model/quantities.ts';
 import { type Counts, totalLoad } from '../../profile/counts.ts';
 import { setSizeNotation } from '../cells.ts';
+import { setExpiryNotation, unreadableExpiry } from '../expiry.ts';
 import type { DumpFormat } from '../format.ts';
 import { lineReaders } from '../lines/index.ts';
 import type { LineFault, LineScanner } from '../lines/scan.ts';
@@ -25,7 +26,7 @@ export const TABLE_FORMAT: DumpFormat<TableDialect> = {
   ...lineReaders<TableDialect>({
     kind: 'table',
     facts: ({ columns }) => FACTS.filter((fact) => columns[fact] !== undefined),
-    hasTimeLeft: ({ timeLeftUnit }) => timeLeftUnit !== 0,
+    expiryNotation: (dialect) => (dialect.columns.expiry === undefined ? undefined : dialect),
     begin: beginTable,
     explain,
   }),
@@ -44,7 +45,8 @@ function beginTable(kernel: Kernel, dialect: TableDialect): LineScanner {
     header.length,
     unescape,
   );
-  kernel.setFactColumns(...FACTS.map((fact) => columns[fact] ?? NO_COLUMN), dialect.timeLeftUnit);
+  kernel.setFactColumns(...FACTS.map((fact) => columns[fact] ?? NO_COLUMN));
+  setExpiryNotation(kernel, dialect);
   setSizeNotation(kernel, sizes);
   return { scan: kernel.scanTable };
 }
@@ -57,6 +59,7 @@ function explain(fault: LineFault, { columnCount }: TableDialect): string | unde
     'too-few-cells': `this row has fewer than the table's ${cells}. If the file was cut short or a key holds a line break, export it again, or use the RDB snapshot.`,
     'too-many-cells': `this row has more than the table's ${cells}. Put quotes around a cell that holds the delimiter.`,
     'bad-size': `the size "${fault.text}" is not a number of bytes. Correct it, or name the column of sizes with --size-column.`,
+    'bad-expiry': unreadableExpiry(fault.text).join('. '),
     'ambiguous-size': `the size "${fault.text}" can be read two ways. Say which mark is the decimal one with --decimal-mark . or --decimal-mark ,`,
   };
   return problems[fault.cause];

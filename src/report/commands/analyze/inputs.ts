@@ -90,7 +90,11 @@ export function inputSection({ inputs }: View): Section {
 
 export function breakdownSections(view: View): Section[] {
   const { byType, bySize, byExpiry } = view;
-  const types = byType?.map((row) => ({ ...row, name: row.type }));
+  const modules = [...new Set(view.inputs.flatMap(({ moduleTypes = [] }) => moduleTypes))].join(', ');
+  const types = byType?.map((row) => ({
+    ...row,
+    name: row.type === 'module' && modules ? `module (${modules})` : row.type,
+  }));
   const sizes = bySize?.map((row) => ({ ...row, name: { value: row.from, text: sizeClass(row) } }));
   const expiry =
     byExpiry &&
