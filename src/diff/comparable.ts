@@ -55,6 +55,11 @@ export function checkComparable(
       names &&
       !prefixes &&
       'The inputs were scanned with different --prefix-delimiter or --prefix-depth, so prefixes are not compared.',
+    'coarse-prefixes':
+      names &&
+      prefixes &&
+      pair.profiles.some(({ sampledPrefixes }) => sampledPrefixes?.missed.keys) &&
+      'The profile of version 1 kept only its heaviest prefixes, so a prefix is listed only if it changed by more than all the others hold. If you still have its dump, compare with that.',
     'unlike-groups':
       names &&
       !groups &&

@@ -7,14 +7,15 @@ import { Segment, SegmentForm } from '../model/encodings.ts';
 import type { ByteString, Name } from '../model/name.ts';
 import { toBytes } from '../model/name.ts';
 import type { Load, SampledPrefixes } from './counts.ts';
-import { addLoad, noLoad } from './counts.ts';
+import { addLoad, noLoad, totalLoad } from './counts.ts';
 import { foldAlike, FOLDED, NO_STEM, splitPattern, stemLength } from './prefixes.ts';
 import type { Profile } from './profile.ts';
 import { DEFAULT_DELIMITER, SAMPLED_DEPTH } from './scope.ts';
 import type { Usage } from './usage.ts';
 import { loadOf, rowsOf } from './usage.ts';
 
-type PrefixSource = Pick<Profile, 'prefixes' | 'sampledPrefixes' | 'scope'>;
+type PrefixSource = Pick<Profile, 'prefixes' | 'sampledPrefixes' | 'scope'> &
+  Partial<Pick<Profile, 'byType'>>;
 
 /** The name is a glob. Each list but `children` has an entry for each profile. */
 export interface Prefix extends Name {
@@ -69,6 +70,12 @@ export function prefixTree(profiles: readonly PrefixSource[]): Prefix[] {
   foldAlike(counted, Math.max(...profiles.map(({ prefixes }) => prefixes.level)));
   const rows = counted.map(({ pattern, ...row }) => ({ ...row, segments: splitPattern(pattern) }));
 
+  const unlisted = profiles.map((profile, index) =>
+    unlistedLoad(
+      profile,
+      counted.filter((row) => row.profile === index),
+    ),
+  );
   const branches = (under: Row[], position: number, path: string): Prefix[] =>
     [false, true].flatMap((goesOn) => {
       const alike = under.filter(({ segments }) => continues(segments[position]) === goesOn);
@@ -78,7 +85,7 @@ export function prefixTree(profiles: readonly PrefixSource[]): Prefix[] {
           value.rows[0].segments.length > position + 1 ? branches(value.rows, position + 1, start) : [];
         return children.length === 1
           ? children[0]
-          : toPrefix(goesOn ? `${start}*` : start, value.rows, children, profiles);
+          : toPrefix(goesOn ? `${start}*` : start, value.rows, children, profiles, unlisted);
       });
     });
   return branches(rows, 0, '');
@@ -225,7 +232,22 @@ function escapeGlob(text: string): string {
     : escaped;
 }
 
-function toPrefix(name: string, rows: Row[], children: Prefix[], profiles: readonly PrefixSource[]): Prefix {
+/** The most that a profile with sampled prefixes holds beyond its rows, because it met more names than it could keep. */
+function unlistedLoad({ sampledPrefixes, byType }: PrefixSource, rows: { load: Load }[]): Load {
+  if (!sampledPrefixes?.missed.keys || !byType) return noLoad();
+  const total = totalLoad({ byType });
+  const most = addLoad(samplingMargin(total, sampledPrefixes), total);
+  const listed = rows.map(({ load }) => load).reduce(addLoad, noLoad());
+  return { keys: Math.max(0, most.keys - listed.keys), bytes: Math.max(0, most.bytes - listed.bytes) };
+}
+
+function toPrefix(
+  name: string,
+  rows: Row[],
+  children: Prefix[],
+  profiles: readonly PrefixSource[],
+  unlisted: Load[],
+): Prefix {
   const prefix: Prefix = {
     name: name as ByteString,
     nameLength: name.length,
@@ -241,7 +263,10 @@ function toPrefix(name: string, rows: Row[], children: Prefix[], profiles: reado
     prefix.loads.push(own.map(({ load }) => load).reduce(addLoad, noLoad()));
     prefix.usages.push(own.flatMap(({ usage }) => usage ?? []));
     const untracked = sampled.length === 1 ? noLoad() : { ...(sampledPrefixes?.missed ?? noLoad()) };
-    prefix.missed.push(sampled.map(({ missed }) => missed!).reduce(addLoad, untracked));
+    // A star stands for any number of names, so all that were not kept may be under it.
+    prefix.missed.push(
+      name.includes('*') ? unlisted[index] : sampled.map(({ missed }) => missed!).reduce(addLoad, untracked),
+    );
     const load = sampled.map((row) => row.load).reduce(addLoad, noLoad());
     prefix.margins.push(sampledPrefixes ? samplingMargin(load, sampledPrefixes) : noLoad());
   });

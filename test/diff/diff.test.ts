@@ -232,6 +232,25 @@ describe('the command', () => {
     expect(prefixes.at(-1)).toMatchObject({ prefix: 'debug:trace:*', after: loadOf(LEAK), withoutTtl: null });
   });
 
+  test('sees no growth where a profile of version 1 only lost track of names', async () => {
+    // Release 0.1.0 made the profile from these keys, and kept a few hundred of the users.
+    const word = (at) =>
+      at
+        .toString(26)
+        .padStart(4, '0')
+        .replace(/./g, (digit) => 'bcdfghjklmnpqrstvwxzaeiouy'[parseInt(digit, 26)]);
+    const same = many(30_000, (at) => row(at % 5 ? `{q}:user:z${word(at)}` : `{q}:jobs:${at}`, 100));
+    const saved = fixture('profile/v1-overflow.profile');
+    const grown = [...same, ...many(30_000, (at) => row(`{q}:jobs:9${at}`, 100))];
+    const [unchanged, changed] = await Promise.all(
+      filesOf(same, grown).map((file) => slotscopeJson(['diff', saved, file])),
+    );
+    expect(unchanged).toMatchObject({ prefixes: [], warnings: [{ code: 'coarse-prefixes' }] });
+    expect(changed.prefixes).toMatchObject([
+      { prefix: '{q}:jobs:*', before: { keys: 6000 }, after: { keys: 36_000 } },
+    ]);
+  });
+
   test('reads one input from stdin, but not both', async () => {
     const [older] = filesOf(LEAK, []);
     const { totals } = await slotscopeJson(['diff', older, '-'], { input: toCsv(LEAK.slice(20)) });
