@@ -2,8 +2,8 @@
 //
 // - memory-model.ts turns the sizes of keys into each primary's `used_memory`, for the server and the
 //   meaning of sizes that assumptions.ts settles;
-// - history.ts measures growth from older profiles with the curves of trend.ts, and forecast.ts projects
-//   each primary to the day on which it fills;
+// - history.ts measures growth from older profiles with the curves of trend.ts, past-memory.ts prices them,
+//   and forecast.ts projects each primary to the day on which it fills;
 // - sizing.ts packs whole slots into nodes of each candidate size, now and at the horizon;
 // - resilience.ts works out what the loss of each host or zone would cost, and replica-changes.ts the cure.
 //
@@ -20,19 +20,21 @@ import { countSlots, sumOver } from '../model/slots.ts';
 import { addLoad } from '../profile/counts.ts';
 import type { Profile } from '../profile/profile.ts';
 import { knows } from '../profile/profile.ts';
+import { filtersOf, isFiltered } from '../profile/scope.ts';
 import type { Load } from '../profile/usage.ts';
 import { coldLoad, rowsOf } from '../profile/usage.ts';
 import type { NodePlacement } from '../topology/placement.ts';
 import { placeNodes } from '../topology/placement.ts';
 import type { Primary, Topology } from '../topology/topology.ts';
 import type { ForecastOptions } from './forecast.ts';
-import { forecastNode, givenGrowth, growthFrom, sumParts, usedMemoryOf } from './forecast.ts';
-import type { HistoryOptions } from './history.ts';
+import { forecastNode, givenGrowth, growthFrom } from './forecast.ts';
+import type { History, HistoryOptions } from './history.ts';
 import { dateOf, LEAST_DAYS, measureGrowth, readHistory, slotGains, takenAt } from './history.ts';
 import type { MemoryModel, MemoryOptions } from './memory-model.ts';
-import { memoryModel } from './memory-model.ts';
+import { memoryModel, usedMemoryOf } from './memory-model.ts';
+import { measureOverhead } from './past-memory.ts';
 import { judgeResilience } from './resilience.ts';
-import type { Capacity, MeasuredGrowth, NodeCapacity } from './result.ts';
+import type { Capacity, MeasuredGrowth, MemoryParts, NodeCapacity } from './result.ts';
 import { demandAtHorizon, demandNow, sizeCluster } from './sizing.ts';
 import { GROWTH_MODELS, MAX_GROWTH } from './trend.ts';
 import { capacityWarnings, historyWarnings } from './warnings.ts';
@@ -104,13 +106,13 @@ const TAKEN_FOR_CACHE =
 /** Predicts each primary's `used_memory`, when it will fill, what to buy, and what the loss of a host or zone would cost. */
 export function capacity(scanned: Profile, topology: Topology, options: CapacityOptions = {}): Capacity {
   const { reachable: profile, byPrimary, strays } = placeKeys(scanned, topology);
-  const history = readHistory(profile, topology, options);
+  const history = readHistory(scanned, topology, options);
   const forecastOptions = checkCapacityOptions(options, history !== undefined);
   const strayLoads = byPrimary.map(strayLoad).map(({ keys, bytes }) => ({
     keys,
     bytes: knows(profile, 'bytes') ? bytes : keys * (options.keySize ?? 0),
   }));
-  const model = withStrays(requireModel(profile, topology, options), strayLoads);
+  const model = withStrays(modelFor(profile, topology, options, history), strayLoads);
   const limits = memoryLimits(profile, topology, options.maxmemory);
   const loads = slotLoads(profile, options);
   const { primaries } = topology;
@@ -162,6 +164,7 @@ export function capacity(scanned: Profile, topology: Topology, options: Capacity
     takenOn: dateOf(profile, 0),
     takenAt: takenAt(profile) ?? null,
     inputs: profile.sources.map(({ name, takenAt }) => ({ name, takenAt })),
+    filter: isFiltered(profile.scope) ? filtersOf(profile.scope) : null,
     ...forecastOptions,
     growth: options.growth ?? (measuredGrowth && comingMonth(measuredGrowth)),
     totals: totalsOf(nodes, primaries),
@@ -208,14 +211,22 @@ function hasAccessData({ prefixes: { rows } }: Profile): boolean {
   return rows.length > 0 && rowsOf(rows).every(([, usage]) => coldLoad(usage) !== undefined);
 }
 
-function requireModel(profile: Profile, topology: Topology, options: CapacityOptions): MemoryModel {
+function modelFor(
+  profile: Profile,
+  topology: Topology,
+  options: CapacityOptions,
+  history?: History,
+): MemoryModel {
   const model = memoryModel(profile, options, topology);
-  if (model) return model;
-  throw new InputError(
-    'no-sizes',
-    'The input lacks key sizes, so an average key size is needed. Give one, as in --key-size 200 (the ' +
-      'MEMORY USAGE of a typical key), or use an input with sizes, such as an RDB file.',
-  );
+  if (!model) {
+    throw new InputError(
+      'no-sizes',
+      'The input lacks key sizes, so an average key size is needed. Give one, as in --key-size 200 (the ' +
+        'MEMORY USAGE of a typical key), or use an input with sizes, such as an RDB file.',
+    );
+  }
+  const overhead = history && measureOverhead(history, model);
+  return overhead?.isSteady ? memoryModel(profile, options, topology, overhead.usual)! : model;
 }
 
 function slotLoads(profile: Profile, { keySize = 0 }: CapacityOptions): Histograms {
@@ -242,4 +253,11 @@ function totalsOf(nodes: readonly NodeCapacity[], primaries: readonly Primary[])
     primaries: sum(({ slotCount }) => Math.sign(slotCount)),
     nodes: primaries.reduce((count, { replicas }) => count + 1 + replicas.length, 0),
   };
+}
+
+function sumParts(all: readonly MemoryParts[]): MemoryParts {
+  const total = { data: 0, keyTables: 0, expiryTables: 0, base: 0, correction: 0, other: 0 };
+  for (const parts of all)
+    for (const name of Object.keys(total) as (keyof MemoryParts)[]) total[name] += parts[name];
+  return total;
 }

@@ -5,12 +5,11 @@
 import { CheckError, InputError } from '../model/errors.ts';
 import { counted, DAYS_IN_MONTH } from '../model/quantities.ts';
 import type { SlotRange } from '../model/slots.ts';
-import { sumOver } from '../model/slots.ts';
-import type { Profile } from '../profile/profile.ts';
-import { knows } from '../profile/profile.ts';
 import type { History } from './history.ts';
 import { shapeOf } from './history.ts';
 import type { MemoryModel } from './memory-model.ts';
+import { keyMemory, usedMemoryOf } from './memory-model.ts';
+import { keySeries, measureOverhead } from './past-memory.ts';
 import type { Capacity, MemoryParts, NodeCapacity, NodeStatus } from './result.ts';
 import type { Curve, GrowthModel } from './trend.ts';
 import { compounding, fitCurve, otherCurves, project } from './trend.ts';
@@ -32,14 +31,6 @@ export interface NodeGrowth {
 
 /** A node that fills later than this is reported as never filling. */
 const CENTURY_DAYS = 36_525;
-
-function keyMemory({ data, keyTables, expiryTables }: MemoryParts): number {
-  return data + keyTables + expiryTables;
-}
-
-export function usedMemoryOf(parts: MemoryParts): number {
-  return keyMemory(parts) + parts.base + parts.correction + parts.other;
-}
 
 /**
  * `used_memory` once the keys take `memory`. `overhead` is what the server takes for each further byte of keys
@@ -65,35 +56,13 @@ export function growthFrom(
   history: History,
   model: MemoryModel,
 ): (index: number, slots: SlotRange[]) => NodeGrowth {
-  const { profiles, days, measure } = history;
-  const data = measure === 'bytes' ? profiles.map((profile) => model.dataOf(profile)) : undefined;
-
-  // Tables double from time to time. The history is priced at today's cost of a key, so that no doubling
-  // passes for a trend, and the doublings to come are added to the forecast.
-  const measured = (
-    parts: MemoryParts,
-    slots?: SlotRange[],
-  ): Record<'keys' | 'expiring' | 'memory', number[]> => {
-    const keys = profiles.map((profile) => sumOver(profile.slots.keys, slots));
-    const expiring = profiles.every((profile) => knows(profile, 'expiry'))
-      ? profiles.map((profile) => sumOver(profile.slots.expiringKeys, slots))
-      : keys;
-    const scaled = (bytes: number, counts: number[], at: number): number =>
-      (bytes * counts[at]) / (counts.at(-1) || 1);
-    const memory = keys.map(
-      (_, at) =>
-        (data ? sumOver(data[at], slots) : scaled(parts.data, keys, at)) +
-        scaled(parts.keyTables, keys, at) +
-        scaled(parts.expiryTables, expiring, at),
-    );
-    // Today's figure may include keys that lie on this node without belonging to its slots.
-    return { keys, expiring, memory: memory.map((bytes) => bytes + keyMemory(parts) - memory.at(-1)!) };
-  };
-  const overhead = measuredOverhead(profiles, measured(sumParts(model.primaries)).memory, model.base);
+  const { days } = history;
+  const seriesOf = keySeries(history, model);
+  const overhead = measureOverhead(history, model);
 
   return (index, slots) => {
     const parts = model.primaries[index];
-    const { keys, expiring, memory } = measured(parts, slots);
+    const { keys, expiring, memory } = seriesOf(parts, slots);
     const series = { days, values: memory };
     const shape = shapeOf(history, series);
     const factorOf = (values: number[]): ((day: number) => number) => {
@@ -110,7 +79,11 @@ export function growthFrom(
     const course =
       (curve: Curve): MemoryOn =>
       (day) =>
-        usedMemoryWith(parts, Math.max(0, project(keyMemory(parts), curve, day) + doublings(day)), overhead);
+        usedMemoryWith(
+          parts,
+          Math.max(0, project(keyMemory(parts), curve, day) + doublings(day)),
+          overhead.usual,
+        );
     const curve = fitCurve(series, shape);
     return {
       model: curve.model,
@@ -118,35 +91,10 @@ export function growthFrom(
       alternatives: otherCurves(series, shape, history.forced !== undefined).map(course),
       past: days.slice(0, -1).map((day, at) => ({
         day,
-        usedMemory: Math.round(usedMemoryWith(parts, memory[at], overhead)),
+        usedMemory: Math.round(usedMemoryWith(parts, memory[at], overhead.usual)),
       })),
     };
   };
-}
-
-export function sumParts(all: readonly MemoryParts[]): MemoryParts {
-  const total = { data: 0, keyTables: 0, expiryTables: 0, base: 0, correction: 0, other: 0 };
-  for (const parts of all)
-    for (const name of Object.keys(total) as (keyof MemoryParts)[]) total[name] += parts[name];
-  return total;
-}
-
-/**
- * How much faster than the modelled keys the servers' own `used_memory` rose, as another allocator makes it.
- * The median over the intervals leaves out a backlog that filled once, or a buffer that came and went.
- */
-function measuredOverhead(profiles: readonly Profile[], keyMemories: number[], base: number): number {
-  const reported = profiles.map(({ sources }) =>
-    sources.reduce((sum, { node, usedMemory }) => sum + (node?.usedMemory ?? usedMemory ?? NaN) - base, 0),
-  );
-  const ratios = reported
-    .slice(1)
-    .map((memory, at) => (memory - reported[at]) / (keyMemories[at + 1] - keyMemories[at]) - 1)
-    .filter(Number.isFinite)
-    .sort((a, b) => a - b);
-  return ratios.length > 1
-    ? Math.max(0, (ratios[(ratios.length - 1) >> 1] + ratios[ratios.length >> 1]) / 2)
-    : 0;
 }
 
 type Forecast = Pick<

@@ -3,6 +3,7 @@
 // in between does no harm.
 import { measureOf } from '../analysis/loads.ts';
 import type { Measure } from '../analysis/result.ts';
+import { placeKeys } from '../analysis/strays.ts';
 import { listAddresses, missingPrimaries } from '../analysis/warnings.ts';
 import { InputError } from '../model/errors.ts';
 import { nameFields } from '../model/name.ts';
@@ -85,7 +86,8 @@ export function readHistory(
         'Each --history must be the whole cluster at one date: put the shards of a date in one folder or profile. If the times are wrong, give --interval.',
     );
   }
-  const profiles = points.map(({ profile }) => profile);
+  // Unreachable keys cannot grow, and are not on the node that owns their slot.
+  const profiles = points.map(({ profile }) => placeKeys(profile, topology).reachable);
   const days = points.map(({ day }) => day);
   const measure = profiles.every((profile) => measureOf(profile) === 'bytes') ? 'bytes' : 'keys';
   const values = profiles.map(({ slots }) => sumOver(slots[measure]));

@@ -3,13 +3,15 @@
 // Where a snapshot or `collect` recorded a server's own `used_memory`, that shows what the keys cannot:
 // tables in the middle of a rehash, spare room in values, another allocator. The model is corrected to
 // that figure if the gap is small enough for such things to explain. A larger gap, and whatever a running
-// server says is not keys, is counted apart, since it does not move with the slots.
+// server says is not keys, is counted apart, since it does not move with the slots. Only a history can show
+// that a larger gap belongs to the keys after all.
 import { primaryLoads } from '../analysis/loads.ts';
 import { serverStates } from '../analysis/memory-limits.ts';
 import type { SlotRange } from '../model/slots.ts';
 import { SLOT_COUNT, slotsIn, sumOver } from '../model/slots.ts';
 import type { Load } from '../profile/counts.ts';
 import type { Profile, Source } from '../profile/profile.ts';
+import type { Scope } from '../profile/scope.ts';
 import { isFiltered } from '../profile/scope.ts';
 import { countedMemory, otherMemory } from '../profile/server-state.ts';
 import type { TableCost } from '../servers/keyspace.ts';
@@ -38,6 +40,8 @@ export interface MemoryModel {
   reported: (number | null)[];
   /** For each slot, what the keys and values of another profile of this cluster take. */
   dataOf(profile: Profile): Float64Array;
+  /** What all the keys of another profile of this cluster take, with their tables. */
+  keyMemoryOf(profile: Profile): number;
   /** What the key tables and the expiry tables of these slots would take, were their counts multiplied so. */
   tablesOver(slots: readonly SlotRange[]): (keyFactor: number, expiryFactor: number) => [number, number];
   server: ServerVersion;
@@ -50,25 +54,38 @@ interface Tables {
   over(slots: readonly SlotRange[]): (factor: number) => number;
 }
 
+export function keyMemory({ data, keyTables, expiryTables }: MemoryParts): number {
+  return data + keyTables + expiryTables;
+}
+
+export function usedMemoryOf(parts: MemoryParts): number {
+  return keyMemory(parts) + parts.base + parts.correction + parts.other;
+}
+
 /** A table doubles when it is full, so it is emptiest just past a power of two. */
 const JUST_DOUBLED = 2 ** 20 + 1;
 
 /**
  * Undefined if the input has no sizes and `keySize` is not given. With the topology that the snapshots
  * were taken under, each primary's slots get what its own snapshot tells, and not the cluster's mean.
+ * `overhead` is the gap, as a share of the keys' memory, that is known to have grown with them.
  */
 export function memoryModel(
   profile: Profile,
   options: MemoryOptions = {},
   topology: Topology = { primaries: [], migrating: [] },
+  overhead = 0,
 ): MemoryModel | undefined {
   const assumed = assumptionsFor(profile, options);
   if (!assumed) return undefined;
   const { base, backlog, keyTable, expiryTable, slotHeaders } = layoutOf(assumed.server);
   const slack = slackShares(profile, topology);
   const data = dataBySlot(profile, assumed, slack);
-  const keyTables = tablesOf(profile.slots.keys, keyTable, slotHeaders?.keys);
-  const expiryTables = tablesOf(profile.slots.expiringKeys, expiryTable, slotHeaders?.expiry);
+  const tablesFor = ({ slots }: Profile): Tables[] => [
+    tablesOf(slots.keys, keyTable, slotHeaders?.keys),
+    tablesOf(slots.expiringKeys, expiryTable, slotHeaders?.expiry),
+  ];
+  const [keyTables, expiryTables] = tablesFor(profile);
   const states = serverStates(profile, topology);
   const modelled = topology.primaries.map(({ slots, replicas }, index): MemoryParts => {
     const other = otherMemory(states[index] ?? {});
@@ -84,7 +101,7 @@ export function memoryModel(
     };
   });
   const reported = comparableMemory(profile, topology, assumed);
-  const primaries = modelled.map((parts, index) => corrected(parts, reported[index]));
+  const primaries = modelled.map((parts, index) => corrected(parts, reported[index], overhead));
   const gaps = primaries.map(({ correction }) => correction);
   const perSlot = data.map((bytes, slot) => bytes + keyTables.perSlot[slot] + expiryTables.perSlot[slot]);
   return {
@@ -93,6 +110,12 @@ export function memoryModel(
     primaries,
     reported,
     dataOf: (other) => dataBySlot(other, assumed, slack),
+    keyMemoryOf: (other) => {
+      const tables = tablesFor(other).flatMap((table) =>
+        topology.primaries.map(({ slots }) => table.over(slots)(1)),
+      );
+      return tables.reduce((sum, bytes) => sum + bytes, sumOver(dataBySlot(other, assumed, slack)));
+    },
     tablesOver: (slots) => {
       const [forKeys, forExpiry] = [keyTables.over(slots), expiryTables.over(slots)];
       return (keyFactor, expiryFactor) => [forKeys(keyFactor), forExpiry(expiryFactor)];
@@ -182,17 +205,27 @@ const MOST_GAP = 0.35;
 /** Each primary's own figure, unless that is for another server or for more keys than are being modelled. */
 function comparableMemory(profile: Profile, topology: Topology, assumed: Assumptions): (number | null)[] {
   const sameServer = layoutOf(assumed.server) === layoutOf(assumed.origin);
-  const comparable = sameServer && assumed.keySize === undefined && !isFiltered(profile.scope);
-  return comparable ? reportedMemory(profile, topology) : topology.primaries.map(() => null);
+  const comparable = sameServer && assumed.keySize === undefined;
+  return reportedMemory(profile, topology).map((memory, index) =>
+    comparable && takesAllKeys(profile.scope, topology.primaries[index].slots) ? memory : null,
+  );
 }
 
-function corrected(parts: MemoryParts, reported: number | null): MemoryParts {
+function takesAllKeys({ slots: taken, ...otherFilters }: Scope, slots: readonly SlotRange[]): boolean {
+  const isTaken = ([from, to]: SlotRange): boolean =>
+    taken?.some(([first, last]) => first <= from && to <= last) ?? true;
+  return !isFiltered(otherFilters) && slots.every(isTaken);
+}
+
+function corrected(parts: MemoryParts, reported: number | null, overhead: number): MemoryParts {
   if (reported === null) return parts;
-  const ofKeys = parts.data + parts.keyTables + parts.expiryTables;
+  const ofKeys = keyMemory(parts);
   const gap = reported - parts.base - parts.other - ofKeys;
   if (Math.abs(gap) <= LEAST_GAP * reported) return parts;
   if (Math.abs(gap) <= MOST_GAP * ofKeys) return { ...parts, correction: gap };
-  return gap > 0 ? { ...parts, other: parts.other + gap } : parts;
+  if (gap < 0) return parts;
+  const correction = Math.min(gap, Math.round(overhead * ofKeys));
+  return { ...parts, correction, other: parts.other + gap - correction };
 }
 
 /** Shares each primary's correction among its slots, so that it moves with them. */

@@ -2,6 +2,7 @@
 import type { Load } from '../profile/counts.ts';
 import type { Warning } from '../model/errors.ts';
 import type { NameFields } from '../model/name.ts';
+import type { Filters } from '../profile/scope.ts';
 import type { ServerVersion } from '../servers/version.ts';
 import type { GrowthModel } from './trend.ts';
 import type { Measure, SlotFiller, Strays } from '../analysis/result.ts';
@@ -191,6 +192,8 @@ export interface Capacity {
   takenAt: number | null;
   /** The dumps or shards. */
   inputs: { name: string; takenAt?: number }[];
+  /** Null if every key was counted. */
+  filter: Filters | null;
   headroom: number;
   /** The horizon. */
   months: number;

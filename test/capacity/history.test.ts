@@ -103,6 +103,55 @@ describe('memory that is not keys', () => {
   it("is told apart from an allocator's overhead, which does", () => {
     expect(daysToFull((keys) => keys * 1.25)).toBeCloseTo(96, 0);
   });
+
+  it('is told apart from a large overhead that grew with the keys all along', () => {
+    expect(daysToFull((keys) => keys * 1.5 + 3)).toBeCloseTo(45, 0);
+  });
+
+  it('does not grow if it has stopped, as a full backlog has', () => {
+    expect(daysToFull((keys) => keys + Math.min(keys, 12))).toBeCloseTo(60, 0);
+  });
+});
+
+describe('a history with unreachable keys', () => {
+  it('grows as it would without them', () => {
+    // The second primary also holds 1 GiB in slots of the first.
+    const withStrays = (profile) => {
+      const strays = Array.from({ length: 4096 }, (_, slot) => ({
+        slot,
+        keys: 1,
+        bytes: MIB / 4,
+        serializedBytes: 0,
+        expiringKeys: 0,
+      }));
+      for (const { slot, bytes } of strays) {
+        profile.slots.keys[slot]++;
+        profile.slots.bytes[slot] += bytes;
+      }
+      profile.sources[0].node = { id: four.primaries[1].id, strays };
+      return profile;
+    };
+    const [owner, holder] = forecast(everyMonth(2, 3, 4).map(withStrays)).nodes;
+    expect(owner.daysToFull).toBeCloseTo(120, 0);
+    expect(holder.daysToFull).toBeCloseTo(90, 0);
+  });
+});
+
+describe('a filter on slots', () => {
+  const forSlots = (slots) => {
+    const source = { clusterMode: true, usedMemory: 5 * GIB };
+    const profile = on(0, (index) => (index === 0 ? 4 : 0), source);
+    return capacity({ ...profile, scope: { slots } }, four, { maxmemory: '6gb' });
+  };
+
+  it("keeps a server's own figure only if it takes all of its slots", () => {
+    expect(forSlots([[0, 4095]]).nodes[0].usedMemory).toBe(5 * GIB);
+    expect(forSlots([[0, 4000]]).nodes[0].reportedMemory).toBeNull();
+  });
+
+  it('does not offer the other primaries as free room', async () => {
+    expect(await verdict(forSlots([[0, 4095]]))).toContain('depends on the slots that the filter leaves out');
+  });
 });
 
 describe('a cache', () => {

@@ -130,6 +130,7 @@ function shortOfHeadroom(capacity: Capacity, first: NodeCapacity): Text | undefi
 
 function remedyOf(capacity: Capacity): Remedy {
   if (lacksShards(capacity)) return { buy: 'What to buy depends on the primaries that the input lacks.' };
+  if (capacity.filter?.slots) return { buy: 'What to buy depends on the slots that the filter leaves out.' };
   const current = capacity.sizing.rows.find((row) => row.current);
   const giveLimit = [
     'Give each primary a limit, as in ',
