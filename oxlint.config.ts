@@ -21,6 +21,7 @@ const IMPORTS: Record<string, string[]> = {
   plan: QUESTIONS,
   live: [...READING, ...QUESTIONS],
   report: BASE,
+  split: [...READING, 'topology'],
   keys: [...READING, 'topology'],
   diff: [...BASE, 'topology', 'analysis'],
 };

@@ -10,5 +10,7 @@ export declare function refuseScope(fault: i32): void;
 
 /** Takes the rows of the batch that passed the filters, with their slots. */
 export declare function takeBatch(rows: u32): void;
+/** Takes a record of a snapshot that is no key, by its offsets. */
+export declare function takeRecord(opcode: u32, start: f64, end: f64): void;
 
 export declare function isHidden(codePoint: i32): bool;

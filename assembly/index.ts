@@ -39,6 +39,7 @@ export { firstUsageCell, linkUsageCells, usageNameStart, GROUPS, PREFIXES, SLOT_
 export { rankedCount, rankedKey, LONGEST_KEYS, TOP_KEYS } from './tally/ranking';
 
 export * from './keys';
+export * from './split';
 
 export * from './cells';
 

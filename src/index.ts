@@ -83,6 +83,10 @@ export { apply, type ApplyOptions } from './live/apply/apply.ts';
 export type { ApplyProgress } from './live/apply/execute.ts';
 export type { Applied, AppliedMove, AppliedNode, Method, TargetMemory } from './live/apply/result.ts';
 
+// Restoring into one
+export type { NodeFolder, Split, SplitNode } from './split/result.ts';
+export { split, type SplitOptions } from './split/split.ts';
+
 // Benchmarks
 export type { Benchmark } from './bench/result.ts';
 export { bench, type BenchOptions } from './bench/run.ts';

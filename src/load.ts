@@ -57,12 +57,7 @@ export async function loadInto(
   options: LoadOptions,
 ): Promise<Loaded> {
   const list = await listInputs([inputs].flat(), options);
-  if (options.topology === '-' && list.names.includes('-')) {
-    throw new InputError(
-      'stdin-twice',
-      'The keys and the topology cannot both come from stdin. Put one in a file.',
-    );
-  }
+  refuseStdinTwice(options, list.names);
   if (options.keepTopology && options.nodes && list.topologyPath !== undefined) {
     throw new InputError(
       'topology-replaced',
@@ -87,7 +82,18 @@ export async function loadInto(
   };
 }
 
-function wantedSlots({ slots, owners = [] }: LoadOptions, topology?: Topology): SlotRange[] | undefined {
+export function refuseStdinTwice({ topology }: TopologyOptions, names: string[]): void {
+  if (topology !== '-' || !names.includes('-')) return;
+  throw new InputError(
+    'stdin-twice',
+    'The keys and the topology cannot both come from stdin. Put one in a file.',
+  );
+}
+
+export function wantedSlots(
+  { slots, owners = [] }: LoadOptions,
+  topology?: Topology,
+): SlotRange[] | undefined {
   if (owners.length === 0) return slots;
   if (!topology)
     throw new InputError(

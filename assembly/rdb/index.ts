@@ -14,6 +14,7 @@ export { guessBoundary } from './boundary';
 export { addToChecksum, beginChecksum, finishChecksum, joinChecksums } from './crc64';
 export { importedKeys, markImportedSlots } from './imports';
 export * from './memory/model';
+export { openRecordStart, reportRecords } from './records';
 export { setTemplateCount, TEMPLATE_FIELDS, templateCount } from './values/template';
 export { adoptMemoryModel, beginSnapshot, couldBeginHere, openSnapshotWindow, walkSnapshot } from './walker';
 

@@ -5,6 +5,7 @@ import { Imports } from './imports';
 import { Allocation } from './memory/allocation';
 import { KeyMemory, NO_TEXT } from './memory/keys';
 import { KeyBatch } from './key-batch';
+import { Records } from './records';
 import { Text } from './text';
 import { readCollection, ValueType } from './values/read-value';
 import { FIRST_STEP, Value } from './values/value';
@@ -53,6 +54,8 @@ export class Key {
       setFacts(row, bytes + Key.metadataBytes, serializedBytes, type, elements, Key.expiresAt, Key.database),
     );
     Batch.setAccess(row, Key.access);
+    Batch.setRecord(row, Records.start, Cursor.offset());
+    Records.start = Cursor.offset();
     Key.access = NO_ACCESS;
     Key.expiresAt = NO_EXPIRY;
     Key.metadataBytes = 0;

@@ -1,16 +1,16 @@
 // A shortcut for the records that there can be most of: short keys with short strings. A whole one is sure to
 // lie in the window, so nothing needs to be resumed and the position can stay in a register. It stops before
 // anything else, and the walker would read all of these to the same effect.
-import { BATCH_CAPACITY, KeyType } from '../../src/kernel/contract';
+import { BATCH_CAPACITY, KeyType, Opcode } from '../../src/kernel/contract';
 import { Batch, FIRST_FREQUENCY, NO_ACCESS, NO_EXPIRY, setFacts } from '../tally/batch';
 import { Key } from './key';
 import { Allocation } from './memory/allocation';
 import { KeyMemory, NO_TEXT } from './memory/keys';
 import { KeyBatch } from './key-batch';
+import { Records } from './records';
 import { ValueType } from './values/read-value';
 import { Cursor, Length } from './wire/cursor';
 import { Decimal } from './wire/decimal';
-import { Opcode } from './wire/opcode';
 import { Prefix } from './wire/string';
 
 /** An expiry, an idle time, the type, and two strings. */
@@ -18,6 +18,7 @@ const LONGEST_RECORD: usize = 9 + 6 + 1 + 2 * Length.TwoBytes;
 
 export function readShortStrings(): void {
   const end = Cursor.end;
+  const origin = Cursor.origin;
   let start = Cursor.at;
   let row = KeyBatch.rows;
   Allocation.slack = 0;
@@ -44,16 +45,18 @@ export function readShortStrings(): void {
     const bytes = KeyMemory.of(keyLength, expiresAt !== NO_EXPIRY, textLength);
     Batch.setKey(row, type + 2, value);
     inline.always(setFacts(row, bytes, 1 + stored, KeyType.String, 1, expiresAt, Key.database));
+    Batch.setRecord(row, origin + start, origin + value + 1 + stored);
     start = value + 1 + stored;
   }
   KeyBatch.rows = row;
   KeyBatch.slackBytes += Allocation.slack;
   Cursor.moveTo(start);
+  Records.start = Cursor.offset();
 }
 
 /** Reads an LFU counter or an idle time, if there is one, and returns where the record goes on. */
 function readAccess(at: usize, row: u32): usize {
-  const opcode = load<u8>(at);
+  const opcode: u32 = load<u8>(at);
   const prefix: u32 = load<u8>(at, 1);
   if (opcode === Opcode.Frequency) {
     Batch.setAccess(row, FIRST_FREQUENCY - prefix);

@@ -1,5 +1,5 @@
 // Goes through a snapshot's records, a window at a time, and stops wherever the host has something to do.
-import { RdbFault, Stop } from '../../src/kernel/contract';
+import { Opcode, RdbFault, Stop } from '../../src/kernel/contract';
 import { clearModuleTypes } from '../cells/module-types';
 import { MAX_KEY_BYTES } from '../limits';
 import { FIRST_FREQUENCY, NO_ACCESS, NO_EXPIRY, UNKNOWN_EXPIRY } from '../tally/batch';
@@ -9,6 +9,7 @@ import { Key } from './key';
 import { KeyMemory } from './memory/keys';
 import { TableMemory } from './memory/tables';
 import { KeyBatch } from './key-batch';
+import { Records } from './records';
 import { readShortStrings } from './short-strings';
 import { Text } from './text';
 import { readModuleData } from './values/module';
@@ -17,7 +18,6 @@ import { readTemplate, setTemplateCount } from './values/template';
 import { FIRST_STEP, Value } from './values/value';
 import { Cursor } from './wire/cursor';
 import { EntryCounter } from './wire/entry-counter';
-import { Opcode } from './wire/opcode';
 import { Str } from './wire/string';
 
 enum Stage {
@@ -52,7 +52,8 @@ export function beginSnapshot(offset: f64, valkeyFormat: bool, version: u32, dat
   setTemplateCount(0);
   clearModuleTypes();
   Cursor.origin = Cursor.committed = 0;
-  Cursor.owed = u64(offset);
+  Cursor.owed = Records.start = u64(offset);
+  Records.areCopied = false;
   Key.database = database;
   KeyBatch.slackBytes = 0;
   Imports.reset();
@@ -148,7 +149,9 @@ function checkedType(byte: u32): ValueType {
   return isValkey && byte === VALKEY_HASH_WITH_EXPIRIES ? ValueType.ValkeyHashWithExpiries : byte;
 }
 
-function readOpcode(opcode: Opcode): i32 {
+function readOpcode(opcode: u32): i32 {
+  Records.opcode = opcode;
+  Records.opcodeStart = Cursor.offset();
   switch (opcode) {
     case Opcode.ExpiryMilliseconds:
       return setExpiry(Cursor.milliseconds());
@@ -159,15 +162,15 @@ function readOpcode(opcode: Opcode): i32 {
     case Opcode.EnterpriseIdleTime:
     case Opcode.EnterpriseSlot:
       Cursor.number();
-      return proceed(Stage.Record);
+      return endRecord();
     case Opcode.Frequency:
       return setAccess(FIRST_FREQUENCY - Cursor.byte());
     case Opcode.SizeHint:
       Cursor.skipNumbers(2);
-      return proceed(Stage.Record);
+      return endRecord();
     case Opcode.SlotInfo:
       Cursor.skipNumbers(3);
-      return proceed(Stage.Record, Stop.SlotInfo);
+      return endRecord(Stop.SlotInfo);
     case Opcode.SelectDatabase:
       return selectDatabase(Cursor.index());
     case Opcode.Aux:
@@ -183,7 +186,7 @@ function readOpcode(opcode: Opcode): i32 {
       Value.step = FIRST_STEP;
       return proceed(Stage.Metadata);
     case Opcode.End:
-      return proceed(Stage.Record, Stop.End);
+      return endRecord(Stop.End);
     case Opcode.HashTemplate:
       if (!hasTemplates) break;
       Value.step = FIRST_STEP;
@@ -197,15 +200,15 @@ function readOpcode(opcode: Opcode): i32 {
 function resumeOpcode(): i32 {
   switch (stage) {
     case Stage.AuxName:
-      return readAuxText() ? proceed(Stage.AuxValue, Stop.AuxName) : Stop.NeedsInput;
+      return readText() ? proceed(Stage.AuxValue, Stop.AuxName) : Stop.NeedsInput;
     case Stage.AuxValue:
-      return readAuxText() ? proceed(Stage.Record, Stop.AuxValue) : Stop.NeedsInput;
+      return readText() ? endRecord(Stop.AuxValue) : Stop.NeedsInput;
     case Stage.Function:
-      return Str.pass() ? proceed(Stage.Record) : Stop.NeedsInput;
+      return readText() ? endRecord() : Stop.NeedsInput;
     case Stage.ModuleAux:
-      return readModuleData(true) ? proceed(Stage.Record) : Stop.NeedsInput;
+      return readModuleData(true) ? endRecord() : Stop.NeedsInput;
     case Stage.Template:
-      return readTemplate() ? proceed(Stage.Record) : Stop.NeedsInput;
+      return readTemplate() ? endRecord() : Stop.NeedsInput;
     case Stage.Metadata:
       for (; itemsLeft > 0; itemsLeft--, Key.metadataBytes += METADATA_SLOT_BYTES) {
         if (!readModuleData(false)) return Stop.NeedsInput;
@@ -218,7 +221,7 @@ function resumeOpcode(): i32 {
       return proceed(Stage.ImportRanges);
     default:
       for (; itemsLeft > 0; itemsLeft--) if (!readImportRange()) return Stop.NeedsInput;
-      return proceed(Stage.Record);
+      return endRecord();
   }
 }
 
@@ -226,6 +229,14 @@ function resumeOpcode(): i32 {
 function proceed(next: Stage, stop: i32 = Stop.None): i32 {
   if (!Cursor.commit()) return Stop.NeedsInput;
   stage = next;
+  return stop;
+}
+
+/** Commits the last step of a record that is no key. */
+function endRecord(stop: i32 = Stop.None): i32 {
+  if (!Cursor.commit()) return Stop.NeedsInput;
+  stage = Stage.Record;
+  Records.endOther();
   return stop;
 }
 
@@ -243,14 +254,14 @@ function setAccess(access: i32): i32 {
 }
 
 function selectDatabase(database: u32): i32 {
-  if (!Cursor.commit()) return Stop.NeedsInput;
+  if (endRecord() === Stop.NeedsInput) return Stop.NeedsInput;
   Key.database = database;
   return Stop.None;
 }
 
-/** A text too long to keep, such as a script, is given as an empty one. */
-function readAuxText(): bool {
-  // The field may set the clock, which holds only for the keys after it.
+/** Of an aux field or a function library. One too long to keep is given as an empty one. */
+function readText(): bool {
+  // A field may set the clock, which holds only for the keys after it.
   KeyBatch.flush();
   Str.open();
   if (Str.length <= MAX_KEY_BYTES) return Text.read();

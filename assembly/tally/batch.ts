@@ -20,8 +20,10 @@ export const TYPE = memory.data(BATCH_CAPACITY, 64);
 export const ELEMENTS = memory.data(BATCH_CAPACITY * 8, 64);
 export const EXPIRES_AT = memory.data(BATCH_CAPACITY * 8, 64);
 export const DATABASE = memory.data(BATCH_CAPACITY * 8, 64);
-/** Only the snapshot reader sets it. */
+// Only the snapshot reader sets these.
 export const ACCESS = memory.data(BATCH_CAPACITY * 4, 64);
+/** The offsets at which the key's record starts and ends. */
+const RECORD = memory.data(BATCH_CAPACITY * 16, 64);
 
 /** A key's bytes must stay where they are until its batch has been tallied. */
 export class Batch {
@@ -52,6 +54,12 @@ export class Batch {
   @inline static access(row: u32): i32 {
     return load<i32>(row << 2, ACCESS);
   }
+  @inline static recordStart(row: u32): u64 {
+    return load<u64>(row << 4, RECORD);
+  }
+  @inline static recordEnd(row: u32): u64 {
+    return load<u64>(row << 4, RECORD + 8);
+  }
 
   @inline static setKey(row: u32, start: usize, end: usize): void {
     store<u32>(row << 2, start, KEY_START);
@@ -77,6 +85,10 @@ export class Batch {
   }
   @inline static setAccess(row: u32, access: i32): void {
     store<i32>(row << 2, access, ACCESS);
+  }
+  @inline static setRecord(row: u32, start: u64, end: u64): void {
+    store<u64>(row << 4, start, RECORD);
+    store<u64>(row << 4, end, RECORD + 8);
   }
 }
 

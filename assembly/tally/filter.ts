@@ -97,4 +97,5 @@ function moveRow(from: u32, to: u32): void {
     ),
   );
   Batch.setAccess(to, Batch.access(from));
+  Batch.setRecord(to, Batch.recordStart(from), Batch.recordEnd(from));
 }

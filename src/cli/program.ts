@@ -10,6 +10,7 @@ import * as keys from './commands/keys.ts';
 import * as plan from './commands/plan.ts';
 import * as profile from './commands/profile.ts';
 import * as slot from './commands/slot.ts';
+import * as split from './commands/split.ts';
 import * as traffic from './commands/traffic.ts';
 import { Command } from 'commander';
 import { refuseRepeatedFlags } from './flags/repeats.ts';
@@ -27,6 +28,7 @@ const COMMANDS = Object.entries({
   profile,
   collect,
   apply,
+  split,
   slot,
   bench,
 });

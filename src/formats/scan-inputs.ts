@@ -81,6 +81,7 @@ export async function scanInputs(
     await using input = await openInput(path, formatOptions, opened.signal);
     if (!input.file) totalBytes = undefined;
     const format = FORMATS[input.dialect.kind];
+    if (sink?.records && input.dialect.kind !== 'rdb') throw noValuesIn(input);
     if (sink && 'readProfile' in format) throw noKeysIn(input.name);
     if ('readProfile' in format)
       return { profile: withOrigin(await format.readProfile(input, scope), path, list), savedAs: input.name };
@@ -183,6 +184,13 @@ function pacedBy(sink: KeySink | undefined, thread: Thread): Thread {
       await thread.afterRead(bytes);
     },
   };
+}
+
+function noValuesIn({ name, format }: AnyInput): InputError {
+  return new InputError(
+    'needs-snapshot',
+    `${name} is not an RDB snapshot (it reads as: ${format}), and only a snapshot has the values. Take one with redis-cli --rdb or --cluster backup.`,
+  );
 }
 
 function noKeysIn(profile: string): InputError {

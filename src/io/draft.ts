@@ -24,6 +24,10 @@ export class Draft implements Disposable {
   }
 }
 
+export function isDraftName(name: string): boolean {
+  return /^\..*\.\d+\.tmp$/s.test(name);
+}
+
 /** For a process that is about to end with its work undone. */
 export function discardDrafts(): void {
   for (const draft of unfinished) draft[Symbol.dispose]();

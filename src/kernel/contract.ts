@@ -238,6 +238,28 @@ export class JsonRole {
 
 // ---- RDB snapshots ----
 
+/** A record that begins with any other byte is a key, and the byte is its type. */
+export class Opcode {
+  static readonly EnterpriseIdleTime: u32 = 107;
+  /** Redis Enterprise notes the slot of the next key. */
+  static readonly EnterpriseSlot: u32 = 121;
+  static readonly HashTemplate: u32 = 242;
+  /** Key metadata in Redis's format, a slot import in Valkey's. */
+  static readonly MetadataOrImport: u32 = 243;
+  static readonly SlotInfo: u32 = 244;
+  static readonly Function: u32 = 245;
+  static readonly EarlyFunction: u32 = 246;
+  static readonly ModuleAux: u32 = 247;
+  static readonly IdleTime: u32 = 248;
+  static readonly Frequency: u32 = 249;
+  static readonly Aux: u32 = 250;
+  static readonly SizeHint: u32 = 251;
+  static readonly ExpiryMilliseconds: u32 = 252;
+  static readonly ExpirySeconds: u32 = 253;
+  static readonly SelectDatabase: u32 = 254;
+  static readonly End: u32 = 255;
+}
+
 /** Why `walkSnapshot` returned. */
 export class Stop {
   static readonly NeedsInput: i32 = 0;

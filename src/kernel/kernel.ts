@@ -16,7 +16,7 @@ import { builtFile } from '../package.ts';
 import { WINDOW_CAPACITY } from './contract.ts';
 import type { JsonExports, LogExports, SnapshotExports, TextExports } from './readers.ts';
 import type { Address, Variable } from './wasm.ts';
-import type { KeyRowExports } from './writers.ts';
+import type { KeyRowExports, SplitExports } from './writers.ts';
 
 interface TallyExports {
   beginTally(facts: number, work: number, ranked: number): void;
@@ -79,10 +79,11 @@ export interface KernelListener {
   drainSketch(): void;
   refuseScope(fault: number): never;
   takeBatch(rows: number): void;
+  takeRecord(opcode: number, start: number, end: number): void;
 }
 
 export interface Kernel
-  extends TallyExports, TextExports, JsonExports, SnapshotExports, LogExports, KeyRowExports {
+  extends TallyExports, TextExports, JsonExports, SnapshotExports, LogExports, KeyRowExports, SplitExports {
   /** All of the instance's memory. It never grows, so views of it stay valid. */
   heap: Buffer<ArrayBuffer>;
   /** The same memory. */
@@ -108,6 +109,7 @@ export function createKernel(module = kernelModule()): Kernel {
     drainSketch: () => kernel.listener!.drainSketch(),
     refuseScope: (fault) => kernel.listener!.refuseScope(fault),
     takeBatch: (rows) => kernel.listener!.takeBatch(rows),
+    takeRecord: (opcode, start, end) => kernel.listener!.takeRecord(opcode, start, end),
   } satisfies KernelListener;
   const { memory, ...exports } = new WebAssembly.Instance(module, { host: { ...host, isHidden } }).exports;
   const unwrapped = Object.entries(exports).map(([name, value]) => [

@@ -36,3 +36,8 @@ export class Label {
   static readonly Column: u32 = 31;
   static readonly SIZE: u32 = 32;
 }
+
+/** Shared out among the files of `split`. */
+export const OUTPUT_BUFFERS_CAPACITY: u32 = 32 << 20;
+/** In place of the output of a slot that has no owner. */
+export const NO_OUTPUT: i32 = -1;

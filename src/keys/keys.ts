@@ -45,11 +45,25 @@ export interface KeyRow {
   frequency?: number | null;
 }
 
+export interface WriteKeysOptions extends KeysOptions {
+  format?: KeyFormat;
+}
+
 /** Gives `write` the rows as text, a run of whole rows at a time. If it fails, the scan ends with its error. */
-export async function writeKeys(
+export function writeKeys(
   inputs: string | string[],
   write: WriteRows,
-  { format = 'text', ...options }: KeysOptions & { format?: KeyFormat } = {},
+  options: WriteKeysOptions = {},
+): Promise<WrittenKeys> {
+  // A caller may hand the rows to a stream that keeps them.
+  return lendKeys(inputs, (rows) => write(Buffer.from(rows)), options);
+}
+
+/** As `writeKeys`, but faster: the rows are overwritten once `write` is done. */
+export async function lendKeys(
+  inputs: string | string[],
+  write: WriteRows,
+  { format = 'text', ...options }: WriteKeysOptions,
 ): Promise<WrittenKeys> {
   if (!KEY_FORMATS.includes(format))
     throw new InputError('bad-option', `--format takes ${KEY_FORMATS.join(', ')}.`);
@@ -69,17 +83,17 @@ export async function* listKeys(
   inputs: string | string[],
   { onWarning, ...options }: KeysOptions & { onWarning?: (warning: Warning) => void } = {},
 ): AsyncGenerator<KeyRow, void> {
-  const { readable, writable } = new TransformStream<Buffer, Buffer>();
+  const { readable, writable } = new TransformStream<string, string>();
   const runs = writable.getWriter();
   const finish = ({ warnings }: WrittenKeys): Promise<void> => {
     for (const warning of warnings) onWarning?.(warning);
     return runs.close();
   };
-  void writeKeys(inputs, (rows) => runs.write(rows), { ...options, format: 'jsonl' })
+  void lendKeys(inputs, (rows) => runs.write(rows.toString()), { ...options, format: 'jsonl' })
     .then(finish)
     .catch((error: unknown) => runs.abort(error));
   for await (const rows of readable) {
-    for (const line of rows.toString().trimEnd().split('\n')) yield JSON.parse(line) as KeyRow;
+    for (const line of rows.trimEnd().split('\n')) yield JSON.parse(line) as KeyRow;
   }
 }
 

@@ -11,7 +11,7 @@ import { SLOT_COUNT, slotsIn } from '../model/slots.ts';
 import type { Topology } from '../topology/topology.ts';
 import { type Column, csvName, type Field, type KeyFormat, knownColumns, LAYOUTS } from './columns.ts';
 
-/** Takes whole rows, and may keep them. It is not called again until its promise has settled. */
+/** Takes whole rows, and may use them until its promise settles. It is not called again before that. */
 export type WriteRows = (rows: Buffer) => Promise<unknown> | void;
 
 /** Rows wait until there are this many bytes of them, so a small input that is refused prints none. */
@@ -25,7 +25,9 @@ export class RowWriter implements KeySink {
   readonly #prepared = new WeakMap<Kernel, string>();
   #headed?: Column[];
   readonly #omitted = new Set<Column>();
-  #waiting: Buffer[] = [];
+  /** One buffer fills while the other is written. Fresh ones would cost more than the rows do. */
+  #waiting = Buffer.allocUnsafe(2 * LEAST_WRITE_BYTES);
+  #spare = Buffer.allocUnsafe(2 * LEAST_WRITE_BYTES);
   #waitingBytes = 0;
   #writing?: Promise<unknown>;
 
@@ -46,7 +48,7 @@ export class RowWriter implements KeySink {
     if (this.#prepared.get(kernel) !== known.join()) this.#prepare(kernel, known);
     for (let row = 0; row < rows;) {
       row = kernel.writeKeyRows(row, rows);
-      this.#add(Buffer.from(kernel.heap.subarray(kernel.KEY_ROWS, kernel.keyRowsEnd.value)));
+      this.#add(kernel.heap.subarray(kernel.KEY_ROWS, kernel.keyRowsEnd.value));
     }
   }
 
@@ -57,7 +59,7 @@ export class RowWriter implements KeySink {
   /** Writes what is left. `facts` give the header its columns if no key was listed. */
   async end(facts: readonly Fact[]): Promise<Warning[]> {
     this.#head(knownColumns(facts, this.#topology !== undefined));
-    if (this.#waitingBytes > 0) await this.#send();
+    await this.#send();
     await this.#writing;
     if (this.#omitted.size === 0) return [];
     const message = `The CSV has no column for ${[...this.#omitted].map(csvName).join(', ')}, which only later keys gave. --format jsonl has them.`;
@@ -66,18 +68,22 @@ export class RowWriter implements KeySink {
 
   /** Waits for the write before this one, so that the scan goes on during a write but never gets further ahead. */
   async #send(): Promise<void> {
-    const [waiting, earlier] = [Buffer.concat(this.#waiting), this.#writing];
-    [this.#waiting, this.#waitingBytes] = [[], 0];
-    const rows = earlier ? waiting : (this.#layout.opening?.(waiting) ?? waiting);
-    this.#writing = Promise.resolve(earlier).then(() => this.#write(rows));
+    // The shards of a live scan may all be waiting here.
+    for (let earlier; earlier !== this.#writing;) await (earlier = this.#writing);
+    if (this.#waitingBytes === 0) return;
+    const waiting = this.#waiting.subarray(0, this.#waitingBytes);
+    const rows = this.#writing ? waiting : (this.#layout.opening?.(waiting) ?? waiting);
+    [this.#waiting, this.#spare, this.#waitingBytes] = [this.#spare, this.#waiting, 0];
+    this.#writing = Promise.try(this.#write, rows);
     // Its failure is thrown by the next call.
     this.#writing.catch(() => {});
-    await earlier;
   }
 
   #add(text: Buffer): void {
-    this.#waiting.push(text);
-    this.#waitingBytes += text.length;
+    const length = this.#waitingBytes + text.length;
+    if (length > this.#waiting.length) this.#waiting = Buffer.concat([this.#waiting], 2 * length);
+    this.#waiting.set(text, this.#waitingBytes);
+    this.#waitingBytes = length;
   }
 
   /** The first keys decide the columns of a format that has a header. */

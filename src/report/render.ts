@@ -14,6 +14,7 @@ import type { Applied } from '../live/apply/result.ts';
 import type { Collection } from '../live/collect/result.ts';
 import { InputError } from '../model/errors.ts';
 import type { Impact, Plan } from '../plan/result.ts';
+import type { Split } from '../split/result.ts';
 import type { Document, Labels, Metric, Sheet } from './document.ts';
 import type { TrafficReport } from '../traffic/result.ts';
 import type { SheetRows } from './commands/analyze/document.ts';
@@ -28,6 +29,7 @@ import { collectDocument } from './commands/collect.ts';
 import { diffDocument, diffSheet } from './commands/diff/document.ts';
 import { impactDocument, planDocument } from './commands/plan/document.ts';
 import { slotDocument, slotSheet } from './commands/slot.ts';
+import { splitDocument, splitSheet } from './commands/split.ts';
 import { trafficDocument, trafficSheet } from './commands/traffic/document.ts';
 import { trafficMetrics } from './commands/traffic/metrics.ts';
 import { nodeLabel } from './cells.ts';
@@ -49,6 +51,7 @@ export type Result =
   | SlotLookup
   | Collection
   | Applied
+  | Split
   | Benchmark;
 
 export const FORMATS = ['text', 'json', 'csv', 'markdown', 'html', 'prometheus'] as const;
@@ -114,6 +117,8 @@ function contentOf(
       return { document: () => collectDocument(result) };
     case 'apply':
       return { document: () => applyDocument(result), sheet: () => applySheet(result) };
+    case 'split':
+      return { document: () => splitDocument(result), sheet: () => splitSheet(result) };
     case 'bench':
       return { document: () => benchDocument(result) };
   }

@@ -130,6 +130,13 @@ function alsoOn(other: Location, here: Location): string {
   return other.line === here.line ? '' : ` (see line ${other.line})`;
 }
 
-function clusterNode({ id, address, hostname, zone, failed }: ClusterNode): ClusterNode {
-  return { id, address, ...(hostname ? { hostname } : {}), ...(zone ? { zone } : {}), failed };
+function clusterNode({ id, address, hostname, busPort, zone, failed }: ClusterNode): ClusterNode {
+  return {
+    id,
+    address,
+    ...(hostname ? { hostname } : {}),
+    ...(busPort ? { busPort } : {}),
+    ...(zone ? { zone } : {}),
+    failed,
+  };
 }

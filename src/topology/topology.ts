@@ -7,6 +7,9 @@ import { InputError } from '../model/errors.ts';
 import type { SlotRange } from '../model/slots.ts';
 import { SLOT_COUNT, toRanges } from '../model/slots.ts';
 
+/** The cluster bus is this far above a node's port, unless `cluster-port` says otherwise. */
+export const BUS_OFFSET = 10_000;
+
 export interface ClusterNode {
   id: string;
   /**
@@ -14,6 +17,8 @@ export interface ClusterNode {
    */
   address: string;
   hostname?: string;
+  /** Only where the source gives one that is not the usual. */
+  busPort?: number;
   /** As Valkey announces it, or as a placement gives it. */
   zone?: string;
   /** From a placement. */

@@ -44,6 +44,10 @@ export function parseHeader(text: string, name: string): Header {
   );
 }
 
+export function headerText({ family, version }: Header): string {
+  return family.toUpperCase() + String(version).padStart(HEADER_BYTES - family.length, '0');
+}
+
 export function isNewer({ family, version }: Header): boolean {
   return version > NEWEST[family];
 }

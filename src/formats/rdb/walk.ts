@@ -5,6 +5,7 @@ import { Stop } from '../../kernel/contract.ts';
 import type { Kernel } from '../../kernel/kernel.ts';
 import { Tally, type TallySettings } from '../../kernel/tally/index.ts';
 import type { PackedCounts } from '../../kernel/tally/packed.ts';
+import type { RecordSink } from '../../kernel/tally/sink.ts';
 import type { Warning } from '../../model/errors.ts';
 import { FACTS } from '../../model/key-facts.ts';
 import type { Thread } from '../../scan/task.ts';
@@ -72,6 +73,7 @@ export class Walk {
   readonly #window: InputWindow;
   readonly #tally: Tally;
   readonly #name: string;
+  readonly #records?: RecordSink;
   readonly #aux: AuxFields = {};
   #auxName = '';
 
@@ -80,6 +82,7 @@ export class Walk {
     this.#window = new InputWindow(reader, thread);
     this.#tally = Tally.begin(FACTS, settings, thread.kernel);
     this.#name = settings.name;
+    this.#records = settings.sink?.records;
   }
 
   /** Goes on past the end of the range, unless the next one can take over there. */
@@ -89,6 +92,7 @@ export class Walk {
     this.#window.limit = range?.to ?? Infinity;
     const header = await this.#begin(from > 0 ? range : undefined);
     kernel.beginChecksum();
+    this.#records?.begin(kernel, this.#name, header);
     const ended = await this.#walkOn(header, range);
     const checksum = { value: kernel.finishChecksum(), length: kernel.snapshotOffset() - from };
     const ending = ended ? await this.#readEnding(header) : undefined;
@@ -171,9 +175,11 @@ export class Walk {
 
   /** As `walkWindow`, and adds what it passed to the checksum. */
   #walkAndSum(header: Header): boolean {
+    const [{ WINDOW, window }, { start, end }] = [this.#kernel, this.#window];
+    this.#records?.openWindow(window.subarray(0, end - start), start);
     const ended = this.#walkWindow(header);
-    const { WINDOW } = this.#kernel;
-    this.#kernel.addToChecksum(WINDOW, WINDOW + this.#passed() - this.#window.start);
+    this.#kernel.addToChecksum(WINDOW, WINDOW + this.#passed() - start);
+    this.#records?.closeWindow(this.#passed());
     return ended;
   }
 

@@ -100,6 +100,7 @@ export class Tally {
         throw scopeError(name, fault);
       },
       takeBatch: (rows) => this.#handOver(settings.sink!, rows),
+      takeRecord: (opcode, start, end) => settings.sink!.records!.take(opcode, start, end),
     };
     applyScope(kernel, scope);
     if (settings.largestBytes) {

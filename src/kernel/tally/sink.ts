@@ -19,4 +19,16 @@ export interface KeySink {
   take(batch: KeyBatch): void;
   /** Awaited before more input is read, so that a slow consumer holds the scan back. An error ends the scan. */
   ready?(): Promise<void> | undefined;
+  /** For a sink that copies the bytes of snapshots, and so can take no other input. */
+  records?: RecordSink;
+}
+
+/** Sees each window of a snapshot as it is walked. All numbers but the opcode are offsets in the snapshot. */
+export interface RecordSink {
+  begin(kernel: Kernel, name: string, header: { family: 'redis' | 'valkey'; version: number }): void;
+  openWindow(window: Buffer, offset: number): void;
+  /** Takes a record that is no key, after the keys before it. */
+  take(opcode: number, start: number, end: number): void;
+  /** The next window begins at `passed`. */
+  closeWindow(passed: number): void;
 }

@@ -5,7 +5,7 @@ import { readSlot } from '../assemble.ts';
 import type { LocatedText } from '../text.ts';
 import { damaged, topologyError } from '../text.ts';
 import type { ClusterNode, Primary, Topology } from '../topology.ts';
-import { UNKNOWN_NODE } from '../topology.ts';
+import { BUS_OFFSET, UNKNOWN_NODE } from '../topology.ts';
 
 const NODE_START = /^\S+\s+\S+\s+(?:myself,)?(?:master|slave|primary|replica|handshake|noflags)\b/;
 const LINK_FIELDS = /^\d+ \d+ \d+ (?:dis)?connected$/;
@@ -68,12 +68,15 @@ function unquote(line: LocatedText): LocatedText[] {
 }
 
 /** `ip:port@bus,hostname,key=value`, of which all after the port is optional. */
-function readEndpoint(endpoint: string): Pick<ClusterNode, 'address' | 'hostname' | 'zone'> {
+function readEndpoint(endpoint: string): Pick<ClusterNode, 'address' | 'hostname' | 'busPort' | 'zone'> {
   const [ports, hostname] = endpoint.split(',');
   // nodes.conf gives port 0 for a node that only speaks TLS.
   const tlsPort = /,tls-port=(\d+)/.exec(endpoint)?.[1] ?? 0;
+  const [listed, bus] = ports.split('@');
+  const address = listed.replace(/:0$/, `:${tlsPort}`);
   return {
-    address: ports.split('@')[0].replace(/:0$/, `:${tlsPort}`),
+    address,
+    busPort: Number(bus) === Number(address.split(':').at(-1)) + BUS_OFFSET ? undefined : Number(bus),
     hostname: hostname && !hostname.includes('=') ? hostname : undefined,
     zone: /,availability-zone=([^,]+)/.exec(endpoint)?.[1],
   };
@@ -90,11 +93,11 @@ function missingPrimary(nodes: ListedNode[]): Listing['truncation'] {
   );
 }
 
-/** The text of CLUSTER NODES. What a Topology does not hold (bus ports, pings, epochs) is 0. */
+/** The text of CLUSTER NODES. What a Topology does not hold (usual bus ports, pings, epochs) is 0. */
 export function formatTopology({ primaries, migrating, myself }: Topology): string {
   const line = (node: ClusterNode, role: string, primary: string, slots: string[] = []): string => {
     const zone = node.zone ? `,availability-zone=${node.zone}` : '';
-    const endpoint = `${node.address}@0${node.hostname || zone ? `,${node.hostname ?? ''}${zone}` : ''}`;
+    const endpoint = `${node.address}@${node.busPort ?? 0}${node.hostname || zone ? `,${node.hostname ?? ''}${zone}` : ''}`;
     const flags = `${node.id === myself ? 'myself,' : ''}${role}${node.failed ? ',fail' : ''}`;
     const link = node.failed ? 'disconnected' : 'connected';
     return `${[node.id, endpoint, flags, primary, '0 0 0', link, ...slots].join(' ')}\n`;
