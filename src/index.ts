@@ -8,14 +8,14 @@ export type { ScanOptions, ScanProgress } from './formats/scan-inputs.ts';
 // Profiles
 export { encodeProfile, saveProfile } from './profile/encode.ts';
 export { mergeProfiles } from './profile/merge.ts';
-export type { Profile, Scope, Source, Traffic } from './profile/profile.ts';
+export type { Profile, Scope, Source } from './profile/profile.ts';
 export { createRedactor, redactProfile } from './profile/redact.ts';
 
 // Topologies
 export { evenTopology } from './topology/topology.ts';
 export { formatTopology } from './topology/forms/nodes.ts';
 export { parseTopology } from './topology/parse.ts';
-export { parseSlotStats, readSlotStats, readTopology } from './topology/parse.ts';
+export { readTopology } from './topology/parse.ts';
 export type { ClusterNode, Migration, Primary, Topology } from './topology/topology.ts';
 
 // Balance
@@ -34,6 +34,7 @@ export type {
   TrafficReport,
   TrafficVerdict,
 } from './traffic/result.ts';
+export { readTraffic, type SavedTraffic } from './traffic/saved.ts';
 
 // Single keys
 export { findTags, lookUpKeys } from './analysis/slot-lookup.ts';

@@ -14,6 +14,8 @@ const QUOTES_END = QUOTES + 2 * MAX_ARGUMENTS * 8;
 
 let quoteCount: u32;
 let shrinkage: u32;
+/** From each opening quote to its closing one, in all. */
+let quotedBytes: u32;
 
 /** Of the line that was split last. The command's name is argument 0. */
 export class Arguments {
@@ -21,8 +23,10 @@ export class Arguments {
   @inline static count(): u32 {
     return quoteCount >> 1;
   }
-  @inline static areClosed(): bool {
-    return quoteCount > 0 && (quoteCount & 1) === 0;
+  /** Whether each is closed, one byte lies between them, and the last ends at `lastQuote`. */
+  @inline static areWhole(lastQuote: usize): bool {
+    const span = <u32>(lastQuote + 1 - Arguments.start(0));
+    return quoteCount > 0 && (quoteCount & 1) === 0 && span === quotedBytes + quoteCount - 2;
   }
   @inline static start(index: u32): usize {
     return load<u32>(index << 4, QUOTES) + 1;
@@ -62,6 +66,7 @@ export function splitLine(start: usize): usize {
   let out = QUOTES;
   let count: u32 = 0;
   let shrunk: u32 = 0;
+  let quoted: u32 = 0;
   let startsEscaped: u64 = 0;
   let feeds: u64 = 0;
   let at = start;
@@ -73,7 +78,9 @@ export function splitLine(start: usize): usize {
     if ((backslashes | startsEscaped) === 0) {
       count += <u32>popcnt(quotes);
       for (; quotes !== 0; quotes &= quotes - 1, out += 8) {
-        store<u32>(out, at + <u32>ctz(quotes));
+        const place = <u32>at + <u32>ctz(quotes);
+        quoted = place - quoted;
+        store<u32>(out, place);
         store<u32>(out, shrunk, 4);
       }
     } else {
@@ -85,7 +92,9 @@ export function splitLine(start: usize): usize {
       count += <u32>popcnt(quotes);
       for (; quotes !== 0; quotes &= quotes - 1, out += 8) {
         const before = (quotes - 1) & ~quotes;
-        store<u32>(out, at + <u32>ctz(quotes));
+        const place = <u32>at + <u32>ctz(quotes);
+        quoted = place - quoted;
+        store<u32>(out, place);
         store<u32>(out, shrunk + <u32>(popcnt(escaped & before) + 2 * popcnt(hex & before)), 4);
       }
       shrunk += <u32>(popcnt(escaped) + 2 * popcnt(hex));
@@ -94,6 +103,7 @@ export function splitLine(start: usize): usize {
   }
   quoteCount = count;
   shrinkage = shrunk;
+  quotedBytes = quoted;
   return at - 64 + <u32>ctz(feeds);
 }
 

@@ -12,7 +12,7 @@ import {
   MAX_ARGUMENTS,
   Role,
 } from '../../src/kernel/log-contract';
-import { Bytes, DOT, OPEN_PARENTHESIS, PLUS, QUOTE, RETURN, SPACE, ZERO } from '../bytes';
+import { Bytes, DOT, OPEN_PARENTHESIS, PLUS, SPACE, ZERO } from '../bytes';
 import { skipDigits, valueOfDigits } from '../cells/digits';
 import { MAX_KEY_BYTES, SLOT_COUNT } from '../limits';
 import { slotOfKey } from '../slot';
@@ -84,9 +84,8 @@ export function scanLog(start: usize, end: usize, counts: bool): usize {
   while (at < end) {
     const lineFeed = inline.always(splitLine(at));
     let lastQuote = lineFeed - 1;
-    while (lastQuote > at && load<u8>(lastQuote) === RETURN) lastQuote--;
-    if (!Arguments.areClosed() || load<u8>(lastQuote) !== QUOTE || !inline.always(readHeading(at)))
-      logStop = LogStop.NotACommand;
+    while (lastQuote > at && load<u8>(lastQuote) <= SPACE) lastQuote--;
+    if (!Arguments.areWhole(lastQuote) || !inline.always(readHeading(at))) logStop = LogStop.NotACommand;
     else inline.always(readCommand(lastQuote));
     if (logStop !== LogStop.None) break;
     logLines++;

@@ -9,6 +9,7 @@ import { sum } from './planner/problem.ts';
 import type { Amount, Change, Move, NodeChange, NodeState } from './result.ts';
 import { PLAN_MARKER, PLAN_VERSION } from './result.ts';
 import type { Step } from './steps.ts';
+import { trafficWarnings } from './traffic.ts';
 import { counted } from '../model/quantities.ts';
 import { strayWarnings } from '../analysis/warnings.ts';
 
@@ -26,7 +27,7 @@ export function describeChange(
   context: PlanContext,
   { steps, weights, removed, warnings }: Proposal,
 ): Change {
-  const { profile, rates, strays } = context;
+  const { profile, rates, strays, traffic } = context;
   const after = context.before.slice();
   for (const { to, slots } of steps) for (const slot of slots) after[slot] = to;
   const slotsAfter = slotsByNode(after, context.nodes.length);
@@ -59,6 +60,7 @@ export function describeChange(
     format: PLAN_MARKER,
     version: PLAN_VERSION,
     by: context.by,
+    traffic: traffic ? { source: traffic.source, seconds: traffic.seconds } : null,
     totals: {
       keys: sumOver(profile.slots.keys) + sum(strays.map(({ keys }) => keys)),
       bytes: context.sized ? sumOver(profile.slots.bytes) + sum(strays.map(({ bytes }) => bytes!)) : null,
@@ -82,6 +84,7 @@ export function describeChange(
     warnings: [
       ...strayWarnings(strays, { primaries: context.nodes }),
       ...warnings,
+      ...(traffic ? trafficWarnings(traffic, context.by, { primaries: context.nodes, migrating: [] }) : []),
       ...strayHazards(context, after, removed),
     ],
   };

@@ -25,6 +25,8 @@ import type { Owners } from './planner/problem.ts';
 import type { MigrationRates, RateOverrides } from './rates.ts';
 import { resolveRates } from './rates.ts';
 import type { Metric } from './result.ts';
+import { defaultTrafficMetric, trafficLoads } from './traffic.ts';
+import type { SavedTraffic } from '../traffic/saved.ts';
 import type { Strays } from '../analysis/result.ts';
 import { placeKeys, strayLoad } from '../analysis/strays.ts';
 import type { Load } from '../profile/counts.ts';
@@ -32,6 +34,8 @@ import type { Load } from '../profile/counts.ts';
 export interface ChangeOptions extends MemoryOptions {
   /** What to balance and to judge by; bytes, or keys where the input has no sizes. */
   by?: Metric;
+  /** The result of `traffic`. With it, `by` is `cpu` by default, or `commands` for logs. */
+  traffic?: SavedTraffic;
   /** By default, what `collect` recorded. */
   maxmemory?: Maxmemory;
   /** Takes the dump as the whole cluster, even if some primaries have no key in it. */
@@ -55,6 +59,8 @@ export interface PlanContext {
   nodes: ContextNode[];
   before: Owners;
   by: Metric;
+  /** Set if and only if the load is traffic. */
+  traffic?: SavedTraffic;
   /** Whether the input gives the keys' sizes. */
   sized: boolean;
   knowsSerialized: boolean;
@@ -92,7 +98,7 @@ export function createContext(
   added: Primary[],
   options: ChangeOptions,
 ): PlanContext {
-  const by = options.by ?? measureOf(profile);
+  const { traffic, by = traffic ? defaultTrafficMetric(traffic) : measureOf(profile) } = options;
   const sized = knows(profile, 'bytes');
   const { reachable, byPrimary, strays } = placeKeys(profile, topology);
   const model = memoryModel(reachable, options, topology);
@@ -126,10 +132,11 @@ export function createContext(
     nodes,
     before: slotOwners(topology),
     by,
+    traffic,
     sized,
     knowsSerialized: knows(profile, 'serializedBytes'),
     costUnit: sized && profile.slots.bytes.some((bytes) => bytes > 0) ? 'bytes' : 'keys',
-    load: loadsBy(reachable, by),
+    load: trafficLoads(by, traffic) ?? storedLoads(reachable, by),
     memory: model?.perSlot ?? new Float64Array(SLOT_COUNT),
     hasMemoryModel: model !== undefined,
     server: servers.find(Boolean),
@@ -152,19 +159,10 @@ function offerAtomicMigration(servers: (ServerVersion | undefined)[]): boolean |
 
 export const NO_SIZES = 'the input has no key sizes. Give an RDB or a dump with a size column';
 
-function loadsBy(profile: Profile, by: Metric): Float64Array {
+function storedLoads(profile: Profile, by: Metric): Float64Array {
   if (by === 'keys') return profile.slots.keys;
-  if (by === 'bytes') {
-    if (knows(profile, 'bytes')) return profile.slots.bytes;
-    throw new InputError('no-sizes', `--by bytes cannot be used: ${NO_SIZES}, or use --by keys.`);
-  }
-  const loads = by === 'cpu' ? profile.traffic?.cpuMicroseconds : profile.traffic?.networkBytes;
-  if (loads?.some((load) => load > 0)) return loads;
-  throw new InputError(
-    'no-traffic',
-    `--by ${by} needs figures from CLUSTER SLOT-STATS, and ${loads ? 'these are all 0' : 'the input has none'}. ` +
-      "Set cluster-slot-stats-enabled on the servers (Redis 8.2, Valkey 8 or later), then run collect or give each primary's output with --slot-stats.",
-  );
+  if (knows(profile, 'bytes')) return profile.slots.bytes;
+  throw new InputError('no-sizes', `--by bytes cannot be used: ${NO_SIZES}, or use --by keys.`);
 }
 
 /** What would make a plan wrong. `plan` refuses for any of these. `impact` refuses a partial dump, and warns of the rest. */

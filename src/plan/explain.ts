@@ -9,6 +9,7 @@ import { fitsInMemory } from './planner/planner.ts';
 import type { Owners, Problem } from './planner/problem.ts';
 import { highest, MAX_PRIMARIES, movedTotal, sum, sumByNode, sumPinned } from './planner/problem.ts';
 import type { Bounds, OversizedSlot, Plan } from './result.ts';
+import { busiestIn } from './traffic.ts';
 
 /** A node with less of its memory free than this counts as full. */
 const NEARLY_FULL = 0.05;
@@ -93,12 +94,15 @@ function gapOf(figure: number, bound: number): number {
 }
 
 function nameSlots(context: PlanContext, after: Owners, slots: number[]): OversizedSlot[] {
-  const fillerOf = slotFillers(context.profile, context.by === 'keys' ? 'keys' : context.costUnit);
+  const { traffic, by, profile } = context;
+  const fillerOf = slotFillers(profile, by === 'keys' ? 'keys' : context.costUnit);
   return slots.map((slot) => ({
     slot,
     node: context.nodes[after[slot]].id,
     load: context.load[slot],
-    filler: fillerOf(slot),
+    // A slot's largest key says nothing about which one is busy.
+    filler: traffic ? null : fillerOf(slot),
+    busiest: traffic ? busiestIn(traffic, by, slot, profile.redacted === true) : null,
   }));
 }
 

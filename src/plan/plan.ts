@@ -27,6 +27,7 @@ import { DEFAULT_THRESHOLD, forecastRebalance } from './redis-cli/forecast.ts';
 import type { Change, Comparison, Plan } from './result.ts';
 import { orderSteps, stepsBetween } from './steps.ts';
 import { findWiderTolerance } from './tolerance.ts';
+import { isIdle, weighGain } from './traffic.ts';
 
 /**
  * Finds the moves that fit in memory at every step, even out the load, and move the fewest bytes
@@ -53,6 +54,7 @@ export function plan(profile: Profile, topology: Topology, options: PlanOptions 
     ranges: sum(change.moves.map(({ slots }) => slots.length)),
     ...compareWithBounds(context, problem, after, overBudget),
     widerTolerance: compareWithWiderTolerance(context, problem, after, change),
+    gain: weighGain(change),
     redisCli: compareWithRedisCli(context, problem, topology, change),
   };
 }
@@ -113,6 +115,8 @@ export interface PlanOptions extends ChangeOptions {
 }
 
 const DEFAULT_TOLERANCE = 0.01;
+/** Traffic varies by more than this from one window to the next. */
+const TRAFFIC_TOLERANCE = 0.05;
 const [MIN_WEIGHT, MAX_WEIGHT] = [1e-6, 1e6];
 
 function readOptions(
@@ -120,7 +124,7 @@ function readOptions(
   topology: Topology,
   options: PlanOptions,
 ): { context: PlanContext; problem: Problem; removed: Set<number> } {
-  const { tolerance = DEFAULT_TOLERANCE } = options;
+  const { tolerance = options.traffic ? TRAFFIC_TOLERANCE : DEFAULT_TOLERANCE } = options;
   if (!(tolerance >= 0 && tolerance <= 1))
     throw new InputError('bad-tolerance', '--tolerance must be from 0% to 100%.');
   const context = createContext(profile, topology, addedPrimaries(topology, options.add ?? 0), options);
@@ -133,6 +137,14 @@ function readOptions(
     removed,
     Object.entries(options.weights ?? {}).map(([name, weight]) => [indexOf(name), weight]),
   );
+  const isDrained = (node: number): boolean =>
+    weights[node] === 0 && (!nodes[node].failed || removed.has(node));
+  if (isIdle(context.traffic) && (options.add || context.before.some(isDrained))) {
+    throw new InputError(
+      'no-traffic',
+      'There was too little traffic to say where slots should go. Plan by bytes, without --traffic.',
+    );
+  }
   const { keys } = context.profile.slots;
   const cost = context.profile.slots[context.costUnit];
   const problem = {
@@ -148,7 +160,13 @@ function readOptions(
     tolerance,
     budget: readBudget(context, cost, options),
   };
-  return { context, problem, removed };
+  if (!isIdle(context.traffic)) return { context, problem, removed };
+  // With no load to balance, not even empty slots are worth moving.
+  return {
+    context,
+    problem: { ...problem, pinned: problem.pinned.fill(1), memoryRoom: problem.memoryRoom.fill(Infinity) },
+    removed,
+  };
 }
 
 function addedPrimaries({ primaries }: Topology, count: number): Primary[] {

@@ -4,13 +4,14 @@ import type { Warning } from '../model/errors.ts';
 import type { KeyType } from '../model/key-facts.ts';
 import type { NameFields } from '../model/name.ts';
 import type { SlotRange } from '../model/slots.ts';
+import type { BusyName, TrafficReport } from '../traffic/result.ts';
 import type { MigrationRates } from './rates.ts';
 
 export const PLAN_MARKER = 'slotscope-plan';
 export const PLAN_VERSION = 1;
 
-export const METRICS = ['bytes', 'keys', 'cpu', 'network'] as const;
-/** What is balanced. `cpu` counts microseconds and `network` bytes, in and out together. */
+export const METRICS = ['bytes', 'keys', 'cpu', 'network', 'commands'] as const;
+/** What is balanced. The last three are totals over the traffic's window: `cpu` in microseconds and `network` in bytes. */
 export type Metric = (typeof METRICS)[number];
 
 /** Slots that go from one primary to another. No slot is in two moves. */
@@ -100,6 +101,8 @@ export interface ClientEffects {
 /** What a change of slot ownership moves, and what it does to each node. */
 export interface Change extends StoredPlan {
   by: Metric;
+  /** Where the load was measured and for how long, if it is traffic. */
+  traffic: Pick<TrafficReport, 'source' | 'seconds'> | null;
   totals: { keys: number; bytes: number | null };
   nodes: NodeChange[];
   moved: Amount;
@@ -147,8 +150,10 @@ export interface OversizedSlot {
   /** Its owner afterwards. */
   node: string;
   load: number;
-  /** The hash tag or key that holds at least half of it. */
+  /** The hash tag or key that holds at least half of it, unless the load is traffic. */
   filler: SlotFiller | null;
+  /** If the load is traffic: the key or hash tag that is known to take most of it. */
+  busiest: BusyName | null;
 }
 
 /** What `redis-cli --cluster rebalance` would make of the same request. */
@@ -172,5 +177,7 @@ export interface Plan extends Change {
   oversizedSlots: OversizedSlot[];
   /** What the same request would come to with a wider tolerance, if that moves far less. */
   widerTolerance: { tolerance: number; moved: Amount; imbalance: number } | null;
+  /** For moves that serve traffic alone: the part that they take off the busiest node, and the part of the data moved. */
+  gain: { relief: number; movedShare: number; worthwhile: boolean } | null;
   redisCli: Comparison;
 }

@@ -68,7 +68,7 @@ export interface Ownership {
   strays?: StraySlot[];
 }
 
-/** Per-slot figures from `CLUSTER SLOT-STATS`. */
+/** The counters of `CLUSTER SLOT-STATS`, which release 0.1 saved. They span a server's whole life, so nothing uses them. */
 export interface Traffic {
   cpuMicroseconds: Float64Array;
   /** In and out together. */

@@ -1,5 +1,4 @@
 import { readSmallText } from '../io/small-text.ts';
-import type { Traffic } from '../profile/profile.ts';
 import type { Listing } from './assemble.ts';
 import { assemble } from './assemble.ts';
 import { isBackup, readBackup } from './forms/backup.ts';
@@ -8,9 +7,8 @@ import { isNodeLine, readNodes } from './forms/nodes.ts';
 import { isShardsReply, readShards } from './forms/shards.ts';
 import { isSlotsReply, readSlots } from './forms/slots.ts';
 import { isTypedLine, readTyped } from './forms/typed.ts';
-import { isSlotStatsReply, joinSlotStats } from './slot-stats.ts';
 import type { LocatedText, Location } from './text.ts';
-import { contentLines, refuseServerError, replyValues, tooLarge, topologyError } from './text.ts';
+import { contentLines, isInteger, refuseServerError, replyValues, tooLarge, topologyError } from './text.ts';
 import type { Topology } from './topology.ts';
 
 const HOW_TO_SAVE = 'Save a topology with: redis-cli -h HOST -p PORT cluster nodes > nodes.txt';
@@ -66,17 +64,6 @@ export async function readTopology(path: string): Promise<Topology> {
   return parseTopology(text, name);
 }
 
-/**
- * Reads the `CLUSTER SLOT-STATS` output of one primary, or of several one after another.
- * With a topology, output that lacks an owned slot is refused; without one, such a slot counts as idle.
- */
-export function parseSlotStats(text: string, topology?: Topology): Traffic {
-  return joinSlotStats([{ text, name: 'slot statistics' }], topology);
-}
-
-/** As `parseSlotStats`, from files. */
-export async function readSlotStats(paths: string[], topology?: Topology): Promise<Traffic> {
-  const files = [];
-  for (const path of paths) files.push(await readSmallText(path, tooLarge));
-  return joinSlotStats(files, topology);
+function isSlotStatsReply([slot, metric]: LocatedText[]): boolean {
+  return isInteger(slot) && /^(key-count|cpu-usec|network-bytes-(in|out))$/.test(metric?.text);
 }

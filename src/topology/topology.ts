@@ -2,7 +2,6 @@
 //
 // parse.ts reads one from saved text. text.ts strips what the terminal added, the reader in forms/ that
 // recognises the text lists its nodes, and assemble.ts checks that list and builds the Topology.
-// slot-stats.ts reads CLUSTER SLOT-STATS, which is saved in the same ways.
 import { InputError } from '../model/errors.ts';
 import type { SlotRange } from '../model/slots.ts';
 import { SLOT_COUNT, toRanges } from '../model/slots.ts';

@@ -3,6 +3,7 @@ import { KeyKind } from '../model/encodings.ts';
 import type { Warning } from '../model/errors.ts';
 import { compareNames, nameFields, toBytes } from '../model/name.ts';
 import { counted, formatCount } from '../model/quantities.ts';
+import { sumOver } from '../model/slots.ts';
 import { leavesOf, type Prefix, prefixTree } from '../profile/prefix-tree.ts';
 import type { Scope } from '../profile/scope.ts';
 import { loadOf, sumUsages } from '../profile/usage.ts';
@@ -11,12 +12,15 @@ import type { Log, LogCounts } from './log-counts.ts';
 import { commandActivity, type Observation, sumActivities } from './observation.ts';
 import { judgeReadiness } from './readiness.ts';
 import type { Activity, PrefixTraffic, TrafficReport } from './result.ts';
+import type { SavedTraffic } from './saved.ts';
 import { rankTraffic } from './traffic.ts';
 
 /** Logs of different servers are remarked on if one is shorter than this part of another. */
 const LIKE_LENGTH = 0.75;
-/** With fewer commands, a log that looks short or a primary without any may only be quiet. */
+/** With fewer commands, a log that looks short may only be quiet. */
 const TELLING_COMMANDS = 1000;
+/** With fewer slots in use than this for each primary, one may have none of them by chance. */
+const TELLING_SLOTS = 10;
 const NAMED_IN_WARNING = 5;
 
 export function trafficOfLogs(
@@ -39,7 +43,7 @@ export function trafficOfLogs(
       ...report.warnings,
       ...unknownWarnings(report),
       ...lengthWarnings(counts.logs),
-      ...silentNodeWarnings(report),
+      ...(topology ? missingLogWarnings(report, topology) : []),
     ],
   };
 }
@@ -55,18 +59,21 @@ function observe({ slots, keys, tags, commands, logs, warnings }: LogCounts): Ob
     measure: 'commands',
     totals: sumActivities(rows, activity(0, 0, 0)),
     slots,
-    keys: keys.entries.map(({ name, nameLength, slot, keys: uses, marked = 0, bytes, missed }) => ({
-      name,
-      nameLength,
-      slot,
-      ...activity(uses, marked, bytes),
-      shareOfSlot: uses / slots.commands[slot],
-      evidence: 'log',
-      ...(missed.keys > 0 &&
-        uses < slots.commands[slot] && {
-          missedCommands: Math.min(missed.keys, slots.commands[slot] - uses),
-        }),
-    })),
+    // A key whose count is within its own error is not known to be among the busiest.
+    keys: keys.entries
+      .filter((key) => key.keys > key.missed.keys)
+      .map(({ name, nameLength, slot, keys: uses, marked = 0, bytes, missed }) => ({
+        name,
+        nameLength,
+        slot,
+        ...activity(uses, marked, bytes),
+        shareOfSlot: uses / slots.commands[slot],
+        evidence: 'log',
+        ...(missed.keys > 0 &&
+          uses < slots.commands[slot] && {
+            missedCommands: Math.min(missed.keys, slots.commands[slot] - uses),
+          }),
+      })),
     tags: tags.entries.map((tag) => ({ ...tag, shareOfSlot: tag.keys / slots.uses[tag.slot] })),
     commands: rows,
     warnings,
@@ -117,12 +124,14 @@ function lengthWarnings(logs: Log[]): Warning[] {
 }
 
 /** One node's log, set against its cluster, would make that node look like the only busy one. */
-function silentNodeWarnings({ nodes, logs, slots }: TrafficReport): Warning[] {
-  const owners = nodes.filter((node) => node.slots.length > 0);
-  const silent = owners.filter(({ commands }) => commands === 0).map(({ address }) => address);
+export function missingLogWarnings({ logs, slots }: SavedTraffic, { primaries }: Topology): Warning[] {
+  const owners = primaries.filter((primary) => primary.slots.length > 0);
+  const silent = owners
+    .filter((primary) => sumOver(slots.commands!, primary.slots) === 0)
+    .map(({ address }) => address);
   const usedSlots = slots.commands!.filter((commands) => commands > 0).length;
   const message = `No command in the logs is for ${firstNames(silent)}. MONITOR shows one node only, so give a log for each primary.`;
-  return silent.length > 0 && logs.length < owners.length && usedSlots > 10 * owners.length
+  return silent.length > 0 && logs.length < owners.length && usedSlots > TELLING_SLOTS * owners.length
     ? [{ code: 'missing-logs', message }]
     : [];
 }

@@ -2,7 +2,7 @@
 //
 // A running cluster (src/live/traffic/) and MONITOR logs (from-logs.ts) each give an Observation. This file ranks
 // it against a topology, and verdict.ts says whether moving slots can help. Only logs tell what would fail in a
-// cluster (readiness.ts).
+// cluster (readiness.ts). saved.ts opens the result again for a plan.
 import { compareNames, nameFields } from '../model/name.ts';
 import { sumOver } from '../model/slots.ts';
 import { commandSpecs } from '../servers/commands.ts';

@@ -1,10 +1,10 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { describe, expect, test } from 'vitest';
-import { render, traffic } from '../../dist/index.js';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { collect, plan, render, traffic } from '../../dist/index.js';
 import { BIN, slotscopeJson } from '../support/cli.ts';
 import { expectedSlot } from '../support/oracle.ts';
-import { eventually, lacks } from '../support/servers.ts';
+import { eventually, lacks, startServer } from '../support/servers.ts';
 import { keepSending, times } from '../traffic/support.ts';
 import { commandsDuring, ownCluster, range, run, tagFor } from './support.ts';
 
@@ -48,6 +48,9 @@ describe.skipIf(lacks('redis-8.8') || lacks('valkey-9.1') || lacks('redis-7.4'))
         hotKeys: [],
       });
 
+      const { profile, topology } = await collect(cluster.url);
+      expect(plan(profile, topology, { traffic: idle, by: 'cpu' }).moves).toEqual([]);
+
       await using _load = await countOn(cluster);
       let report;
       const sent = await commandsDuring(
@@ -65,6 +68,10 @@ describe.skipIf(lacks('redis-8.8') || lacks('valkey-9.1') || lacks('redis-7.4'))
       });
       expect(report.commands.map(({ command }) => command)).toEqual(['incr']);
       expect(sent.filter((name) => /monitor|config\|set/.test(name))).toEqual([]);
+      expect(plan(profile, topology, { traffic: report })).toMatchObject({
+        moves: [],
+        oversizedSlots: [{ slot: HOT_SLOT, busiest: { key: COUNTER } }],
+      });
       expect(await render(report)).toMatch(/Moving slots cannot help[^]*mostly written/);
       expect(await cluster.primaries[0].client.info('all')).not.toContain('hotkeys-tracking-active');
     });
@@ -90,6 +97,40 @@ describe.skipIf(lacks('redis-8.8') || lacks('valkey-9.1') || lacks('redis-7.4'))
       const report = await traffic(cluster.url, { window: 0.5 });
       expect(report.verdict).toMatchObject({ kind: 'hot-slot', slot: { slot: HOT_SLOT, busiest: null } });
       expect(codes(report)).toEqual(['no-hot-keys']);
+    });
+
+    test.each([STATS, { ...STATS, ...LFU }])(
+      'reads of a missing key are not blamed on the key beside it (%#)',
+      async (config) => {
+        const cluster = await ownCluster('valkey-9.1', { primaries: 1, config });
+        const [{ client }] = cluster.primaries;
+        await run(client, times(500, ['INCR', ARCHIVE]));
+        await using _load = await keepSending(client, [...times(200, ['get', COUNTER]), ['get', ARCHIVE]]);
+        expect((await traffic(cluster.url, { window: 0.5 })).verdict.slot).toMatchObject({
+          slot: HOT_SLOT,
+          busiest: null,
+        });
+      },
+    );
+
+    test('a standalone server gives its keys, and a load without keys is pointed out', async () => {
+      const server = await startServer('redis-8.8');
+      onTestFinished(server.stop);
+      await run(
+        server.client,
+        times(20_000, (id) => ['SET', `user:${id}`, 1]),
+      );
+      await using _load = await keepSending(server.client, [
+        ['incr', COUNTER],
+        ['keys', '*none*'],
+      ]);
+      const report = await traffic(server.url, { window: 1 });
+      expect(report.hotKeys).toMatchObject([{ key: COUNTER, slot: HOT_SLOT }]);
+      expect(report.warnings.map(({ message }) => message)).toEqual([
+        expect.stringMatching(/standalone.*MONITOR/),
+        expect.stringMatching(/above all KEYS/),
+      ]);
+      expect(await render(report, { format: 'html' })).toContain('counter');
     });
 
     test("someone else's tracking goes on, and its results are kept", async () => {

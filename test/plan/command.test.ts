@@ -32,21 +32,6 @@ it('plans, names the oversized tag, and writes a topology that needs no further 
   expect(stdout).toContain(`Move ${priced.moved.slots.toLocaleString('en')} slots`);
 });
 
-it('balances by saved slot statistics', async () => {
-  const entries = Array.from(
-    { length: 16384 },
-    (_, slot) =>
-      `${slot}\nkey-count\n1\ncpu-usec\n${slot < 4000 ? 90 : 10}\nnetwork-bytes-in\n1\nnetwork-bytes-out\n1\n`,
-  );
-  const files = [
-    write('a.txt', entries.slice(0, 8000).join('')),
-    write('b.txt', entries.slice(8000).join('')),
-  ];
-  const result = await slotscopeJson(['plan', dump, '--nodes', '3', '--by', 'cpu', '--slot-stats', ...files]);
-  expect(result.nodes[0].before.load).toBe(4000 * 90 + 1461 * 10);
-  expect(result.imbalance.after).toBeLessThanOrEqual(1.01);
-});
-
 it('exits 1 and writes nothing when no plan fits', async () => {
   const { status, stdout, stderr } = await slotscope(['plan', dump, '--nodes', '2', '--maxmemory', '15mb']);
   expect({ status, stdout }).toEqual({ status: 1, stdout: '' });

@@ -21,16 +21,6 @@ it('balances keys where there are no sizes', () => {
   expect(result.imbalance.after).toBeLessThanOrEqual(1.01);
 });
 
-it('balances CPU time by moving the hot slots, which hold few bytes', () => {
-  const cpu = new Float64Array(SLOTS).map((_, slot) => (slot < 5000 && slot % 500 === 0 ? 1e6 : 100));
-  const hot = { ...profileOf(workload('uniform')), traffic: { cpuMicroseconds: cpu, networkBytes: cpu } };
-  const result = plan(hot, clusterOf(5), { by: 'cpu', tolerance: 0.05 });
-  expect(Math.max(...replay(result, clusterOf(5), cpu).after.values())).toBeLessThanOrEqual(
-    (1.05 * total(cpu)) / 5,
-  );
-  expect(result.moved.bytes! / result.totals.bytes!).toBeLessThan(0.01);
-});
-
 it('spends nearly all of a budget on the heaviest node, and no more', () => {
   const result = plan(profile, clusterOf(4), { budget: '20mb' });
   const { before, after, movedLoad } = replay(result, clusterOf(4), slope);
@@ -127,7 +117,7 @@ describe('refusals', () => {
     [{ weights: { n0: -1 } }, /give 0, or a number/],
     [{ pin: '0-16384' }, /not a list of slots/],
     [{ add: 4094 }, /at most 4,096 primaries/],
-    [{ by: 'cpu' as const }, /SLOT-STATS/],
+    [{ by: 'cpu' as const }, /slotscope traffic/],
     [{ tolerance: NaN }, /--tolerance/],
   ])('refuses %j', (options, message) => {
     expect(() => plan(profile, clusterOf(3), options)).toThrow(InputError);

@@ -3,7 +3,17 @@ import { expect, it } from 'vitest';
 import { memoryModel } from '../../src/capacity/memory-model.ts';
 import { CheckError, plan } from '../../src/index.ts';
 import { topologyAfter } from '../../src/plan/change.ts';
-import { clusterOf, profileOf, replay, SHAPE_NAMES, slotList, SLOTS, total, workload } from './support.ts';
+import {
+  clusterOf,
+  profileOf,
+  replay,
+  SHAPE_NAMES,
+  slotList,
+  SLOTS,
+  total,
+  trafficOf,
+  workload,
+} from './support.ts';
 
 const sometimes = (arbitrary) => fc.option(arbitrary, { nil: undefined, freq: 2 });
 
@@ -38,7 +48,7 @@ function setUp({
 }) {
   const bytes = workload(shape, seed);
   const cpu = workload('zipf', seed + 1).map((time, slot) => (slot % 3 ? time : 0));
-  const profile = { ...profileOf(bytes), traffic: { cpuMicroseconds: cpu, networkBytes: cpu } };
+  const profile = profileOf(bytes);
   // The last primary has failed; the one before it may have joined without slots.
   const owners = joined ? count - 1 : count;
   const topology = clusterOf(count + 1, (slot) =>
@@ -49,6 +59,7 @@ function setUp({
   const staying = count + rest.add - Number(remove);
   const options = {
     ...rest,
+    traffic: rest.by === 'cpu' ? trafficOf(cpu) : undefined,
     remove: remove ? ['n1'] : [],
     weights: weight ? { n0: weight } : {},
     pin: pin === undefined || stripe ? undefined : `0-${pin}`,

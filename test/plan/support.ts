@@ -111,3 +111,18 @@ export async function commandsOf(result) {
   const markdown = await render(result, { format: 'markdown' });
   return [...markdown.matchAll(/^(`{3,})sh\n([^]*?)\n\1$/gm)].map(([, , block]) => block.split('\n'));
 }
+
+/** Ten seconds of a running cluster, with these CPU times and as many bytes. */
+export function trafficOf(cpu) {
+  const slots = { commands: null, cpuMicroseconds: [...cpu], bytes: [...cpu] };
+  return {
+    source: 'cluster' as const,
+    seconds: 10,
+    redacted: false,
+    verdict: { kind: 'spread' },
+    hotSlots: [],
+    slots,
+    logs: [],
+    warnings: [],
+  };
+}

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { formatTopology, InputError, parseSlotStats, parseTopology, readTopology } from '../../src/index.ts';
+import { formatTopology, InputError, parseTopology, readTopology } from '../../src/index.ts';
 import { rounds } from '../support/fuzz.ts';
 import { fixture, scratchFolder } from '../support/cli.ts';
 
@@ -108,7 +108,6 @@ test('any mutation gives a sound topology or an InputError', async () => {
   let accepted = 0;
   await fc.assert(
     fc.property(mutated, (text) => {
-      outcome(() => parseSlotStats(text));
       const topology = outcome(() => parseTopology(text));
       if (!topology) return;
       accepted++;

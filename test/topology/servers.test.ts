@@ -1,8 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { evenTopology, parseSlotStats, parseTopology, readTopology } from '../../src/index.ts';
+import { evenTopology, parseTopology, readTopology } from '../../src/index.ts';
 import { scratchFolder } from '../support/cli.ts';
-import { expectedSlot } from '../support/oracle.ts';
 import { lacks, program, startCluster, startServer } from '../support/servers.ts';
 
 const BUILD = 'valkey-9.1';
@@ -21,8 +20,7 @@ const STYLES = [
 describe.skipIf(lacks(BUILD))('against a real server', () => {
   let cluster;
   beforeAll(async () => {
-    cluster = await startCluster(BUILD, { config: { 'cluster-slot-stats-enabled': 'yes' } });
-    await cluster.primaries[0].client.set('user:01', 'x'.repeat(1000));
+    cluster = await startCluster(BUILD);
   }, 60_000);
   afterAll(() => cluster?.stop());
 
@@ -40,19 +38,6 @@ describe.skipIf(lacks(BUILD))('against a real server', () => {
     ].sort();
     for (const command of ['nodes', 'slots', 'shards'])
       expect(owners(parseTopology(ask(style, command)))).toEqual(expected);
-    const { networkBytes } = parseSlotStats(ask(style, 'slot-stats', 'slotsrange', '600', '700'));
-    expect(networkBytes[expectedSlot('user:01')]).toBeGreaterThan(1000);
-  });
-
-  test('one --cluster call saves the slot statistics of every primary', () => {
-    const command = 'cluster slot-stats slotsrange 0 16383'.split(' ');
-    const { stdout } = spawnSync(
-      program(BUILD, 'cli'),
-      ['--cluster', 'call', cluster.nodes[0].address, ...command, '--cluster-only-masters'],
-      { encoding: 'utf8', maxBuffer: 1 << 24 },
-    );
-    const { networkBytes } = parseSlotStats(stdout, parseTopology(ask([], 'nodes')));
-    expect(networkBytes.filter(Boolean)).toHaveLength(1);
   });
 
   test('a backup shows an open slot', async () => {

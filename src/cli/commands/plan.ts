@@ -35,7 +35,7 @@ export function register(program: Command): void {
     .option('--weight <node=weight>', "a primary's share relative to 1; repeatable", addWeight)
     .option(
       '--tolerance <percent>',
-      'how far above the best the heaviest node may end (default: 1%)',
+      'how far above the best the heaviest node may end (default: 1%, or 5% with --traffic)',
       percent,
     )
     .option('--budget <size|percent>', 'move at most this much, such as 2gb or 10%')
@@ -45,6 +45,12 @@ export function register(program: Command): void {
 
 async function run(inputs: string[], flags: Flags): Promise<void> {
   await runChange(inputs, flags, (profile, topology, options) =>
-    plan(profile, topology, { ...flags, ...options, weights: flags.weight, pin: flags.pin?.join(',') }),
+    plan(profile, topology, {
+      ...flags,
+      ...options,
+      traffic: options.traffic,
+      weights: flags.weight,
+      pin: flags.pin?.join(','),
+    }),
   );
 }

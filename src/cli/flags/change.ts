@@ -7,8 +7,8 @@ import type { Impact, Plan } from '../../plan/result.ts';
 import { METRICS } from '../../plan/result.ts';
 import type { Profile } from '../../profile/profile.ts';
 import { formatTopology } from '../../topology/forms/nodes.ts';
-import { readSlotStats } from '../../topology/parse.ts';
 import type { Topology } from '../../topology/topology.ts';
+import { readTraffic } from '../../traffic/saved.ts';
 import type { InputFlags } from '../inputs.ts';
 import { addInputFlags, addTopologyFlags, loadInputs, requireTopology } from '../inputs.ts';
 import type { OutputFlags } from '../output.ts';
@@ -19,7 +19,7 @@ import { addMemoryFlags } from './memory.ts';
 
 export interface ChangeFlags
   extends InputFlags, OutputFlags, MemoryFlags, Pick<ChangeOptions, 'by' | 'complete'> {
-  slotStats?: string[];
+  traffic?: string;
   rate?: string[];
   protoMaxBulkLen?: number;
   topologyOut?: string;
@@ -29,7 +29,7 @@ export interface ChangeFlags
 export function addChangeFlags(command: Command): Command {
   command
     .option('--by <metric>', `the load: ${METRICS.join(', ')} (default: bytes, else keys)`, oneOf(METRICS))
-    .option('--slot-stats <file...>', "each primary's saved CLUSTER SLOT-STATS, for cpu and network")
+    .option('--traffic <file>', 'the JSON of slotscope traffic, for cpu, network and commands')
     .option('--complete', 'the dump is the whole cluster, even if some primaries have no key in it');
   addMemoryFlags(addTopologyFlags(command))
     .optionsGroup('Migration:')
@@ -51,11 +51,16 @@ export async function runChange(
   flags: ChangeFlags,
   compute: (profile: Profile, topology: Topology, options: ChangeOptions) => Plan | Impact,
 ): Promise<void> {
-  const options = { ...flags, rates: parseRates(flags.rate ?? []), maxBulkBytes: flags.protoMaxBulkLen };
+  const traffic = flags.traffic === undefined ? undefined : await readTraffic(flags.traffic);
+  const options = {
+    ...flags,
+    traffic,
+    rates: parseRates(flags.rate ?? []),
+    maxBulkBytes: flags.protoMaxBulkLen,
+  };
   const loaded = await loadInputs(inputs, flags, { skip: ['prefixes'], keepTopology: true });
   const topology = requireTopology(loaded);
-  const traffic = flags.slotStats ? await readSlotStats(flags.slotStats, topology) : loaded.profile.traffic;
-  const result = compute({ ...loaded.profile, traffic }, topology, options);
+  const result = compute(loaded.profile, topology, options);
   if (flags.topologyOut !== undefined)
     await writeTo(flags.topologyOut, formatTopology(topologyAfter(result)));
   await emit(result, flags);

@@ -13,6 +13,8 @@ export interface Probe {
   slot: number;
   /** A rough figure for the slot's commands a second. */
   rate: number;
+  /** The node's reads of missing keys, each second. They leave no trace in any key. */
+  misses: number;
   /** When the window began, on the clock of `performance.now`, in seconds. */
   windowStart: number;
   signal?: AbortSignal;
@@ -47,9 +49,11 @@ export async function probeFrequencies(probe: Probe): Promise<ObservedKey[]> {
   const usesOfStep = (counter: number): number => Math.max(counter - FIRST_COUNTER, 0) * factor + 1;
   const start = now();
   const first = await readSlot(probe, 'FREQ');
-  if (first.size <= 1) return [...first.keys()].map((name) => observedKey(name, slot, 1, 'lfu'));
-  // A counter at the top cannot rise. But once a minute has turned, only a key in use is still there.
-  const minuteTurns = start + 62 - ((Date.now() / 1000) % 60);
+  if (first.size === 0) return [];
+  // A counter at the top cannot rise. But once a minute has turned, only a key in use gets back there.
+  const untilMinute = first.values().some((counter) => counter === TOP_COUNTER)
+    ? 60 - ((Date.now() / 1000) % 60)
+    : 0;
 
   for (;;) {
     await sleep(1000 * Math.max(1, first.size / KEYS_PER_SECOND), undefined, { signal });
@@ -64,7 +68,7 @@ export async function probeFrequencies(probe: Probe): Promise<ObservedKey[]> {
     const atTop = [...last.keys()].filter((name) => last.get(name) === TOP_COUNTER);
     const isExplained = explained >= expected / 2;
     const isSingledOut = atTop.length === 1 && expected >= TELLING_STEPS * usesOfStep(TOP_COUNTER);
-    const isOver = now() >= (atTop.length > 0 ? minuteTurns : start + WATCH_SECONDS);
+    const isOver = now() >= start + untilMinute + WATCH_SECONDS;
     if (!isExplained && !isSingledOut && !isOver) continue;
 
     const unranked = isExplained ? [] : atTop;
@@ -79,12 +83,13 @@ export async function probeFrequencies(probe: Probe): Promise<ObservedKey[]> {
 
 /** Only where one key alone was used in the window is it known to be the busy one. */
 export async function probeIdleTimes(probe: Probe): Promise<ObservedKey[]> {
-  const { slot, windowStart, signal } = probe;
+  const { slot, rate, misses, windowStart, signal } = probe;
   await sleep(1000 * Math.max(windowStart + LEAST_IDLE_SECONDS - now(), 0), undefined, { signal });
   const elapsed = Math.floor(now() - windowStart - CLOCK_LAG_SECONDS);
   const used = [...(await readSlot(probe, 'IDLETIME'))].filter(([, idle]) => idle < elapsed);
-  if (used.length === 1) return [observedKey(used[0][0], slot, 1, 'idle-time')];
   const inUse = used.filter(([, idle]) => idle <= 1);
+  if (used.length === 1 && inUse.length === 1 && misses < rate / 2)
+    return [observedKey(used[0][0], slot, 1, 'idle-time')];
   return inUse.length > MOST_CANDIDATES
     ? []
     : inUse.map(([name]) => observedKey(name, slot, null, 'idle-time'));

@@ -1,10 +1,11 @@
-// What to do where a server could not give its slots or its keys.
+// What to do where a server could not give its slots or its keys, or where its load is in neither.
 import type { Warning } from '../../model/errors.ts';
-import { formatCount } from '../../model/quantities.ts';
+import { formatCount, formatPercent } from '../../model/quantities.ts';
+import { commandSpecs } from '../../servers/commands.ts';
 import { serverName, type ServerVersion } from '../../servers/version.ts';
 import type { TrackingState } from './hotkeys.ts';
 import { MOST_PROBED_KEYS } from './probe.ts';
-import type { NoSlotFigures } from './sample.ts';
+import type { NodeWork, NoSlotFigures } from './sample.ts';
 
 const USE_MONITOR =
   "save each primary's MONITOR output for a few seconds, and give those files to slotscope traffic";
@@ -22,6 +23,25 @@ export function noSlotsWarning(
     disabled: `${address} does not count CPU time and bytes for each slot, so there are no figures for slots. Run CONFIG SET cluster-slot-stats-enabled ${setting} on every primary, or ${USE_MONITOR}.`,
   };
   return { code: 'no-slot-figures', message: causes[cause] };
+}
+
+/** From this part of a primary's CPU time, commands without keys are pointed out. */
+const KEYLESS_SHARE = 0.5;
+const KEYLESS_CORES = 0.001;
+
+/** Such commands are in no slot, so a primary's share of the slots' traffic does not show them. */
+export function keylessWarnings(
+  address: string,
+  { byCommand, cpuMicroseconds }: NodeWork,
+  seconds: number,
+): Warning[] {
+  const keyless = byCommand
+    .filter(({ command }) => command !== 'exec' && commandSpecs().get(command)?.rule === 'none')
+    .sort((a, b) => b.cpuMicroseconds! - a.cpuMicroseconds!);
+  const spent = keyless.reduce((total, command) => total + command.cpuMicroseconds!, 0);
+  if (spent <= Math.max(KEYLESS_SHARE * cpuMicroseconds!, KEYLESS_CORES * seconds * 1e6)) return [];
+  const message = `${address} spent ${formatPercent(spent / cpuMicroseconds!)} of its time in commands without keys, above all ${keyless[0].command.replace('|', ' ').toUpperCase()}. They count in no slot, and moving slots does not move them.`;
+  return [{ code: 'keyless-load', message }];
 }
 
 /** `usesLfu` is whether its counters have been tried. */

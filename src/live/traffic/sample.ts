@@ -21,6 +21,7 @@ export type NoSlotFigures = 'unsupported' | 'forbidden' | 'disabled';
 
 export interface NodeWork extends Activity {
   cpuUse: number | null;
+  misses: number;
   byCommand: CommandTraffic[];
 }
 
@@ -80,6 +81,7 @@ export function workBetween(address: string, before: InfoSample, after: InfoSamp
     // The first reply to INFO is sent after it has been counted.
     bytes: Math.max(rise('total_net_input_bytes', 'total_net_output_bytes') - before.replyBytes, 0) || 0,
     cpuUse: Number.isNaN(cpuUse) ? null : cpuUse,
+    misses: rise('keyspace_misses'),
     byCommand,
   };
 }

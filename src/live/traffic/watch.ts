@@ -16,7 +16,7 @@ import { type ConnectOptions, readAccess } from '../endpoint.ts';
 import { serverOf } from '../info.ts';
 import { Tracking } from './hotkeys.ts';
 import { probeFrequencies, probeIdleTimes } from './probe.ts';
-import { noKeysWarning, noSlotsWarning } from './remedies.ts';
+import { keylessWarnings, noKeysWarning, noSlotsWarning } from './remedies.ts';
 import type { InfoSample, NodeWork, NoSlotFigures, SlotFigures } from './sample.ts';
 import { sampleInfo, sampleSlots, slotsBetween, slotsMoved, workBetween } from './sample.ts';
 
@@ -65,6 +65,9 @@ export async function watchCluster(
     const cause = cluster.standalone ? 'standalone' : (lacking.slots as NoSlotFigures);
     warnings.push(noSlotsWarning(lacking.primary.address, cause, serverOf(lacking.first.info)));
   }
+  warnings.push(
+    ...shards.flatMap(({ primary, work, seconds }) => keylessWarnings(primary.address, work, seconds)),
+  );
   // From every primary or not at all: slots without figures would count as idle.
   const slots = lacking ? {} : slotFigures(shards);
   const { cpuMicroseconds } = slots;
@@ -196,7 +199,7 @@ function observedNode(
   { primary, work, replicas }: Shard,
   { cpuMicroseconds, bytes }: Observation['slots'],
 ): ObservedNode {
-  const { byCommand: _, ...figures } = work;
+  const { byCommand: _, misses: __, ...figures } = work;
   const ofSlots = cpuMicroseconds &&
     bytes && {
       cpuMicroseconds: sumOver(cpuMicroseconds, primary.slots),
@@ -234,7 +237,14 @@ async function findKeys(
   const connection = await cluster.connect(primary);
   const probed = await Promise.all(
     hotSlots.map(async (slot) => {
-      const probe = { connection, slot, rate: rateOf(slot), windowStart: first.at, signal };
+      const probe = {
+        connection,
+        slot,
+        rate: rateOf(slot),
+        misses: work.misses / seconds,
+        windowStart: first.at,
+        signal,
+      };
       // Under an LRM policy, reads do not reset the idle time.
       const keys = usesLfu
         ? await probeFrequencies(probe)

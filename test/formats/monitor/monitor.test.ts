@@ -101,11 +101,13 @@ test('a busy key keeps exact counts among more keys than are held', async () => 
   );
   expect(report.hotKeys[0]).toMatchObject({ key: 'hot', commands: 30_000, writes: 30 });
   expect(report.hotKeys[0].missedCommands).toBeUndefined();
+  expect(report.hotKeys).toHaveLength(1);
 });
 
 describe('a log gives the same figures', () => {
   test.each<[string, (log: string) => string | Buffer]>([
     ['with Windows line ends', (log) => log.replaceAll('\n', '\r\n')],
+    ['with spaces at the ends of lines', (log) => log.replaceAll('\n', '  \n')],
     ['from PowerShell', (log) => Buffer.from(`\ufeff${log.replaceAll('\n', '\r\n')}`, 'utf16le')],
     ['as it comes over the wire', (log) => log.replace(/(.*)\n/g, '+$1\r\n')],
     [
@@ -220,6 +222,7 @@ test.each([
   ['an error', 'NOAUTH Authentication required.\n', /line 1: redis-cli saved an error here: "NOAUTH/],
   ['nothing', '', /empty/],
   ['a damaged line', SAMPLE.replace('"Ann"', '"Ann'), /line 2: this command is cut short or damaged\. Take/],
+  ['two lines run together', SAMPLE.replace('"Ann"\n', ''), /line 2: this command is cut short or damaged/],
   ['too many keys', logOf([['DEL', ...times(300_000, 'k')]]), /line 2: this command has more keys/],
 ])('%s is refused', async (_, log, message) => {
   await expectRefusal(['traffic', write('bad.log', log)], message);

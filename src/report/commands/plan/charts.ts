@@ -7,11 +7,14 @@ import type { BarChart, Chart, LegendEntry, MapNode, SlotMapChart, Unit } from '
 import { BYTES, COUNT, FAIR_SHARE, labelsBySlot, MAXMEMORY } from '../../charts.ts';
 import type { Stat } from '../../document.ts';
 import { formatRatio, nodeLabel } from '../../cells.ts';
+import { formatCpu, formatRate } from '../../traffic-phrases.ts';
+import { shownLoad } from './view.ts';
 
 const LOADS: Record<Metric, { title: string; unit: Unit }> = {
   bytes: { title: 'Bytes', unit: BYTES },
   keys: { title: 'Keys', unit: COUNT },
-  cpu: { title: 'CPU microseconds', unit: COUNT },
+  cpu: { title: 'CPU use', unit: { ...COUNT, format: formatCpu } },
+  commands: { title: 'Commands', unit: { ...COUNT, format: formatRate } },
   network: { title: 'Network bytes', unit: BYTES },
 };
 const STAGES: LegendEntry[] = [
@@ -50,11 +53,12 @@ function stagesOf({ before, peak, after }: NodeChange): NodeState[] {
   return [before, peak, after];
 }
 
-export function loadBars({ nodes, by }: Change): BarChart {
+export function loadBars(change: Change): BarChart {
+  const { nodes, by } = change;
   const rows = nodes.map((node) => ({
     label: nodeLabel(node),
-    values: stagesOf(node).map(({ load }) => load),
-    marks: [node.fairLoad || null],
+    values: stagesOf(node).map(({ load }) => shownLoad(change, load)),
+    marks: [shownLoad(change, node.fairLoad) || null],
   }));
   return {
     kind: 'bars',
@@ -89,12 +93,13 @@ export function moveFlows({ nodes, moves, moved }: Change): Chart[] {
   return [{ kind: 'flows', caption, flows, unit: measure === 'bytes' ? BYTES : COUNT }];
 }
 
-export function comparisonBars({ moved, nodes, redisCli, by }: Plan): Chart[] {
+export function comparisonBars(plan: Plan): Chart[] {
+  const { moved, nodes, redisCli, by } = plan;
   const amounts = [moved, redisCli.moved].map(({ bytes, keys }) => bytes ?? keys);
   const rows = nodes.map((node, index) => ({
     label: nodeLabel(node),
-    values: [node.after.load, redisCli.nodes[index].after.load],
-    marks: [node.fairLoad || null],
+    values: [node.after.load, redisCli.nodes[index].after.load].map((load) => shownLoad(plan, load)),
+    marks: [shownLoad(plan, node.fairLoad) || null],
   }));
   const { title, unit } = LOADS[by];
   const sized = moved.bytes !== null;

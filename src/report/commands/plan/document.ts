@@ -1,7 +1,7 @@
 // The reports of `plan` and `impact`. Their shared sections are in sections.ts and commands.ts, and their
 // charts in charts.ts. This file adds each one's verdict and advice, and the sections that only a plan has.
 import { counted, formatBytes, formatCount } from '../../../model/quantities.ts';
-import type { Amount, Bounds, Change, Impact, NodeState, Plan } from '../../../plan/result.ts';
+import type { Amount, Bounds, Change, Impact, NodeState, OversizedSlot, Plan } from '../../../plan/result.ts';
 import {
   bytesCell,
   code,
@@ -14,9 +14,11 @@ import {
   ratioCell,
   slotCell,
 } from '../../cells.ts';
-import type { Cell, Document, Section, Text } from '../../document.ts';
+import type { Cell, Document, Section, Span, Text } from '../../document.ts';
 import { comparisonBars, statsOf } from './charts.ts';
 import { changeSections, hazards } from './sections.ts';
+import { memoryAdvice, trafficVerdict } from './traffic.ts';
+import { busyName } from '../../traffic-phrases.ts';
 import type { View } from './view.ts';
 import { createView, describeHeaviest, describeMoved, describeShare } from './view.ts';
 import { otherWarnings, strayAdvice, withStrays } from '../../strays.ts';
@@ -40,16 +42,21 @@ export function planDocument(plan: Plan): Document {
     ...toleranceAdvice(plan),
     ...oversizedAdvice(plan, view),
     ...(plan.limitedBy ? [LIMITS[plan.limitedBy]] : []),
+    ...memoryAdvice(plan, view),
     ...hazards(plan, view),
   ];
-  if (plan.moves.length > 0) {
+  if (plan.gain?.worthwhile === false) advice.unshift('Leave the slots where they are.');
+  else if (plan.moves.length > 0) {
     advice.push(
       'To carry it out, save it with --out plan.json and run slotscope apply. --out plan.md writes a change request with the commands.',
     );
   }
   return {
     title: 'Reshard plan',
-    verdict: withStrays(plan, withFullNodes(plan, view, planVerdict(plan, view))),
+    verdict: withStrays(
+      plan,
+      withFullNodes(plan, view, trafficVerdict(plan, view) ?? planVerdict(plan, view)),
+    ),
     advice,
     warnings: otherWarnings(plan),
     stats: statsOf(plan),
@@ -105,14 +112,20 @@ function toleranceAdvice({ widerTolerance: wider, moved, totals }: Plan): Text[]
   ];
 }
 
+function causeOf({ filler, busiest }: OversizedSlot): Span[] | null {
+  return filler ? fillerName(filler) : busiest && busyName(busiest);
+}
+
 function oversizedAdvice({ oversizedSlots }: Plan, view: View): Text[] {
   if (oversizedSlots.length === 0) return [];
-  const [{ slot, load, filler }, ...more] = oversizedSlots;
+  const [first, ...more] = oversizedSlots;
+  const { slot, load } = first;
+  const name = causeOf(first);
   const others = more.length > 0 ? ` The same goes for ${counted(more.length, 'other slot')}.` : '';
   return [
     [
       `Slot ${slot}`,
-      ...(filler ? [' (', ...fillerName(filler), ')'] : []),
+      ...(name ? [' (', ...name, ')'] : []),
       ` has ${view.load(load)}, more than any node's share, and no reshard can split it.${others}`,
       ' Only a change to the keys would lighten its node.',
     ],
@@ -147,13 +160,13 @@ function boundsSection({ bounds, tolerance, nodes, strays }: Plan, view: View): 
   };
 }
 
-function oversizedSection({ oversizedSlots }: Plan, view: View): Section[] {
+function oversizedSection({ oversizedSlots, traffic }: Plan, view: View): Section[] {
   if (oversizedSlots.length === 0) return [];
-  const rows = oversizedSlots.map(({ slot, load, node, filler }) => [
-    slotCell(slot),
-    view.loadCell(load),
-    view.label(node),
-    filler ? fillerName(filler) : muted('no one tag or key'),
+  const rows = oversizedSlots.map((oversized) => [
+    slotCell(oversized.slot),
+    view.loadCell(oversized.load),
+    view.label(oversized.node),
+    causeOf(oversized) ?? muted(traffic ? 'not known' : 'no one tag or key'),
   ]);
   const columns = [
     ...figures('Slot', 'Load'),
@@ -213,7 +226,7 @@ const UNEVEN = 1.1;
 
 export function impactDocument(impact: Impact): Document {
   const view = createView(impact);
-  const advice = hazards(impact, view);
+  const advice = [...memoryAdvice(impact, view), ...hazards(impact, view)];
   if (impact.overLimit.length > 0) {
     advice.unshift(
       'Do not run this: the migration or later writes would fail. slotscope plan looks for moves that fit.',

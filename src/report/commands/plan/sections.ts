@@ -43,7 +43,13 @@ export function changeSections(change: Change, view: View, planSections: Section
 /** A peak above this part of maxmemory leaves little for buffers and for writes in the meantime. */
 const TIGHT_MEMORY = 0.9;
 const RANGES_SHOWN = 4;
-const LOAD_TITLES = { bytes: 'Bytes', keys: 'Keys', cpu: 'CPU time', network: 'Network traffic' };
+const LOAD_TITLES = {
+  bytes: 'Bytes',
+  keys: 'Keys',
+  cpu: 'CPU use',
+  network: 'Network traffic',
+  commands: 'Commands',
+};
 
 function peakUse({ peak, maxmemory }: NodeChange): number | null {
   return peak.memory === null || maxmemory === null ? null : peak.memory / maxmemory;
@@ -88,7 +94,7 @@ function nodesSection(change: Change, view: View): Section {
   );
   return {
     id: 'nodes',
-    title: `${LOAD_TITLES[change.by]} on each primary`,
+    title: `${LOAD_TITLES[change.by]}${change.traffic?.seconds && change.by !== 'cpu' ? ' a second' : ''} on each primary`,
     blocks: [
       { kind: 'table', columns: [{ title: 'Primary', shrink: true }, ...columns], rows, brief: BRIEF_ROWS },
     ],
@@ -110,7 +116,7 @@ function memorySection(change: Change, view: View): Section[] {
     {
       id: 'memory',
       title: 'Predicted used_memory',
-      detail: true,
+      detail: !change.traffic,
       blocks: [{ kind: 'table', columns, rows }],
       charts: () => memoryBars(change),
     },

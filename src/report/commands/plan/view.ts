@@ -3,6 +3,7 @@ import { counted, formatBytes, formatCount, formatPercent } from '../../../model
 import type { Amount, Change, Metric, NodeChange } from '../../../plan/result.ts';
 import type { NumberCell, Tone } from '../../document.ts';
 import { nodeLabel } from '../../cells.ts';
+import { formatCpu, formatRate } from '../../traffic-phrases.ts';
 
 /** Rows of a long table that a terminal shows. */
 export const BRIEF_ROWS = 12;
@@ -12,7 +13,7 @@ export interface View {
   label: (id: string) => string;
   /** `a`, `a and b`, `a, b and 5 more`. */
   labels: (ids: string[]) => string;
-  /** `12.0 MiB`, `300 keys` or `2.5 s of CPU`. */
+  /** `12.0 MiB`, `300 keys` or `2,000 commands a second`. */
   load: (load: number) => string;
   /** The same without the words, for a table. */
   loadCell: (load: number, tone?: Tone) => NumberCell;
@@ -21,14 +22,22 @@ export interface View {
 const LOAD_FORMATS: Record<Metric, { figure: (load: number) => string; unit: string }> = {
   bytes: { figure: formatBytes, unit: '' },
   keys: { figure: formatCount, unit: ' keys' },
-  cpu: { figure: (microseconds) => formatSeconds(microseconds / 1e6), unit: ' of CPU' },
-  network: { figure: formatBytes, unit: ' of traffic' },
+  cpu: { figure: formatCpu, unit: ' of a core' },
+  network: { figure: formatBytes, unit: '' },
+  commands: { figure: formatRate, unit: ' commands' },
 };
 
-export function createView({ nodes, by }: Change): View {
+/** Traffic is shown for each second, where the length of its window is known. */
+export function shownLoad({ traffic }: Change, load: number): number {
+  return load / (traffic?.seconds ?? 1);
+}
+
+export function createView(change: Change): View {
+  const { nodes, by } = change;
   const byId = new Map(nodes.map((node) => [node.id, node]));
   const label = (id: string): string => nodeLabel(byId.get(id)!);
-  const { figure, unit } = LOAD_FORMATS[by];
+  const figure = (load: number): string => LOAD_FORMATS[by].figure(shownLoad(change, load));
+  const unit = LOAD_FORMATS[by].unit + (change.traffic?.seconds && by !== 'cpu' ? ' a second' : '');
   return {
     node: (id) => byId.get(id)!,
     label,

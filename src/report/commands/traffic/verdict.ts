@@ -3,7 +3,8 @@ import { counted, formatCount, formatPercent } from '../../../model/quantities.t
 import type { HotSlot } from '../../../traffic/result.ts';
 import { code, formatRatio, strong } from '../../cells.ts';
 import type { Document, Span, Text } from '../../document.ts';
-import { busyName, formatSeconds, type View } from './view.ts';
+import { busyName } from '../../traffic-phrases.ts';
+import { formatSeconds, type View } from './view.ts';
 
 /** From this share of a key's commands, it counts as mostly read or mostly written. */
 const MOSTLY = 0.8;

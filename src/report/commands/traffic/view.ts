@@ -1,9 +1,10 @@
 // A traffic report, with the look-ups and the columns that all its sections share. Readers see rates, not totals.
-import { formatBytes, formatCount, formatPercent } from '../../../model/quantities.ts';
-import type { Activity, BusyName, TrafficReport } from '../../../traffic/result.ts';
-import { countCell, figures, muted, nameInProse, names, nodeLabel } from '../../cells.ts';
+import { formatBytes } from '../../../model/quantities.ts';
+import type { Activity, TrafficReport } from '../../../traffic/result.ts';
+import { countCell, figures, muted, names, nodeLabel } from '../../cells.ts';
 import type { Unit } from '../../charts.ts';
-import type { Cell, Column, Span } from '../../document.ts';
+import type { Cell, Column } from '../../document.ts';
+import { formatCpu, formatRate } from '../../traffic-phrases.ts';
 
 export interface View extends TrafficReport {
   label: (id: string) => string;
@@ -60,24 +61,6 @@ export function createView(report: TrafficReport): View {
   };
 }
 
-/** A rare command does not round to nothing. */
-export function formatRate(rate: number): string {
-  return rate >= 9.95 || Number.isInteger(rate) ? formatCount(rate) : String(Number(rate.toPrecision(2)));
-}
-
-/** Microseconds in each second, as a part of one core. */
-export function formatCpu(microseconds: number): string {
-  const cores = microseconds / 1e6;
-  return cores > 0 && cores < 0.01 ? `${Number((100 * cores).toPrecision(2))}%` : formatPercent(cores);
-}
-
 export function formatSeconds(seconds: number): string {
   return `${formatRate(seconds)} s`;
-}
-
-/** `key cart:7` or `hash tag {acme}`. */
-export function busyName(busiest: BusyName): Span[] {
-  return busiest.kind === 'tag'
-    ? ['hash tag ', nameInProse('tag', busiest)]
-    : ['key ', nameInProse('key', busiest)];
 }
