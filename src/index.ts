@@ -36,6 +36,10 @@ export type {
 } from './traffic/result.ts';
 export { readTraffic, type SavedTraffic } from './traffic/saved.ts';
 
+// Changes between two inputs
+export { diff, type DiffOptions } from './diff/diff.ts';
+export type * from './diff/result.ts';
+
 // Single keys
 export { findTags, lookUpKeys } from './analysis/slot-lookup.ts';
 export type {

@@ -1,7 +1,6 @@
 import { execFileSync, spawnSync } from 'node:child_process';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { diff } from '../../src/diff/diff.ts';
-import { capacity, formatTopology, lookUpKeys, render, scan, traffic } from '../../src/index.ts';
+import { capacity, diff, formatTopology, lookUpKeys, render, scan, traffic } from '../../src/index.ts';
 import { tenantKeyspace, toCsv } from '../profile/keyspace.ts';
 import { scratchFolder } from '../support/cli.ts';
 import { logOf } from '../traffic/support.ts';
