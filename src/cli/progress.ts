@@ -1,3 +1,5 @@
+import { tell } from './messages.ts';
+
 const QUIET_START_MS = 500;
 const REDRAW_MS = 100;
 const LOG_EVERY_MS = 5000;
@@ -31,10 +33,11 @@ export async function withLoggedProgress<Result>(
 ): Promise<Result> {
   if (process.stderr.isTTY) return withProgress(work);
   let latest = '';
-  using _timer = setInterval(() => process.stderr.write(`${latest}\n`), LOG_EVERY_MS);
+  using _timer = setInterval(() => tell(latest), LOG_EVERY_MS);
   return await work((line) => (latest = line));
 }
 
-export function printAboveProgress(line: string): void {
-  process.stderr.write(`${process.stderr.isTTY ? CLEAR_LINE : ''}${line}\n`);
+export function tellAboveProgress(text: string): void {
+  if (process.stderr.isTTY) process.stderr.write(CLEAR_LINE);
+  tell(text);
 }

@@ -18,11 +18,11 @@ export interface MigrationRates {
 }
 
 const DEFAULT_RATES: MigrationRates = {
-  legacy: { slotsPerSecond: [45, 360], keysPerSecond: [20_000, 42_000], bytesPerSecond: [50e6, 100e6] },
+  legacy: { slotsPerSecond: [500, 6_600], keysPerSecond: [13_000, 74_000], bytesPerSecond: [12e6, 92e6] },
   atomic: {
-    slotsPerSecond: [600, 9_000],
-    keysPerSecond: [100_000, 300_000],
-    bytesPerSecond: [100e6, 310e6],
+    slotsPerSecond: [3_000, 12_000],
+    keysPerSecond: [80_000, 340_000],
+    bytesPerSecond: [90e6, 250e6],
   },
 };
 

@@ -5,10 +5,10 @@ import type { ApplyOptions, ApplyProgress } from '../../live/apply/execute.ts';
 import { formatCount } from '../../model/quantities.ts';
 import { readPlan } from '../../plan/parse-plan.ts';
 import { addConnectionFlags, type ConnectionFlags, tlsFiles } from '../connection.ts';
-import { safeMessage } from '../messages.ts';
+import { tell } from '../messages.ts';
 import type { OutputFlags } from '../output.ts';
 import { addOutputFlags, emit } from '../output.ts';
-import { printAboveProgress, withLoggedProgress } from '../progress.ts';
+import { tellAboveProgress, withLoggedProgress } from '../progress.ts';
 import { oneOf } from '../values.ts';
 
 interface Flags
@@ -53,7 +53,7 @@ async function run(path: string, flags: Flags): Promise<void> {
       tls: tlsFiles(flags),
       signal,
       onProgress: (progress) => show(progressLine(progress)),
-      onIncident: ({ message }) => printAboveProgress(`slotscope: ${safeMessage(message)}`),
+      onIncident: ({ message }) => tellAboveProgress(`slotscope: ${message}`),
     });
   });
   await emit(result, flags);
@@ -64,7 +64,7 @@ function stopSignal(): AbortSignal {
   const controller = new AbortController();
   const stop = (): void => {
     for (const name of STOP_SIGNALS) process.off(name, stop);
-    process.stderr.write('\nStopping once the slots under way have moved. Ctrl-C again stops at once.\n');
+    tell('\nStopping once the slots under way have moved. Ctrl-C again stops at once.');
     controller.abort();
   };
   for (const name of STOP_SIGNALS) process.on(name, stop);

@@ -7,6 +7,8 @@ import { join } from 'node:path';
 import { formatCount } from '../../model/quantities.ts';
 import { formatRanges, toRanges } from '../../model/slots.ts';
 import type { StoredPlan } from '../../plan/result.ts';
+import type { ClusterNode } from '../../topology/topology.ts';
+import type { Info } from '../info.ts';
 import { Request } from '../resp.ts';
 
 /** Harm that keys have, or may have, come to. It ends the run with an error once no slot is open. */
@@ -34,7 +36,16 @@ export interface UnsettledKey {
   redirects: CallCount;
 }
 
+/** An atomic task whose outcome has yet to be judged. */
+export interface PendingTask {
+  slots: number[];
+  keys: number;
+  /** As it was when the task began. */
+  target: { node: ClusterNode; info: Info };
+}
+
 interface Notes {
+  task?: PendingTask;
   /** Those that no run has ended with yet. */
   incidents: Incident[];
   /** Ids of the atomic tasks that have been reported. */
@@ -71,7 +82,10 @@ export class Journal {
     );
     // What another plan left open says nothing of this one's moves.
     if (saved)
-      this.notes = { ...saved, ...(saved.moves !== this.#moves && { open: [], history: undefined }) };
+      this.notes = {
+        ...saved,
+        ...(saved.moves !== this.#moves && { open: [], history: undefined, task: undefined }),
+      };
   }
 
   /** With nowhere to write, the notes last as long as this run. */
@@ -79,9 +93,11 @@ export class Journal {
     Object.assign(this.notes, changes);
     inStateFolder((folder) => {
       const path = join(folder, this.#name);
-      const { incidents, reportedTasks, timeouts, unsettled, open } = this.notes;
+      const { incidents, reportedTasks, timeouts, unsettled, open, task } = this.notes;
       if (
-        [incidents, reportedTasks, Object.keys(timeouts), unsettled, open].every(({ length }) => length === 0)
+        [incidents, reportedTasks, Object.keys(timeouts), unsettled, open, task?.slots ?? []].every(
+          ({ length }) => length === 0,
+        )
       )
         return rmSync(path, { force: true });
       mkdirSync(folder, { recursive: true, mode: 0o700 });

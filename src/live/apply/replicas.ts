@@ -82,7 +82,11 @@ export async function awaitReplicas(primary: NodeState, survey: Survey): Promise
 }
 
 /** Whether `successor` provably has all that the old primary ever wrote, as after a planned failover. */
-export function tookOverInFull(successor: NodeState, old: NodeState, { nodes }: Survey): boolean {
+export function tookOverInFull(
+  successor: NodeState,
+  old: Pick<NodeState, 'node' | 'info'>,
+  { nodes }: Survey,
+): boolean {
   if (successor.node.id === old.node.id) return true;
   const now = nodes.get(old.node.id)?.info;
   const { master_replid2: history, second_repl_offset: promotedAt } = successor.info;

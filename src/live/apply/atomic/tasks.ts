@@ -6,7 +6,7 @@ import { slotsIn, toRanges } from '../../../model/slots.ts';
 import { pollUntil } from '../../poll.ts';
 import type { Context } from '../context.ts';
 import { groupBySize } from '../groups.ts';
-import type { Journal } from '../journal.ts';
+import type { Journal, PendingTask } from '../journal.ts';
 import { nameSlots } from '../journal.ts';
 import type { SlotLoad } from '../key-sizes.ts';
 import { requireRoom, roomOf } from '../memory.ts';
@@ -29,21 +29,17 @@ export function nextTask(loads: SlotLoad[], target: NodeState): SlotLoad[] {
 
 const sum = (counts: number[]): number => counts.reduce((a, b) => a + b, 0);
 
-/** A task whose outcome is not yet known to be safe. */
-interface Attempt {
-  slots: number[];
-  keys: number;
-  /** As it was when the task began. */
-  target: NodeState;
-  /** Tasks that had ended by then. */
-  earlier: Set<string>;
-  /** If this run has cancelled it, the error that it had then. */
-  cancelledFor?: string;
+function pendingTask({ node, info }: NodeState, slots: number[], keys: number): PendingTask {
+  const { run_id, unexpected_error_replies } = info;
+  return { slots, keys, target: { node, info: { run_id, unexpected_error_replies } } };
 }
 
 export class AtomicMigration {
   readonly #context: Context;
-  #attempt?: Attempt;
+  /** The tasks that had ended when this run began to watch the pending one. */
+  #earlier?: Set<string>;
+  /** If this run has cancelled the pending task, the error that it had then. */
+  #cancelledFor?: string;
 
   constructor(context: Context) {
     this.#context = context;
@@ -53,13 +49,17 @@ export class AtomicMigration {
     const { target } = transfer;
     const slots = loads.map(({ slot }) => slot);
     const protocol = target.protocol!;
-    this.#begin(transfer, slots, sum(await countAllKeys(transfer.source.connection, slots)));
+    this.#begin(
+      transfer,
+      pendingTask(target, slots, sum(await countAllKeys(transfer.source.connection, slots))),
+    );
     await transfer[protocol.driver].connection.call(...protocol.start(toRanges(slots), target.node.id));
   }
 
   /** Waits until both ends are done with their task, which may be an earlier run's. */
   async follow(transfer: Transfer): Promise<void> {
-    if (!this.#attempt) this.#begin(transfer, transfer.running, 0);
+    if (!this.#earlier)
+      this.#begin(transfer, this.#pending ?? pendingTask(transfer.target, transfer.running, 0));
     const { surveyor, targets, progress } = this.#context;
     await pollUntil(async () => {
       const { nodes, silent } = await surveyor.of([transfer.source.node, transfer.target.node]);
@@ -85,7 +85,7 @@ export class AtomicMigration {
 
   /** Reports any harm that the last task did. If it failed and did none, gives the reason. */
   async judge({ source, target }: Partial<Transfer>, survey: Survey): Promise<string | undefined> {
-    const attempt = this.#attempt;
+    const [attempt, earlier, cancelledFor] = [this.#pending, this.#earlier, this.#cancelledFor];
     if (!attempt || !target) return undefined;
     const { slots, keys } = attempt;
     const { journal, targets } = this.#context;
@@ -93,15 +93,17 @@ export class AtomicMigration {
     if (!slots.every((slot) => target.owned.has(slot))) {
       if (!slots.every((slot) => source?.owned.has(slot)))
         throw disagreement(`no node owns ${nameSlots(slots)}`);
-      this.#attempt = undefined;
-      const ended = [...target.tasks, ...source!.tasks].filter(({ id }) => !attempt.earlier.has(id));
+      this.#end();
+      // A task that failed while no run was watching is simply started again.
+      if (!earlier) return undefined;
+      const ended = [...target.tasks, ...source!.tasks].filter(({ id }) => !earlier.has(id));
       const reasons = [...new Set(ended.map(({ error }) => error).filter(Boolean))].join('; ');
       const what = `the atomic migration of ${nameSlots(slots)} from ${source!.node.address} to ${target.node.address}`;
       if (errors > 0)
         return `${what} was cancelled when the target refused ${counted(errors, 'command')} of it`;
-      if (ended.some(({ cancelled }) => cancelled) && attempt.cancelledFor === undefined)
+      if (ended.some(({ cancelled }) => cancelled) && cancelledFor === undefined)
         throw new ClusterError('migration-failed', `Somebody cancelled ${what}.`);
-      return `${what} failed: ${attempt.cancelledFor || reasons || 'its nodes give no reason'}`;
+      return `${what} failed: ${cancelledFor || reasons || 'its nodes give no reason'}`;
     }
 
     if (errors > 0) {
@@ -119,24 +121,34 @@ export class AtomicMigration {
         );
       }
     } else await awaitReplicas(target, survey);
-    this.#attempt = undefined;
+    this.#end();
     targets.check(target, target.info);
     return undefined;
   }
 
   /** The slots of the task that has yet to be judged. */
   get slots(): number[] {
-    return this.#attempt?.slots ?? [];
+    return this.#pending?.slots ?? [];
   }
 
-  #begin({ source, target }: Transfer, slots: number[], keys: number): void {
+  get #pending(): PendingTask | undefined {
+    return this.#context.journal.notes.task;
+  }
+
+  #begin({ source, target }: Transfer, task: PendingTask): void {
     const ended = [...source.tasks, ...target.tasks].filter(({ running }) => !running);
-    this.#attempt = { slots, keys, target, earlier: new Set(ended.map(({ id }) => id)) };
+    this.#earlier = new Set(ended.map(({ id }) => id));
+    this.#context.journal.update({ task });
+  }
+
+  #end(): void {
+    [this.#earlier, this.#cancelledFor] = [undefined, undefined];
+    this.#context.journal.update({ task: undefined });
   }
 
   /** Redis imports as it replicates: a command that fails is logged and counted, and the task goes on. */
   #importErrors({ info }: NodeState): number {
-    const before = this.#attempt!.target.info;
+    const before = this.#pending!.target.info;
     if (before.run_id !== info.run_id) return 0;
     return Number(info.unexpected_error_replies) - Number(before.unexpected_error_replies);
   }
@@ -146,7 +158,7 @@ export class AtomicMigration {
     const { connection, tasks } = { source, target }[protocol.driver];
     const task = tasks.find(({ running, handingOver }) => running && !handingOver);
     if (!task) return;
-    this.#attempt!.cancelledFor ??= task.error;
+    this.#cancelledFor ??= task.error;
     await connection.optional(...protocol.cancel(task.id));
   }
 }
