@@ -107,7 +107,8 @@ describe('modules', () => {
     const outcome = apply(plan, cluster.url, execute)
       .catch((error) => error)
       .finally(() => (ended = true));
-    while (!ended) await a.client.call('TINY.TOUCH', `${tagFor(0)}plain`).catch(() => {});
+    // Once the slot has moved, the source redirects it.
+    while (!ended) await a.client.call('TINY.TOUCH', `${tagFor(0)}plain`).catch(() => outcome);
     expect(Number(await infoField(b, 'unexpected_error_replies'))).toBeGreaterThan(0);
     // The task is either cancelled in time, and MIGRATE takes over, or it has finished between two looks.
     const { code, method, message } = await outcome;
