@@ -84,8 +84,8 @@ export type { CollectedShard, Collection } from './live/collect/result.ts';
 export type { ConnectOptions, TlsFiles } from './live/endpoint.ts';
 
 // Changing one
-export { apply, type ApplyOptions } from './live/apply/apply.ts';
-export type { ApplyProgress } from './live/apply/execute.ts';
+export { apply } from './live/apply/apply.ts';
+export type { ApplyOptions, ApplyProgress } from './live/apply/options.ts';
 export type { Applied, AppliedMove, AppliedNode, Method, TargetMemory } from './live/apply/result.ts';
 
 // Restoring into one

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { InvalidArgumentError } from 'commander';
 import { apply } from '../../live/apply/apply.ts';
-import type { ApplyOptions, ApplyProgress } from '../../live/apply/execute.ts';
+import type { ApplyOptions, ApplyProgress } from '../../live/apply/options.ts';
 import { formatCount } from '../../model/quantities.ts';
 import { readPlan } from '../../plan/parse-plan.ts';
 import { addConnectionFlags, type ConnectionFlags, tlsFiles } from '../connection.ts';

@@ -8,11 +8,9 @@ import { parsePlan } from '../../plan/parse-plan.ts';
 import type { StoredPlan } from '../../plan/result.ts';
 import { Cluster } from '../cluster.ts';
 import { readAccess } from '../endpoint.ts';
-import type { ApplyOptions } from './execute.ts';
+import type { ApplyOptions } from './options.ts';
 import type { Applied } from './result.ts';
 import { Run } from './run.ts';
-
-export type { ApplyOptions };
 
 /** Checks a plan against the cluster at `url` and, with `execute`, carries out what is left of it. */
 export async function apply(given: StoredPlan, url: string, options: ApplyOptions = {}): Promise<Applied> {

@@ -4,7 +4,7 @@ import { slotsIn } from '../../model/slots.ts';
 import type { StoredPlan } from '../../plan/result.ts';
 import type { Journal } from './journal.ts';
 import { nameSlots } from './journal.ts';
-import type { ApplyOptions } from './execute.ts';
+import type { ApplyOptions } from './options.ts';
 import type { Step } from './steps.ts';
 import { hasEnds } from './steps.ts';
 

@@ -25,7 +25,7 @@ import { requireRoom, roomOf, TargetWatch, transitBytes } from './memory.ts';
 import { Progress } from './progress.ts';
 import { awaitReplicas, checkReplicas, replicaIds, watchForFailover } from './replicas.ts';
 import type { Applied } from './result.ts';
-import type { ApplyOptions } from './execute.ts';
+import type { ApplyOptions } from './options.ts';
 import { Shards } from './shards.ts';
 import type { Step, Transfer } from './steps.ts';
 import { hasEnds, readSteps, requirePlannedOwners, transfersOf } from './steps.ts';
