@@ -4,13 +4,13 @@ import { execFileSync } from 'node:child_process';
 import { mkdtempSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { measure, preparePeers, SLOTSCOPE } from './measure.ts';
+import { measure, SLOTSCOPE } from './measure.ts';
 import { writeMonitorLog } from './monitor-log.ts';
+import { peerCommand } from './peers.ts';
 
 const ROUNDS = 5;
 const counts = process.argv.length > 2 ? process.argv.slice(2).map(Number) : [1000, 1_000_000, 10_000_000];
 
-preparePeers();
 console.log("| Lines | MB | slotscope | Peak | DuckDB | Its peak | slotscope's speed |");
 console.log('| ---: | ---: | ---: | ---: | ---: | ---: | ---: |');
 const folder = mkdtempSync(join(tmpdir(), 'slotscope-bench-'));
@@ -20,10 +20,7 @@ try {
     writeMonitorLog(path, count);
     execFileSync('sync');
     const both = measure(
-      [
-        [...SLOTSCOPE, 'traffic', path, '--nodes', '6'],
-        [process.execPath, 'bench/peers/dist/duckdb-monitor.js', path],
-      ],
+      [[...SLOTSCOPE, 'traffic', path, '--nodes', '6'], peerCommand('duckdb', 'commands', 'monitor', path)],
       ROUNDS,
     );
     const cells = both.flatMap(({ seconds, megabytes }) => [
