@@ -38,6 +38,6 @@ export class Label {
 }
 
 /** Shared out among the files of `split`. */
-export const OUTPUT_BUFFERS_CAPACITY: u32 = 32 << 20;
+export const OUTPUT_BUFFERS_CAPACITY: u32 = 16 << 20;
 /** In place of the output of a slot that has no owner. */
 export const NO_OUTPUT: i32 = -1;
