@@ -159,7 +159,7 @@ describe.for(BUILDS)('%s', (build) => {
   test.skipIf(lacks(build))(
     'a target that stalls past the node timeout does not take its source down',
     async () => {
-      const options = { config: { 'cluster-node-timeout': 6000 } };
+      const options = { config: { 'cluster-node-timeout': 4000 } };
       const cluster = await ownCluster(build, options);
       const [a, b, c] = cluster.primaries;
       await joinNode(cluster, build, options, a);
@@ -178,7 +178,7 @@ describe.for(BUILDS)('%s', (build) => {
       );
       expect(await infoField(a, 'role')).toBe('master');
       expect(waits.length).toBeGreaterThan(1);
-      expect(waits.reduce((sum, ms) => sum + ms)).toBeLessThan(2010);
+      expect(waits.reduce((sum, ms) => sum + ms)).toBeLessThan(1340);
       b.thaw();
       await outcome;
       await settled(cluster.nodes);
