@@ -81,6 +81,7 @@ export {
   type CollectProgress,
 } from './live/collect/collect.ts';
 export type { CollectedShard, Collection } from './live/collect/result.ts';
+export type { ReadOptions } from './live/collect/options.ts';
 export type { ConnectOptions, TlsFiles } from './live/endpoint.ts';
 
 // Changing one

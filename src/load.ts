@@ -1,18 +1,29 @@
 import { existsSync } from 'node:fs';
 import type { ScanOptions } from './formats/scan-inputs.ts';
 import { scanInputs } from './formats/scan-inputs.ts';
-import { listInputs } from './formats/folder/index.ts';
+import { type InputList, listInputs } from './formats/folder/index.ts';
 import { isUrl } from './io/paths.ts';
 import type { KeySink } from './kernel/tally/sink.ts';
+import type { TallySettings } from './kernel/tally/index.ts';
+import {
+  ClusterInputs,
+  type ClusterOptions,
+  isClusterUrl,
+  topologyBeside,
+  wereCollectedTogether,
+} from './load-cluster.ts';
 import { InputError } from './model/errors.ts';
+import { mergeProfiles } from './profile/merge.ts';
+import { scopeOf } from './profile/scope.ts';
 import type { Profile } from './profile/profile.ts';
 import { redactProfile } from './profile/redact.ts';
 import type { Topology } from './topology/topology.ts';
 import type { ConnectOptions } from './live/endpoint.ts';
 import { fetchTopology } from './live/cluster.ts';
-import { evenTopology, findPrimary, uncoveredSlots } from './topology/topology.ts';
+import { evenTopology, uncoveredSlots } from './topology/topology.ts';
+import { slotsOfOwners } from './topology/owners.ts';
 import { readTopology } from './topology/parse.ts';
-import { SLOT_COUNT, type SlotRange, slotsIn, toRanges } from './model/slots.ts';
+import { SLOT_COUNT, type SlotRange } from './model/slots.ts';
 
 export interface TopologyOptions extends ConnectOptions {
   /** A file, `-` for stdin, or the URL of a running cluster. */
@@ -21,28 +32,32 @@ export interface TopologyOptions extends ConnectOptions {
   nodes?: number;
 }
 
-export interface LoadOptions extends ScanOptions, TopologyOptions {
+export interface LoadOptions extends ScanOptions, TopologyOptions, ClusterOptions {
   /** Replace key names, hash tags, prefixes and groups by numbers. */
   redact?: boolean;
   /** Count only the keys in the slots of these primaries, each named by its id, the start of its id, or its address. */
   owners?: string[];
   /** Count prefixes and groups for each primary of this topology, which is faster than for each slot. */
   byNode?: boolean;
-  /** Refuse `nodes` if a folder brings a topology, since moves must start from the real owners. */
+  /** Refuse `nodes` if a folder or a cluster brings a topology, since moves must start from the real owners. */
   keepTopology?: boolean;
 }
 
 export interface Loaded {
   profile: Profile;
-  /** The one that was asked for or, failing that, the one in a backup folder or a data directory. */
+  /** The one that was asked for or, failing that, that of the cluster, of the folder, or beside a collected profile. */
   topology?: Topology;
   /** Every file that was read. */
   files: string[];
 }
 
-/** Reads dumps, snapshots, saved profiles or folders of them; `-` is stdin. */
-export async function scan(inputs: string | string[], options: ScanOptions = {}): Promise<Profile> {
-  return scanInputs(await listInputs([inputs].flat(), options), options);
+/** Reads dumps, snapshots, saved profiles, folders of them, or running clusters; `-` is stdin. */
+export async function scan(
+  inputs: string | string[],
+  options: ScanOptions & ClusterOptions = {},
+): Promise<Profile> {
+  using clusters = new ClusterInputs(options);
+  return await readAll(await openInputs(inputs, clusters, options), clusters, options);
 }
 
 /** `scan`, with the topology to judge the keys against. */
@@ -56,30 +71,80 @@ export async function loadInto(
   inputs: string | string[],
   options: LoadOptions,
 ): Promise<Loaded> {
-  const list = await listInputs([inputs].flat(), options);
+  using clusters = new ClusterInputs(options);
+  const list = await openInputs(inputs, clusters, options);
   refuseStdinTwice(options, list.names);
-  if (options.keepTopology && options.nodes && list.topologyPath !== undefined) {
+  const real =
+    clusters.topology && !clusters.isStandalone
+      ? 'at the URL'
+      : list.topologyPath && `in ${list.topologyPath}`;
+  if (options.keepTopology && options.nodes && real) {
     throw new InputError(
       'topology-replaced',
-      `--nodes would make up a cluster in place of the real one in ${list.topologyPath}. Leave it out. To change the number of primaries, use plan with --add or --remove.`,
+      `--nodes would make up a cluster in place of the real one ${real}. Leave it out. To change the number of primaries, use plan with --add or --remove.`,
     );
   }
   // The topology comes first, so that a mistake in it does not cost a long scan.
-  const topology = await loadTopology({
+  const given = await loadTopology({
     ...options,
-    topology: options.topology ?? (options.nodes ? undefined : list.topologyPath),
+    topology: options.topology ?? (options.nodes || clusters.topology ? undefined : list.topologyPath),
   });
-  const profile = await scanInputs(
+  const beside = (given ?? clusters.topology) ? undefined : await readTopologyBeside(list.names);
+  const expected = given ?? clusters.topology ?? beside;
+  const profile = await readAll(
     list,
-    { ...options, slots: wantedSlots(options, topology) },
-    options.byNode ? slotSetsOf(topology) : undefined,
-    sinkFor(topology),
+    clusters,
+    { ...options, slots: wantedSlots(options, expected) },
+    {
+      slotSets: options.byNode ? slotSetsOf(expected) : undefined,
+      sink: sinkFor(expected),
+    },
   );
+  const topology =
+    given ?? clusters.topology ?? (beside && wereCollectedTogether(profile, beside) ? beside : undefined);
   return {
     profile: options.redact ? redactProfile(profile) : profile,
     topology,
     files: list.topologyPath === undefined ? list.names : [...list.names, list.topologyPath],
   };
+}
+
+/** Connects to the clusters among the inputs, and lists the files. */
+async function openInputs(
+  inputs: string | string[],
+  clusters: ClusterInputs,
+  options: ScanOptions,
+): Promise<InputList> {
+  const names = [inputs].flat();
+  const list = await listInputs(
+    names.filter((name) => !isClusterUrl(name)),
+    options,
+  );
+  await clusters.connect(names.filter(isClusterUrl));
+  return list;
+}
+
+async function readAll(
+  list: InputList,
+  clusters: ClusterInputs,
+  options: ScanOptions,
+  { slotSets, sink }: Pick<TallySettings, 'slotSets' | 'sink'> = {},
+): Promise<Profile> {
+  if (clusters.count === 0) return scanInputs(list, options, slotSets, sink);
+  const hasFiles = list.names.length > 0;
+  // Only complete profiles can be merged.
+  const skip = hasFiles || clusters.count > 1 ? [] : options.skip;
+  const files = hasFiles ? [await scanInputs(list, { ...options, skip }, slotSets, sink)] : [];
+  const profiles = [
+    ...files,
+    ...(await clusters.read({ scope: scopeOf(options), top: options.top, skip, slotSets, sink })),
+  ];
+  return profiles.length === 1 ? profiles[0] : mergeProfiles(profiles, options);
+}
+
+async function readTopologyBeside(names: string[]): Promise<Topology | undefined> {
+  const path = names.length === 1 && topologyBeside(names[0]);
+  return path && existsSync(path) ? readTopology(path) : undefined;
 }
 
 export function refuseStdinTwice({ topology }: TopologyOptions, names: string[]): void {
@@ -100,8 +165,7 @@ export function wantedSlots(
       'no-topology',
       '--owner needs to know who owns the slots. Give --topology FILE or --nodes N.',
     );
-  const owned = new Set(owners.flatMap((owner) => slotsIn(findPrimary(topology, owner).slots)));
-  return toRanges(slots ? owned.intersection(new Set(slotsIn(slots))) : owned);
+  return slotsOfOwners(topology, { slots, owners });
 }
 
 /** The slots of each primary, and those of none. */

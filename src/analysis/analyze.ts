@@ -6,11 +6,13 @@
 // - slot-load.ts describes the slots, whoever owns them;
 // - contents.ts ranks keys and hash tags, and breaks the load down by type, size and expiry;
 // - usage.ts gives the prefixes and the groups;
+// - node-memory.ts gives what a running cluster said of its memory;
 // - warnings.ts says what is wrong with the cluster or the input.
 //
 // slot-lookup.ts stands apart: it is the `slot` command, which needs no profile.
 import { nameFields, toByteString } from '../model/name.ts';
 import type { Profile, Source, StraySlot } from '../profile/profile.ts';
+import { isSampled } from '../profile/profile.ts';
 import type { Primary, Topology } from '../topology/topology.ts';
 import { UNCOVERED, uncoveredSlots } from '../topology/topology.ts';
 import { judgeBalance, nodeLoads } from './balance.ts';
@@ -25,6 +27,7 @@ import {
   strayWarnings,
   topologyWarnings,
 } from './warnings.ts';
+import { nodeMemory } from './node-memory.ts';
 import type { Analysis, AnalyzedInput } from './result.ts';
 import { heaviestSlots, slotAmounts, slotDetails, slotDistribution } from './slot-load.ts';
 import type { AnalysisContext } from './context.ts';
@@ -80,6 +83,10 @@ export function analyze(profile: Profile, topology?: Topology, options: AnalyzeO
     nodes,
     uncovered,
     migrating: context.topology.migrating,
+    memory: nodeMemory(profile),
+    sampledKeys: isSampled(profile)
+      ? profile.sources.reduce((sum, { sampledKeys = 0 }) => sum + sampledKeys, 0)
+      : null,
     strays,
     distribution: slotDistribution(context.sortedLoads, profile.slots.keys),
     topSlots: heaviestSlots(context, context.top),

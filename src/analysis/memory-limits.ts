@@ -44,9 +44,11 @@ export function serverStates(
   { primaries }: Topology,
 ): (ServerState | undefined)[] {
   const recorded = new Map(sources.map(({ node }) => [node?.id, node]));
-  // After a failover, the node that was read is listed as a replica.
+  // After a failover, the node that was read is listed as a replica. A standalone server's id is its address.
   return primaries.map((primary) =>
-    [primary, ...primary.replicas].map(({ id }) => recorded.get(id)).find(Boolean),
+    [primary, ...primary.replicas]
+      .map(({ id, address }) => recorded.get(id) ?? recorded.get(address))
+      .find(Boolean),
   );
 }
 

@@ -5,6 +5,7 @@ import type { NameFields } from '../model/name.ts';
 import type { Source } from '../profile/profile.ts';
 import type { SlotRange } from '../model/slots.ts';
 import type { Migration, Primary } from '../topology/topology.ts';
+import type { NodeMemory } from './node-memory.ts';
 import type { Filters } from '../profile/scope.ts';
 
 /** What balance is judged by: bytes where the input has sizes, otherwise keys. */
@@ -208,6 +209,10 @@ export interface Analysis {
   nodes: NodeLoad[];
   uncovered: SlotRange[];
   migrating: Migration[];
+  /** The fullest first. Empty unless the keys were read from a running cluster. */
+  memory: NodeMemory[];
+  /** With `--quick`, how many keys were measured. All but the key counts of slots and nodes are then estimates. */
+  sampledKeys: number | null;
   /** The node with the most first. Only an input that is tied to a node can show any. */
   strays: Strays[];
   distribution: SlotDistribution;

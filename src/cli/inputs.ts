@@ -14,6 +14,7 @@ import { load } from '../load.ts';
 import { MAX_THREADS, MAX_TOP } from '../model/limits.ts';
 import { SLOT_COUNT, type SlotRange } from '../model/slots.ts';
 import { addConnectionFlags, type ConnectionFlags, tlsFiles } from './connection.ts';
+import { addReadFlags, readingLine, showAdvice } from './live.ts';
 import { refuseOverwriting } from './output.ts';
 import { withProgress } from './progress.ts';
 import { duration, instant, listed, oneOf, repeated, size, slotRanges, wholeNumber } from './values.ts';
@@ -46,7 +47,8 @@ export interface InputFlags
   dropTag?: string[];
 }
 
-export const INPUTS_HELP = 'key dumps, RDB snapshots, saved profiles or folders of them; - reads stdin';
+export const INPUTS_HELP =
+  'key dumps, RDB snapshots, saved profiles, folders of them, or a redis:// URL; - reads stdin';
 
 export function addTopologyFlags(command: Command): Command {
   return command
@@ -85,7 +87,7 @@ export function addInputFlags(command: Command): Command {
       'threads to scan with (default: all cores, for a large input)',
       wholeNumber(1, MAX_THREADS),
     );
-  return addFormatFlags(addConnectionFlags(addFilterFlags(addPrefixFlags(command))));
+  return addFormatFlags(addConnectionFlags(addReadFlags(addFilterFlags(addPrefixFlags(command)))));
 }
 
 export function addPrefixFlags(command: Command): Command {
@@ -186,6 +188,8 @@ export function withLoadOptions<Result>(
       dropTags: flags.dropTag,
       tls: tlsFiles(flags),
       onProgress: process.stderr.isTTY && !quiet ? (progress) => show(progressLine(progress)) : undefined,
+      onClusterProgress: quiet ? undefined : (progress) => show(readingLine(progress)),
+      onAdvice: showAdvice,
     }),
   );
 }

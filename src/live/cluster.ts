@@ -4,7 +4,7 @@ import { ClusterError, InputError } from '../model/errors.ts';
 import { SLOT_COUNT } from '../model/slots.ts';
 import { parseTopology } from '../topology/parse.ts';
 import type { ClusterNode, Primary, Topology } from '../topology/topology.ts';
-import { Connection, ErrorReply } from './connection.ts';
+import { Connection, ErrorReply, fieldsOf, type Reply } from './connection.ts';
 import type { Access, ConnectOptions, Endpoint } from './endpoint.ts';
 import { mappedEndpoint, readAccess, splitAddress } from './endpoint.ts';
 
@@ -71,6 +71,24 @@ export class Cluster implements Disposable {
   async refreshTopology(): Promise<void> {
     const { myself } = this.topology;
     this.topology = await this.viewFrom(nodesOf(this.topology).find(({ id }) => id === myself)!);
+  }
+
+  /** The topology with each node's availability zone, which Valkey gives only in CLUSTER SHARDS. */
+  async withZones(): Promise<Topology> {
+    const { topology } = this;
+    if (this.standalone) return topology;
+    const seed = await this.connect(nodesOf(topology).find(({ id }) => id === topology.myself)!);
+    // Each shard is `slots`, its ranges, `nodes` and their fields.
+    const shards = ((await seed.optional('CLUSTER', 'SHARDS')) ?? []) as Reply[][][];
+    const nodes = shards.flatMap(([, , , members]) => members.map(fieldsOf));
+    const zones = new Map(nodes.map((fields) => [fields.id, fields['availability-zone']]));
+    const withZone = <Node extends ClusterNode>(node: Node): Node =>
+      zones.get(node.id) ? { ...node, zone: zones.get(node.id) } : node;
+    const primaries = topology.primaries.map((primary) => ({
+      ...withZone(primary),
+      replicas: primary.replicas.map(withZone),
+    }));
+    return { ...topology, primaries };
   }
 
   [Symbol.dispose](): void {
@@ -165,5 +183,5 @@ async function readView(connection: Connection): Promise<Topology> {
 /** The topology as the node at `url` sees it. A standalone server is one primary with every slot. */
 export async function fetchTopology(url: string, options: ConnectOptions = {}): Promise<Topology> {
   using cluster = await Cluster.open(readAccess(url, options));
-  return cluster.topology;
+  return await cluster.withZones();
 }

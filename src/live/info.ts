@@ -53,6 +53,12 @@ export function serverStateOf(id: string, info: Info): ServerState {
   return Object.fromEntries(Object.entries(state).filter(([, value]) => value !== undefined)) as ServerState;
 }
 
+export function totalKeys(info: Info): number {
+  return keyspaceOf(info)
+    .values()
+    .reduce((sum, keys) => sum + keys, 0);
+}
+
 /** The databases that hold keys, with the number in each. */
 export function keyspaceOf(info: Info): Map<number, number> {
   return new Map(

@@ -221,8 +221,9 @@ export function replay(context: PlanContext, steps: readonly Step[]): NodeTimeli
     target.overLimit ||=
       moving.memory > 0 && target.now.memory - context.nodes[to].stray.memory > context.memoryRoom[to];
   }
-  return running.map(({ before, peak, now, sent, received, overLimit }) => {
-    const state = (figures: SlotTotals): NodeState => toState(context, figures, context.baseMemory);
+  return running.map(({ before, peak, now, sent, received, overLimit }, node) => {
+    const fixed = context.baseMemory + context.nodes[node].otherMemory;
+    const state = (figures: SlotTotals): NodeState => toState(context, figures, fixed);
     return {
       before: state(before),
       peak: state(peak),

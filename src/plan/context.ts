@@ -7,7 +7,7 @@ import {
   repeatWarnings,
 } from '../analysis/warnings.ts';
 import type { Maxmemory } from '../analysis/memory-limits.ts';
-import { memoryLimits } from '../analysis/memory-limits.ts';
+import { memoryLimits, serverStates } from '../analysis/memory-limits.ts';
 import type { MemoryOptions } from '../capacity/memory-model.ts';
 import { memoryModel } from '../capacity/memory-model.ts';
 import type { Warning } from '../model/errors.ts';
@@ -16,7 +16,8 @@ import { counted } from '../model/quantities.ts';
 import { countSlots, SLOT_COUNT } from '../model/slots.ts';
 import type { Profile } from '../profile/profile.ts';
 import type { ServerVersion } from '../servers/version.ts';
-import { knows } from '../profile/profile.ts';
+import { otherMemory } from '../profile/server-state.ts';
+import { isSampled, knows } from '../profile/profile.ts';
 import { isFiltered } from '../profile/scope.ts';
 import { hasFeature, parseServer } from '../servers/version.ts';
 import type { Primary, Topology } from '../topology/topology.ts';
@@ -50,6 +51,8 @@ interface ContextNode extends Primary {
   maxmemory: number | null;
   /** What it holds in slots that it does not own. */
   stray: Load & { memory: number };
+  /** Client buffers, the backlog and the like, which neither move nor shrink with its slots. */
+  otherMemory: number;
 }
 
 export interface PlanContext {
@@ -109,6 +112,7 @@ export function createContext(
     );
   }
   const limits = memoryLimits(profile, topology, options.maxmemory);
+  const states = serverStates(profile, topology);
   const baseMemory = model?.base ?? 0;
   const strayOn = (index: number): ContextNode['stray'] => {
     const { keys, bytes } = strayLoad(byPrimary[index] ?? []);
@@ -119,6 +123,7 @@ export function createContext(
     added: index >= topology.primaries.length,
     maxmemory: limits.of(primary.id) ?? null,
     stray: strayOn(index),
+    otherMemory: otherMemory(states[index] ?? {}) ?? 0,
   }));
   const roomUnder = (limit: number | null): number =>
     model && limit !== null ? limit - baseMemory : Infinity;
@@ -142,7 +147,10 @@ export function createContext(
     server: servers.find(Boolean),
     hasAtomicMigration: offerAtomicMigration(servers),
     baseMemory,
-    memoryRoom: Float64Array.from(nodes, ({ maxmemory, stray }) => roomUnder(maxmemory) - stray.memory),
+    memoryRoom: Float64Array.from(
+      nodes,
+      (node) => roomUnder(node.maxmemory) - node.stray.memory - node.otherMemory,
+    ),
     newNodeRoom: roomUnder(limits.newNode ?? null),
     rates: resolveRates(options.rates),
     maxBulkBytes: options.maxBulkBytes ?? DEFAULT_MAX_BULK_BYTES,
@@ -170,6 +178,13 @@ export function findBlockers(profile: Profile, topology: Topology, complete = fa
   const blockers: Warning[] = [];
   const uncovered = uncoveredSlots(topology);
   const { migrating } = topology;
+  if (isSampled(profile)) {
+    blockers.push({
+      code: 'sampled-profile',
+      message:
+        '--quick only estimates the sizes of slots, and may miss the largest keys. Read the cluster without it.',
+    });
+  }
   if (uncovered.length > 0) {
     blockers.push({
       code: 'uncovered-slots',

@@ -115,6 +115,16 @@ export function explainNoFit(context: PlanContext, problem: Problem): CheckError
 
   const pinnedMemory = sumPinned(problem, memory, context.before);
   const stuck = context.nodes.find((_, node) => pinnedMemory[node] > memoryRoom[node]);
+  if (
+    stuck &&
+    stuck.otherMemory > 0 &&
+    context.baseMemory < stuck.maxmemory! &&
+    stuck.otherMemory + context.baseMemory > stuck.maxmemory!
+  ) {
+    return noFit(
+      `${stuck.address} is full without any keys, since ${formatBytes(stuck.otherMemory)} goes to client buffers and the like. Free that first; analyze says what it is`,
+    );
+  }
   if (stuck) {
     const what =
       context.baseMemory > stuck.maxmemory!

@@ -4,24 +4,10 @@ import { collect, fetchTopology, saveProfile, scan } from '../../src/index.ts';
 import { scratchFolder, slotscope, slotscopeJson } from '../support/cli.ts';
 import { expectedHistogram } from '../support/oracle.ts';
 import { lacks, startCluster, startServer } from '../support/servers.ts';
-import { commandsDuring, mixedKeys, ownCluster, range, run, tagFor, write } from './support.ts';
+import { callNow, collectWhile, countedByServers, strings } from './reading.ts';
+import { commandsDuring, mixedKeys, ownCluster, range, run, write } from './support.ts';
 
 const scratch = scratchFolder();
-const SLOTS = range(0, 16383);
-const strings = (count) =>
-  range(1, count).map((number) => ['SET', `user:${number}`, 'x'.repeat(number % 200)]);
-
-async function countedByServers({ primaries }) {
-  const counts = await Promise.all(
-    primaries.map(({ client }) =>
-      run(
-        client,
-        SLOTS.map((slot) => ['CLUSTER', 'COUNTKEYSINSLOT', slot]),
-      ),
-    ),
-  );
-  return SLOTS.map((slot) => counts.reduce((sum, ofNode) => sum + ofNode[slot], 0));
-}
 
 async function measuredByServers(nodes) {
   const rows = [];
@@ -36,17 +22,6 @@ async function measuredByServers(nodes) {
   return expectedHistogram(rows).bytes;
 }
 
-/** Collects, and calls `disturb` once after the first batch. Its commands reach the server while the scan pauses. */
-function collectWhile(url, disturb, options = {}) {
-  let disturbance;
-  const collected = collect(url, {
-    rate: 1000,
-    ...options,
-    onProgress: () => void (disturbance ??= disturb()),
-  });
-  return collected.finally(() => disturbance);
-}
-
 describe.for([
   ['system', { family: 'redis' }],
   ['redis-8.8', { family: 'redis', version: '8.8.0' }],
@@ -54,9 +29,8 @@ describe.for([
 ])('%s', ([build, server]) => {
   describe.skipIf(lacks(build))('a cluster at rest', () => {
     let cluster;
-    const hasSlotStats = build !== 'system';
     beforeAll(async () => {
-      const config = { maxmemory: '64mb', ...(hasSlotStats && { 'cluster-slot-stats-enabled': 'yes' }) };
+      const config = { maxmemory: '64mb' };
       cluster = await startCluster(build, { primaries: 2, empty: 1, replicas: 1, config });
       const fields = range(1, 900).flatMap((number) => [number, 'v'.repeat(number)]);
       await write(cluster, [
@@ -103,26 +77,10 @@ describe.for([
       expect(topology).toEqual(await fetchTopology(cluster.url));
     });
 
-    test('has traffic where the server counts it', async () => {
-      const { profile } = await collect(cluster.url);
-      expect(profile.traffic !== undefined).toBe(hasSlotStats);
-      if (!hasSlotStats) return;
-      const [[, fields]] = await cluster.primaries[0].client.call(
-        'CLUSTER',
-        'SLOT-STATS',
-        'SLOTSRANGE',
-        0,
-        0,
-      );
-      const metric = (name) => fields[fields.indexOf(name) + 1];
-      expect(profile.traffic.cpuMicroseconds[0]).toBe(metric('cpu-usec'));
-      expect(profile.traffic.networkBytes[0]).toBe(metric('network-bytes-in') + metric('network-bytes-out'));
-    });
-
     test('only reads', async () => {
       const commands = await commandsDuring(cluster, () => collect(cluster.url));
       const reads =
-        /^(?:cluster\|(?:nodes|countkeysinslot|slot-stats)|client\|no-touch|memory\|usage|info|readonly|scan|type|pttl|[lhx]len|[sz]card)$/;
+        /^(?:cluster\|(?:nodes|countkeysinslot|shards)|client\|no-touch|memory\|usage|info|readonly|scan|type|pttl|[lhx]len|[sz]card)$/;
       expect(commands).toContain('scan');
       expect(commands.filter((name) => !reads.test(name))).toEqual([]);
     });
@@ -132,7 +90,8 @@ describe.for([
       const { status, stdout, stderr } = await slotscope(['collect', cluster.url, '--out', out]);
       expect({ status, stderr }).toEqual({ status: 0, stderr: '' });
       expect(stdout).toContain('Read 3,015 keys');
-      const analysis = await slotscopeJson(['analyze', out, '--topology', `${out}.nodes.txt`]);
+      const analysis = await slotscopeJson(['analyze', out]);
+      expect(analysis.nodes).toHaveLength(3);
       expect(analysis.slots.keys).toEqual(await countedByServers(cluster));
       expect((await slotscopeJson(['analyze', out, '--topology', cluster.url])).nodes).toEqual(
         analysis.nodes,
@@ -144,29 +103,26 @@ describe.for([
 describe.skipIf(lacks('system'))('a cluster in motion', () => {
   test('counts what is there at the end when keys come and go', async () => {
     const cluster = await ownCluster('system', { primaries: 1 });
-    const [{ client }] = cluster.nodes;
     await write(cluster, strings(2000));
-    const churn = [...range(1, 1500).map((number) => ['DEL', `user:${number}`]), ...mixedKeys(range(0, 99))];
+    const churn = () => {
+      const script =
+        "for i = 1, 2000 do redis.call('DEL', 'user:' .. i) redis.call('SET', 'new:' .. i, i) end";
+      callNow(cluster.nodes[0], 'EVAL', script, 0);
+    };
     const out = scratch.path('churn.profile');
-    const { profile } = await collectWhile(cluster.url, () => run(client, churn));
+    const { profile } = await collectWhile(cluster.url, churn);
     expect([...profile.slots.keys]).toEqual(await countedByServers(cluster));
     expect(profile.warnings).toMatchObject([{ code: 'keys-changed' }]);
     saveProfile(profile, out);
     expect((await scan(out)).slots.keys).toEqual(profile.slots.keys);
   });
 
-  test('fails on an open slot, and when a slot changes hands during the scan', async () => {
+  test('fails when a slot changes hands during the scan', async () => {
     const cluster = await ownCluster('system', { primaries: 2 });
     const [a, b] = cluster.primaries;
-    await write(
-      cluster,
-      range(1, 2000).map((number) => ['SET', `${tagFor(5)}${number}`, 'x']),
-    );
-    await b.client.call('CLUSTER', 'SETSLOT', 7, 'IMPORTING', a.id);
-    await expect(collect(cluster.url)).rejects.toMatchObject({ code: 'slot-migrating', exitCode: 3 });
-    await b.client.call('CLUSTER', 'SETSLOT', 7, 'STABLE');
-    const handOver = () =>
-      Promise.all([b, a].map(({ client }) => client.call('CLUSTER', 'SETSLOT', 7, 'NODE', b.id)));
+    await write(cluster, strings(2000));
+    const slot = (await countedByServers(cluster)).indexOf(0);
+    const handOver = () => [b, a].forEach((node) => callNow(node, 'CLUSTER', 'SETSLOT', slot, 'NODE', b.id));
     await expect(collectWhile(cluster.url, handOver)).rejects.toMatchObject({ code: 'ownership-changed' });
   });
 
@@ -177,7 +133,9 @@ describe.skipIf(lacks('system'))('a cluster in motion', () => {
     const { summary } = await collect(cluster.url);
     expect(summary).toMatchObject({ totals: { keys: 4000 }, warnings: [{ code: 'scanned-primary' }] });
 
-    await expect(collectWhile(cluster.url, cluster.primaries[1].stop)).rejects.toMatchObject({
+    await expect(
+      collectWhile(cluster.url, () => callNow(cluster.primaries[1], 'SHUTDOWN', 'NOSAVE')),
+    ).rejects.toMatchObject({
       code: 'unreachable',
     });
     const out = scratch.path('partial.profile');

@@ -42,11 +42,11 @@ describe.skipIf(lacks('system'))("SCAN's repeats", () => {
   });
 });
 
-test('the memory of recent keys is bounded', () => {
+test('recent keys are remembered, and old ones forgotten', () => {
   const recent = new RecentKeys();
-  const key = (number) => Buffer.from(String(number).padEnd(10_000));
-  for (const number of range(1, 2000)) recent.admit(key(number));
-  expect([1700, 1].map((number) => recent.admit(key(number)))).toEqual([false, true]);
+  const admit = (number) => recent.admit(Buffer.from(`key:${number}`));
+  expect(range(1, 200_000).filter((number) => !admit(number))).toEqual([]);
+  expect([170_000, 200_000, 1].map(admit)).toEqual([false, false, true]);
 });
 
 test("an unseen key is not taken to be as large as its slot's largest", () => {

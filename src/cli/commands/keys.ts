@@ -17,6 +17,7 @@ import {
   withLoadOptions,
 } from '../inputs.ts';
 import { discardDraftsOnSignal } from '../interrupt.ts';
+import { addReadFlags } from '../live.ts';
 import { tell } from '../messages.ts';
 import { refuseOverwriting, warn } from '../output.ts';
 
@@ -36,7 +37,7 @@ export function register(program: Command): void {
   const command = program
     .command('keys')
     .description('list the keys that pass the filters, as text, CSV or JSON Lines')
-    .argument('<input...>', 'key dumps, RDB snapshots or folders of them; - reads stdin')
+    .argument('<input...>', 'key dumps, RDB snapshots, folders of them, or a redis:// URL; - reads stdin')
     .optionsGroup('Output:')
     .addOption(
       new Option('-f, --format <format>', 'text, unless the name given to --out says otherwise').choices(
@@ -46,7 +47,7 @@ export function register(program: Command): void {
     .option('-o, --out <file>', 'write to a file instead of stdout')
     .option('--allow-overlap', 'list the keys of all inputs even if some are the same')
     .action(run);
-  addFormatFlags(addConnectionFlags(addFilterFlags(addTopologyFlags(command))));
+  addFormatFlags(addConnectionFlags(addReadFlags(addFilterFlags(addTopologyFlags(command)))));
 }
 
 async function run(inputs: string[], flags: Flags): Promise<void> {

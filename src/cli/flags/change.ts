@@ -1,5 +1,6 @@
 // What `plan` and `impact` share: their flags, and the run from inputs to report.
 import type { Command } from 'commander';
+import { isUrl } from '../../io/paths.ts';
 import { topologyAfter } from '../../plan/change.ts';
 import type { ChangeOptions } from '../../plan/context.ts';
 import { parseRates } from '../../plan/rates.ts';
@@ -18,7 +19,7 @@ import type { MemoryFlags } from './memory.ts';
 import { addMemoryFlags } from './memory.ts';
 
 export interface ChangeFlags
-  extends InputFlags, OutputFlags, MemoryFlags, Pick<ChangeOptions, 'by' | 'complete'> {
+  extends Omit<InputFlags, 'rate'>, OutputFlags, MemoryFlags, Pick<ChangeOptions, 'by' | 'complete'> {
   traffic?: string;
   rate?: string[];
   protoMaxBulkLen?: number;
@@ -35,7 +36,7 @@ export function addChangeFlags(command: Command): Command {
     .optionsGroup('Migration:')
     .option(
       '--rate <name=rate>',
-      'such as legacy.keys=50k or atomic.bytes=100mb-400mb; repeatable',
+      'such as legacy.keys=50k or atomic.bytes=100mb-400mb; repeatable. A bare number is for reading a URL',
       repeated(String),
     )
     .option('--proto-max-bulk-len <size>', 'the largest key that MIGRATE can move (default: 512mb)', size);
@@ -51,14 +52,19 @@ export async function runChange(
   flags: ChangeFlags,
   compute: (profile: Profile, topology: Topology, options: ChangeOptions) => Plan | Impact,
 ): Promise<void> {
+  const scanRate = inputs.some(isUrl) ? flags.rate?.find((rate) => /^\d+$/.test(rate)) : undefined;
   const traffic = flags.traffic === undefined ? undefined : await readTraffic(flags.traffic);
   const options = {
     ...flags,
     traffic,
-    rates: parseRates(flags.rate ?? []),
+    rates: parseRates(flags.rate?.filter((rate) => rate !== scanRate) ?? []),
     maxBulkBytes: flags.protoMaxBulkLen,
   };
-  const loaded = await loadInputs(inputs, flags, { skip: ['prefixes'], keepTopology: true });
+  const loaded = await loadInputs(
+    inputs,
+    { ...flags, rate: scanRate === undefined ? undefined : Number(scanRate) },
+    { skip: ['prefixes'], keepTopology: true },
+  );
   const topology = requireTopology(loaded);
   const result = compute(loaded.profile, topology, options);
   if (flags.topologyOut !== undefined)

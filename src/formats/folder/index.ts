@@ -48,7 +48,7 @@ export async function listInputs(names: string[], options: FormatOptions = {}): 
     if (isUrl(name) && !existsSync(name)) {
       throw new InputError(
         'file-access',
-        'An input is a file or a folder, not a URL. For a running cluster, save its keys with slotscope collect.',
+        'This takes files and folders, not a URL. For a running cluster, save its snapshots with redis-cli --cluster backup.',
       );
     }
     lists.push(isFolder(name) ? await listFolder(name, options) : await listFile(name, backups));

@@ -1,4 +1,4 @@
-// Which node of a shard is scanned, and what it lets us ask.
+// Which node of a shard is read, and what it lets us ask.
 import type { Warning } from '../../model/errors.ts';
 import { ClusterError } from '../../model/errors.ts';
 import type { Fact, KeyType } from '../../model/key-facts.ts';
@@ -7,12 +7,15 @@ import type { Cluster } from '../cluster.ts';
 import type { Command, Connection } from '../connection.ts';
 import { commandName, ErrorReply } from '../connection.ts';
 import type { Info } from '../info.ts';
-import { readInfo } from '../info.ts';
+import { optionalInfo, readInfo } from '../info.ts';
 import { pollUntil } from '../poll.ts';
 
+/** A node that is ready to be scanned. */
 export interface Reader {
   connection: Connection;
-  isReplica: boolean;
+  /** A replica that serves no reads, so that nobody waits while it works for us. */
+  isIdle: boolean;
+  roundTripMs: number;
   facts: Fact[];
   warnings: Warning[];
 }
@@ -26,6 +29,8 @@ export const LENGTH_COMMANDS: Partial<Record<KeyType, string>> = {
 };
 
 const CATCH_UP_MS = 2000;
+/** Monitoring, and our own questions so far, stay below this many KiB of replies a second. */
+const IDLE_OUTPUT = 50;
 const PROBE_KEY = 'slotscope:probe';
 const PROBES: [Fact, string, Command[]][] = [
   ['bytes', 'sizes', [['MEMORY', 'USAGE', PROBE_KEY]]],
@@ -35,39 +40,23 @@ const PROBES: [Fact, string, Command[]][] = [
 ];
 
 /** `info` is the primary's. Without it, no replica can be shown to be in sync. */
-export async function chooseReader(
+export async function replicaInSync(
   cluster: Cluster,
   primary: Primary,
-  info: Info | undefined,
-  useReplicas: boolean,
-): Promise<Reader> {
-  const candidates = useReplicas ? primary.replicas : [];
-  for (const replica of candidates.filter(({ failed }) => !failed)) {
-    const connection = info && (await openReplica(cluster, replica, info));
-    if (connection) return probe(connection, true);
+  info: Info,
+): Promise<ClusterNode | undefined> {
+  for (const replica of primary.replicas.filter(({ failed }) => !failed)) {
+    try {
+      const connection = await cluster.connect(replica);
+      if (!(await catchesUp(connection, info))) continue;
+      await connection.call('READONLY');
+      return replica;
+    } catch (error) {
+      // An address that leads to another node is the user's mistake, and reading the primary would hide it.
+      if (!(error instanceof ClusterError) || error.code === 'wrong-node') throw error;
+    }
   }
-  const reader = await probe(await cluster.connect(primary), false);
-  if (candidates.length > 0) {
-    const message = `No replica of ${primary.address} was readable and in sync, so the primary was scanned.`;
-    reader.warnings.push({ code: 'scanned-primary', message });
-  }
-  return reader;
-}
-
-async function openReplica(
-  cluster: Cluster,
-  replica: ClusterNode,
-  primary: Info,
-): Promise<Connection | undefined> {
-  try {
-    const connection = await cluster.connect(replica);
-    if (!(await catchesUp(connection, primary))) return undefined;
-    await connection.call('READONLY');
-    return connection;
-  } catch (error) {
-    if (error instanceof ClusterError) return undefined;
-    throw error;
-  }
+  return undefined;
 }
 
 /** Whether a replica soon has all that its primary had when `primary` was read. */
@@ -82,13 +71,17 @@ export function catchesUp(replica: Connection, primary: Info): Promise<boolean> 
   }, CATCH_UP_MS);
 }
 
-async function probe(connection: Connection, isReplica: boolean): Promise<Reader> {
-  const reader: Reader = { connection, isReplica, facts: ['database'], warnings: [] };
+export async function prepareReader(connection: Connection, isReplica: boolean): Promise<Reader> {
+  const output = isReplica ? (await optionalInfo(connection))?.instantaneous_output_kbps : undefined;
+  const isIdle = Number(output) < IDLE_OUTPUT;
+  const reader: Reader = { connection, isIdle, roundTripMs: Infinity, facts: ['database'], warnings: [] };
   // Asking a collection's length counts as using it, which would upset a primary's choice of what to evict.
   const mayCount = (await connection.optional('CLIENT', 'NO-TOUCH', 'ON')) !== undefined || isReplica;
   for (const [fact, figures, commands] of PROBES) {
     if (fact === 'elements' && !(mayCount && reader.facts.includes('type'))) continue;
+    const start = performance.now();
     const replies = await connection.attempt(commands);
+    reader.roundTripMs = Math.min(reader.roundTripMs, performance.now() - start);
     const missing = commands.filter((_, at) => replies[at] instanceof ErrorReply && replies[at].unavailable);
     if (missing.length === 0) reader.facts.push(fact);
     else reader.warnings.push(unavailable(missing.map(commandName), `the profile has no ${figures}`));

@@ -6,7 +6,7 @@ import type { ServerVersion } from '../../servers/version.ts';
 export interface CollectedShard {
   id: string;
   address: string;
-  /** The address of the replica that was scanned in place of the primary. */
+  /** The address of the replica that was read in place of the primary. */
   replica: string | null;
   server: ServerVersion | null;
   slots: number;
@@ -20,10 +20,11 @@ export interface CollectedShard {
 export interface Collection {
   kind: 'collect';
   standalone: boolean;
+  via: 'scan' | 'snapshot';
+  /** Whether the sizes come from the sample of `--quick`. */
+  estimated: boolean;
   totals: { keys: number; bytes: number | null };
   shards: CollectedShard[];
-  /** Whether the profile has each slot's CPU and network figures. */
-  traffic: boolean;
   /** Where the profile and the topology have been saved, if they have. */
   files?: { profile: string; topology?: string };
   warnings: Warning[];

@@ -5,17 +5,20 @@ import { bytesCell, code, countCell, muted, nodeLabel } from '../cells.ts';
 import { shellWord } from '../escape.ts';
 
 export function collectDocument(result: Collection): Document {
-  const { standalone, totals, shards, warnings } = result;
-  const size = totals.bytes === null ? '' : ` (${formatBytes(totals.bytes)})`;
+  const { standalone, estimated, totals, shards, warnings } = result;
+  const size = totals.bytes === null ? '' : ` (${estimated ? 'about ' : ''}${formatBytes(totals.bytes)})`;
   const origin = standalone ? 'a standalone server' : counted(shards.length, 'shard');
   const figures = ['Slots', 'Keys', 'Size', 'Used', 'Limit'].map((title) => ({
     title,
     align: 'right' as const,
   }));
-  const columns = [{ title: 'Primary' }, { title: 'Scanned on' }, { title: 'Server' }, ...figures];
+  const columns = [{ title: 'Primary' }, { title: 'Read on' }, { title: 'Server' }, ...figures];
   return {
     title: 'Collected',
-    verdict: { tone: 'good', text: `Read ${counted(totals.keys, 'key')}${size} from ${origin}.` },
+    verdict: {
+      tone: 'good',
+      text: `${estimated ? 'Counted' : 'Read'} ${counted(totals.keys, 'key')}${size} from ${origin}.`,
+    },
     advice: adviceOf(result),
     warnings: warnings.map(({ message }) => message),
     sections: [
@@ -24,24 +27,12 @@ export function collectDocument(result: Collection): Document {
   };
 }
 
-function adviceOf({ files, standalone, traffic }: Collection): Text[] {
-  const advice: Text[] = [];
-  if (files) {
-    const owners = standalone ? ['--nodes', '3'] : files.topology ? ['--topology', files.topology] : [];
-    advice.push([
-      'Next: ',
-      code(['slotscope', 'analyze', files.profile, ...owners].map(shellWord).join(' ')),
-    ]);
-  }
-  if (traffic)
-    advice.push([
-      'The profile has traffic figures for ',
-      code('plan --by cpu'),
-      ' and ',
-      code('--by network'),
-      '.',
-    ]);
-  return advice;
+function adviceOf({ files, standalone }: Collection): Text[] {
+  if (!files) return [];
+  const { profile, topology } = files;
+  const isFound = topology === undefined || topology === `${profile}.nodes.txt`;
+  const owners = standalone ? ['--nodes', '3'] : isFound ? [] : ['--topology', topology];
+  return [['Next: ', code(['slotscope', 'analyze', profile, ...owners].map(shellWord).join(' '))]];
 }
 
 function shardRow(shard: CollectedShard): Cell[] {

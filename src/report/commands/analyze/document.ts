@@ -7,6 +7,7 @@ import type { Document, Sheet, Stat } from '../../document.ts';
 import { sheetOf } from '../../document.ts';
 import { coldAdvice, ttlFinding } from './findings.ts';
 import { breakdownSections, inputSection, summarySection } from './inputs.ts';
+import { memoryAdvice, memorySections, memoryStats, withMemory } from './memory.ts';
 import { causeSection, migrationSection, nodeSection, withoutTagsSection } from './nodes.ts';
 import { groupSections, ownerSheet, prefixSections } from './owners.ts';
 import { rankingSections } from './rankings.ts';
@@ -34,14 +35,14 @@ export function analysisDocument(analysis: Analysis): Document {
           ...prefixSections(view),
           ...breakdownSections(view),
         ];
-  const { tone, text } = verdictOf(view);
+  const { tone, text } = withMemory(view, verdictOf(view));
   return {
     title: 'Cluster analysis',
     verdict: { tone, text: [text, ttlFinding(view)].flat() },
-    advice: [...adviceOf(view), ...coldAdvice(view)],
+    advice: [...memoryAdvice(view), ...adviceOf(view), ...coldAdvice(view)],
     warnings: otherWarnings(analysis),
-    stats: statsOf(view),
-    sections: [summarySection(view), ...findings, inputSection(view)].filter(
+    stats: [...memoryStats(view), ...statsOf(view)],
+    sections: [summarySection(view), ...memorySections(view), ...findings, inputSection(view)].filter(
       (section) => section !== undefined,
     ),
   };
