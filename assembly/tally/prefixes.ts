@@ -16,6 +16,7 @@ import { PREFIXES, ROW_NAMES } from './usage';
 
 const SLASH: u8 = 0x2f;
 const LEAST_STEM_LETTERS: u32 = 3;
+const JAVA_HEADER_BYTES: usize = 7;
 
 /** The pattern being made, in the form that `Segment` describes. The host writes a fold here too. */
 export const PATTERN: usize = memory.data(MAX_NAME_BYTES + 2 * PADDING, 64) + PADDING;
@@ -74,11 +75,14 @@ export function writePattern(start: usize, keyEnd: usize): u32 {
   const end = min(keyEnd, start + KEPT_NAME_BYTES);
   let out = PATTERN;
   IdSpans.clear();
+  const isJava = isJavaString(start, end);
+  if (isJava) start += JAVA_HEADER_BYTES;
   for (let position: u32 = 0; position < depth && start <= end; position++) {
     const segment = out;
     const text = segment + Segment.Text;
     const segmentEnd = Bytes.find(start, end, delimiter);
     out = inline.always(foldIds(start, segmentEnd, text));
+    if (isJava && position === 0) out = startWithStar(text, out);
     // The rest of a very long key is not looked at.
     if (segmentEnd === end && end < keyEnd && load<u8>(out - 1) !== STAR) store<u8>(out++, STAR);
     const stem = inline.always(stemLength(text, out));
@@ -93,6 +97,19 @@ export function writePattern(start: usize, keyEnd: usize): u32 {
     start = segmentEnd + 1;
   }
   return <u32>(out - PATTERN);
+}
+
+/** Spring's RedisTemplate serializes keys as Java objects by default: AC ED 00 05 74, two bytes of length, the text. */
+function isJavaString(start: usize, end: usize): bool {
+  return end - start > JAVA_HEADER_BYTES && load<u32>(start) === 0x0500edac && load<u8>(start, 4) === 0x74;
+}
+
+/** Returns the new end. */
+function startWithStar(text: usize, end: usize): usize {
+  if (end > text && load<u8>(text) === STAR) return end;
+  memory.copy(text + 1, text, end - text);
+  store<u8>(text, STAR);
+  return end + 1;
 }
 
 /** A stem is `{`, or a word in lower case with the punctuation after it, as in `user_`. */

@@ -37,6 +37,7 @@ const MANY_FIRST_VALUES = 1000;
 const KEYS_OF_A_NAME = 100;
 /** A next segment is usual if it follows this many of the values. */
 const USUAL_AFTER = 10;
+const FEW_HEX_WORDS = 4;
 
 /** A pattern of one profile. */
 interface Row {
@@ -193,12 +194,21 @@ function foldIds(values: Value[], stem: string, position: number): Value[] {
     const ids = new Set(values.filter(isOnlyIds).map(idOf));
     const isLone = (value: Value): boolean =>
       value.keys === 1 && (hasId(value) || !continues(value.rows[0].segments[position]));
-    isId = (value) => isOnlyIds(value) || (!isFirst && isLone(value) && ids.has(idOf(value)));
+    const shortHex = shortHexIds(values);
+    isId = (value) =>
+      isOnlyIds(value) || (ids.has(idOf(value)) && (shortHex.has(value) || (!isFirst && isLone(value))));
   }
   return [...Map.groupBy(values, (value) => (isId(value) ? idOf(value) : value.text))].map(([text, same]) => {
     const rows = same.flatMap((value) => value.rows);
     return { ...same[0], text, rows, keys: mostKeys(rows) };
   });
+}
+
+/** Some short hex ids have no digit. So do a few words, such as `feed`, but not many of one length. */
+function shortHexIds(values: Value[]): Set<Value> {
+  const hex = values.filter(({ text }) => /^(?:[a-f]{2,}|[A-F]{2,})$/.test(text));
+  const byLength = Map.groupBy(hex, ({ text }) => text.length);
+  return new Set([...byLength.values()].filter(({ length }) => length > FEW_HEX_WORDS).flat());
 }
 
 /**

@@ -59,6 +59,16 @@ describe('a key on its own', () => {
     expect(shown([key])).toEqual({ [prefix]: 1 });
   });
 
+  test("keeps its name behind the header of Java's serialization, whatever byte gives its length", () => {
+    const java = (text) =>
+      Buffer.from(`\xac\xed\x00\x05t\x00${String.fromCharCode(text.length)}${text}`, 'latin1');
+    const keys = ['user:', 'order:', ''].flatMap((start) =>
+      times(120, (n) => java(start + '7'.repeat(n + 1))),
+    );
+    expect(shown([...keys, ...keys])).toEqual({ '*user:*': 240, '*order:*': 240, '*': 240 });
+    expect(tally(keys, { match: ['*user:*'] }).filteredOut.keys).toBe(240);
+  });
+
   test('follows the delimiter and the depth', () => {
     expect(shown(['a/1/b:c', 'a/2/d'], { prefixDelimiter: '/', prefixDepth: 2 })).toEqual({ 'a/*/*': 2 });
   });
@@ -121,6 +131,11 @@ describe.each([1, 2, 3])('odd keys (seed %i)', (seed) => {
       expect(tally([key], { match: [glob] }).filteredOut.keys, `${key} under ${glob}`).toBe(0);
     }
   });
+});
+
+test('short hex ids make one row, even those without a digit', () => {
+  const keys = times(2560, (n) => `blob:${(n % 256).toString(16).padStart(2, '0')}:${n}`);
+  expect(shown([...keys, 'blob:feed:1', 'blob:feed:2'])).toEqual({ 'blob:*:*': 2560, 'blob:feed:*': 2 });
 });
 
 describe('a segment with very many values', () => {
