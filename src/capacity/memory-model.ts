@@ -7,6 +7,7 @@
 // that a larger gap belongs to the keys after all.
 import { primaryLoads } from '../analysis/loads.ts';
 import { serverStates } from '../analysis/memory-limits.ts';
+import { strayLoad } from '../analysis/strays.ts';
 import type { SlotRange } from '../model/slots.ts';
 import { SLOT_COUNT, slotsIn, sumOver } from '../model/slots.ts';
 import type { Load } from '../profile/counts.ts';
@@ -101,7 +102,11 @@ export function memoryModel(
     };
   });
   const reported = comparableMemory(profile, topology, assumed);
-  const primaries = modelled.map((parts, index) => corrected(parts, reported[index], overhead));
+  // Unreachable keys are in a server's own figure, but not in the model of its slots.
+  const forSlots = sourcesOf(profile, topology).map(
+    (source, index) => reported[index] && reported[index] - straysOf(source).bytes,
+  );
+  const primaries = modelled.map((parts, index) => corrected(parts, forSlots[index], overhead));
   const gaps = primaries.map(({ correction }) => correction);
   const perSlot = data.map((bytes, slot) => bytes + keyTables.perSlot[slot] + expiryTables.perSlot[slot]);
   return {
@@ -156,10 +161,17 @@ function tablesOf(counts: Float64Array, cost: TableCost, slotHeader: number | un
   };
 }
 
+function straysOf(source: Source | undefined): Load {
+  return strayLoad(source?.node?.strays ?? []);
+}
+
 /** For each primary, the input that came from it. A snapshot does not name its node, so keys and bytes must match. */
 function sourcesOf({ sources, slots }: Profile, topology: Topology): (Source | undefined)[] {
   const signature = ({ keys, bytes }: Load): string => `${keys} ${bytes}`;
-  const byLoad = Map.groupBy(sources, signature);
+  const byLoad = Map.groupBy(sources, (source) => {
+    const strays = straysOf(source);
+    return signature({ keys: source.keys - strays.keys, bytes: source.bytes - strays.bytes });
+  });
   return primaryLoads(slots, topology).map((load, index) => {
     const alike = byLoad.get(signature(load)) ?? [];
     const named = alike.find(({ node }) => node?.id === topology.primaries[index].id);

@@ -3,6 +3,7 @@ import { loadOver } from '../analysis/loads.ts';
 import { serverStates } from '../analysis/memory-limits.ts';
 import {
   databaseWarnings,
+  listAddresses,
   missingPrimaries,
   partialDumpWarnings,
   repeatWarnings,
@@ -84,7 +85,7 @@ function gapWarnings(nodes: readonly NodeCapacity[], states: (ServerState | unde
     .sort((a, b) => b.gap - a.gap);
   if (!worst) return [];
   const message =
-    `${worst.address} reported ${formatBytes(worst.gap)} more used_memory than its keys explain` +
+    `${listAddresses([worst])} reported ${formatBytes(worst.gap)} more used_memory than its keys explain` +
     `${others.length > 0 ? `, and ${counted(others.length, 'other primary', 'other primaries')} too much as well` : ''}. ` +
     'It is counted, but not taken to grow. MEMORY STATS shows whether it is buffers, scripts or indexes.';
   return [{ code: 'unexplained-memory', message }];

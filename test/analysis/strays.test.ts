@@ -96,6 +96,9 @@ describe.for(BUILDS)('stray keys on %s', { timeout: 60_000 }, (build) => {
     expect(keysOn(nodes)).toEqual(sizes);
     const [ofOwner, ofHolder] = keysOn(nodes, ({ parts }) => parts.data);
     expect(ofHolder).toBeGreaterThan(1.8 * ofOwner);
+    const [, [predicted, reported]] = keysOn(nodes, (node) => [node.usedMemory, node.reportedMemory]);
+    expect(reported).toBeGreaterThan(ofHolder);
+    expect(predicted).toBeGreaterThan(0.98 * reported);
     expect(await render(result, { format: 'text' })).toMatch(/^300 keys are unreachable/);
   });
 
