@@ -140,6 +140,12 @@ describe('the breakdowns', () => {
   });
 });
 
+it('does not call a primary heavy for owning the slots that a filter takes', async () => {
+  const text = await prose(await analyzed(uniformRows(3000), 3, { slots: [[0, 5460]] }));
+  expect(text).toMatch(/^The heaviest slot/);
+  expect(text).not.toContain('over its share');
+});
+
 it('shows the load without a hash tag beside the real one', async () => {
   const hot = [...uniformRows(20_000), ...taggedRows('user', 6000)];
   const analysis = await analyzed(hot, 3, { dropTags: ['user'] });

@@ -126,7 +126,7 @@ function lightest(view: View, heaviestFirst: NodeLoad[]): Block[] {
 
 export function causeSection(view: View): Section | undefined {
   const heavyNodes = view.balance?.heavyNodes ?? [];
-  if (heavyNodes.length === 0) return undefined;
+  if (heavyNodes.length === 0 || view.filter?.slots) return undefined;
   const rows = heavyNodes.map((node) => causeRows(view, node));
   const columns = [{ title: '' }, { title: '', shrink: true }];
   const brief = rows.slice(0, view.brief(BRIEF_CAUSES)).flat().length;

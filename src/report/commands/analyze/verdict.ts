@@ -40,7 +40,8 @@ function loadVerdict(view: View): Verdict {
       text: filter?.leftOut.keys ? 'No key passes the filter.' : 'The input holds no keys.',
     };
   }
-  if (nodes.length === 0) return heaviestSlot(view);
+  // Which primary has most of some chosen slots says nothing about balance.
+  if (nodes.length === 0 || filter?.slots) return heaviestSlot(view);
   const verdict = balance ? VERDICTS[balance.status](view, balance) : undefined;
   if (verdict && totals.uncovered.keys === 0) return verdict;
   const stranded = `${counted(totals.uncovered.keys, 'key is', 'keys are')} in slots that no primary owns.`;
