@@ -94,7 +94,7 @@ function readMap(entries: readonly string[]): Access['map'] {
 }
 
 /** `host`, `host:port`, `[ipv6]`, `[ipv6]:port`, or `ipv6:port` as servers print it. */
-function readPlace(text: string): { host: string; port?: number } | undefined {
+export function readPlace(text: string): { host: string; port?: number } | undefined {
   const match = /^(?:\[([\da-f:.]+)\]|([\w.-]+|[\da-f:.]+(?=:\d+$)))(?::(\d{1,5}))?$/.exec(
     text.trim().toLowerCase(),
   );

@@ -32,7 +32,17 @@ export async function parsePlan(text: string, name: string): Promise<StoredPlan>
   const schema = v.object({
     format: v.literal(PLAN_MARKER),
     version: v.literal(PLAN_VERSION),
-    nodes: v.array(v.object({ id, address: v.string(), added: v.boolean(), slots, maxmemory: size })),
+    nodes: v.array(
+      v.object({
+        id,
+        address: v.string(),
+        added: v.boolean(),
+        slots,
+        maxmemory: size,
+        replicas: v.optional(v.array(v.object({ id, address: v.string() }))),
+        removed: v.optional(v.boolean()),
+      }),
+    ),
     moves: v.array(v.object({ from: id, to: id, slots, keys: count, bytes: size, memory: size })),
   });
   const parsed = v.safeParse(schema, json.output, { abortEarly: true });

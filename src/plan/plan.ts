@@ -9,10 +9,13 @@
 // the best possible, or why there is none, and tolerance.ts whether a looser one would move far less.
 //
 // Stray keys take their node's memory, but the plan does not balance around them: they are there to be removed.
+import { measureOf } from '../analysis/loads.ts';
 import { InputError } from '../model/errors.ts';
 import { formatCount, parsePercent, parseSize } from '../model/quantities.ts';
 import { parseRanges, SLOT_COUNT, sumOver, toRanges } from '../model/slots.ts';
 import type { Profile } from '../profile/profile.ts';
+import type { NodePlacement } from '../topology/placement.ts';
+import { placeNodes } from '../topology/placement.ts';
 import type { Primary, Topology } from '../topology/topology.ts';
 import { findPrimary } from '../topology/topology.ts';
 import { describeChange, imbalanceOf, movedBy, replay } from './change.ts';
@@ -25,6 +28,7 @@ import { MAX_PRIMARIES, sum } from './planner/problem.ts';
 import { nodesInCliOrder } from './redis-cli/command.ts';
 import { DEFAULT_THRESHOLD, forecastRebalance } from './redis-cli/forecast.ts';
 import type { Change, Comparison, Plan } from './result.ts';
+import { chooseRemovals } from './shrink.ts';
 import { orderSteps, stepsBetween } from './steps.ts';
 import { findWiderTolerance } from './tolerance.ts';
 import { isIdle, weighGain } from './traffic.ts';
@@ -37,7 +41,10 @@ export function plan(profile: Profile, topology: Topology, options: PlanOptions 
   const [blocker] = findBlockers(profile, topology, options.complete);
   if (blocker) throw new InputError(blocker.code, `A plan would be wrong. ${blocker.message}`);
 
-  const { context, problem, removed } = readOptions(profile, topology, options);
+  const { context, problem, removed } = readOptions(profile, topology, {
+    ...options,
+    ...(options.primaries !== undefined && resize(profile, topology, options.primaries, options)),
+  });
   const { after, overBudget } = solve(problem, context.before);
   if (!after) throw explainNoFit(context, problem);
 
@@ -100,6 +107,10 @@ function compareWithRedisCli(
 
 /** A node is named by its id, the start of its id, or its address. */
 export interface PlanOptions extends ChangeOptions {
+  /** How many primaries to end with. It adds some, or removes those of `remove` and then the lightest that can be spared. */
+  primaries?: number;
+  /** Each node's zone and machine, for choosing which to remove. */
+  placement?: readonly NodePlacement[];
   /** Primaries to add, which need not exist yet: `new-1`, `new-2`, ... */
   add?: number;
   /** Primaries to drain and take out of the cluster. */
@@ -167,6 +178,48 @@ function readOptions(
     problem: { ...problem, pinned: problem.pinned.fill(1), memoryRoom: problem.memoryRoom.fill(Infinity) },
     removed,
   };
+}
+
+/** What to add or remove, so that `count` working primaries are left. */
+function resize(
+  profile: Profile,
+  topology: Topology,
+  count: number,
+  options: PlanOptions,
+): Pick<PlanOptions, 'add' | 'remove'> {
+  if (!Number.isInteger(count) || count < 1 || options.add !== undefined) {
+    throw new InputError(
+      'bad-primaries',
+      '--primaries takes a whole number from 1, and does the work of --add. Give one of them.',
+    );
+  }
+  const { remove = [], weights = {}, placement } = options;
+  const idOf = (reference: string): string => findPrimary(topology, reference).id;
+  const weighted = Object.entries(weights).filter(
+    ([name]) => !NEW_NODE.test(name) || topology.primaries.some(({ id }) => id === name),
+  );
+  const idsWith = (test: (weight: number) => boolean): string[] =>
+    weighted.flatMap(([name, weight]) => (test(weight) ? idOf(name) : []));
+  const [drained, tied] = [
+    [...remove.map(idOf), ...idsWith((weight) => weight === 0)],
+    idsWith((weight) => weight > 0),
+  ];
+  const working = (placement ? placeNodes(topology, placement) : topology).primaries.filter(
+    ({ id, failed, slots }) => !drained.includes(id) && (!failed || slots.length > 0),
+  );
+  if (count >= working.length) return { add: count - working.length, remove };
+
+  const cost = profile.slots[measureOf(profile)];
+  const pins = parseRanges(options.pin ?? '') ?? [];
+  const candidates = working.map((primary) => ({
+    primary,
+    cost: sumOver(cost, primary.slots),
+    mustStay:
+      primary.failed ||
+      tied.includes(primary.id) ||
+      primary.slots.some(([from, to]) => pins.some(([first, last]) => first <= to && from <= last)),
+  }));
+  return { remove: [...remove, ...chooseRemovals(candidates, count).map(({ id }) => id)] };
 }
 
 function addedPrimaries({ primaries }: Topology, count: number): Primary[] {

@@ -35,6 +35,9 @@ export interface StoredNode {
   /** What it owns before the first move. */
   slots: SlotRange[];
   maxmemory: number | null;
+  replicas?: { id: string; address: string }[];
+  /** Whether it is to leave the cluster once it is empty. */
+  removed?: boolean;
 }
 
 /** The part of a plan or an impact that `apply` carries out. Every later release reads it. */
@@ -63,7 +66,6 @@ export interface NodeState extends Amount {
 export interface NodeChange extends StoredNode {
   replicas: { id: string; address: string; failed: boolean }[];
   failed: boolean;
-  /** Whether it is to leave the cluster once it is empty. */
   removed: boolean;
   /** Its part of the total load, by weight, in the unit of `by`. */
   fairLoad: number;

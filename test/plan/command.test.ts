@@ -70,23 +70,20 @@ describe('the commands in a report', () => {
   };
 
   it('join a new node, apply the plan, and list the bare ranges', async () => {
-    const apply =
-      'slotscope apply plan.json --cluster redis://192.0.2.1:7000 --node new-1=NEW_1_HOST:NEW_1_PORT';
+    const apply = 'slotscope apply plan.json --cluster redis://192.0.2.1:7000 --join NEW_1_HOST:NEW_1_PORT';
     expect(await commandsOf(impact(profile, clusterOf(2), { moves: ['0-9,20,9000=new-1'] }))).toEqual([
-      ['redis-cli --cluster add-node NEW_1_HOST:NEW_1_PORT 192.0.2.1:7000'],
-      [apply, `${apply} --execute`],
+      [apply, `${apply} --undo-out undo.json --execute`],
       ['0-9,20 n0 new-1', '9000 n1 new-1'],
     ]);
   });
 
   it('give each target as many replicas as its sources have', async () => {
     const result = impact(profile, replicated(2, 1, 0), { moves: ['0,9000=new-1', '9001=n2', '9002=n0'] });
-    const [, replicas] = await commandsOf(result);
+    const [replicas, [check]] = await commandsOf(result);
     expect(replicas.map((line) => line.split(' ').slice(3, 6).join(' '))).toEqual([
-      'NEW_1_REPLICA_1_HOST:NEW_1_REPLICA_1_PORT NEW_1_HOST:NEW_1_PORT --cluster-slave',
-      'NEW_1_REPLICA_2_HOST:NEW_1_REPLICA_2_PORT NEW_1_HOST:NEW_1_PORT --cluster-slave',
       'N2_REPLICA_1_HOST:N2_REPLICA_1_PORT 192.0.2.1:7002 --cluster-slave',
     ]);
+    expect(check).toMatch(/--join 'NEW_1_HOST:\w+,NEW_1_REPLICA_1_HOST:\w+,NEW_1_REPLICA_2_HOST:\w+'$/);
     expect(await render(result, { format: 'text' })).toMatch(
       /Add replicas to new-1 and 192.0.2.1:7002 first/,
     );
@@ -100,7 +97,7 @@ describe('the commands in a report', () => {
     const script = `redis_cli() { :; }; ${lines.map((line) => `printf '%s\\n' ${line.replace('$(redis-cli', '$(redis_cli')}`).join('\n')}`;
     const words = execFileSync('sh', ['-c', script], { encoding: 'utf8' }).split('\n');
     const named = words.filter((word) => word.includes('ran'));
-    expect(named.map((word) => word.split('=')[0])).toEqual([id, id, id]);
+    expect(named.map((word) => word.split('=')[0])).toEqual([id]);
   });
 });
 

@@ -1,17 +1,14 @@
 // The commands in a report, run as written against real servers.
-import { execFile } from 'node:child_process';
-import { delimiter, dirname } from 'node:path';
-import { promisify } from 'node:util';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { parseTopology, plan, render } from '../../src/index.ts';
 import { scratchFolder, slotscope } from '../support/cli.ts';
-import { eventually, lacks, program, startCluster, startServer } from '../support/servers.ts';
+import { eventually, lacks, startCluster, startServer } from '../support/servers.ts';
 import { commandsOf, profileOf, workload } from './support.ts';
 
-const { write } = scratchFolder();
+const { folder, path, write } = scratchFolder();
 
 describe.each(['redis-8.8', 'valkey-9.1'] as const)('%s', (build) => {
-  it.skipIf(lacks(build) || lacks('redis-8.8'))(
+  it.skipIf(lacks(build))(
     'adds a node with its replica, moves the slots and removes a shard',
     { timeout: 120_000 },
     async () => {
@@ -31,19 +28,19 @@ describe.each(['redis-8.8', 'valkey-9.1'] as const)('%s', (build) => {
       });
       const saved = write(`${build}.json`, await render(result, { format: 'json' }));
 
-      const env = { PATH: [dirname(program('redis-8.8')!), process.env.PATH].join(delimiter) };
-      for (const template of (await commandsOf(result)).slice(0, -1).flat()) {
+      const [commands] = await commandsOf(result);
+      for (const template of commands) {
         const line = template.replace(
           /(\w+)_(HOST|PORT)/g,
           (_, name, part) => fresh[name][part.toLowerCase()],
         );
-        const [name, ...words] = line.split(' ');
-        // Both programs refuse to start until the nodes have heard of the step before.
-        await eventually(async () => {
-          if (name === 'redis-cli') return promisify(execFile)('sh', ['-c', line], { env });
-          const { status, stderr } = await slotscope(words.with(1, saved));
-          if (status !== 0) throw new Error(stderr);
-        });
+        const words = line
+          .replace('undo.json', path(`${build}.undo.json`))
+          .replaceAll("'", '')
+          .split(' ')
+          .slice(1);
+        const { status, stderr } = await slotscope(words.with(1, saved), { env: { XDG_STATE_HOME: folder } });
+        expect(status, stderr).toBe(0);
       }
 
       const expected = result.nodes

@@ -7,16 +7,17 @@ import { readPlan } from '../../plan/parse-plan.ts';
 import { addConnectionFlags, type ConnectionFlags, tlsFiles } from '../connection.ts';
 import { tell } from '../messages.ts';
 import type { OutputFlags } from '../output.ts';
-import { addOutputFlags, emit } from '../output.ts';
+import { addOutputFlags, emit, writeTo } from '../output.ts';
 import { tellAboveProgress, withLoggedProgress } from '../progress.ts';
-import { oneOf } from '../values.ts';
+import { oneOf, repeated } from '../values.ts';
 
 interface Flags
   extends
     ConnectionFlags,
     OutputFlags,
-    Pick<ApplyOptions, 'execute' | 'method' | 'replace' | 'allowUnreplicated'> {
+    Pick<ApplyOptions, 'execute' | 'method' | 'replace' | 'allowUnreplicated' | 'join' | 'forget'> {
   cluster: string;
+  undoOut?: string;
   node?: Record<string, string>;
 }
 
@@ -38,12 +39,21 @@ export function register(program: Command): void {
     )
     .option('--replace', "let the source's keys overwrite those that a target already holds")
     .option('--allow-unreplicated', 'move replicated keys to a target that has no replica in sync')
+    .optionsGroup('Membership:')
+    .option(
+      '--join <primary,replica...>',
+      'join these empty nodes as a shard that the plan adds; repeatable',
+      repeated((text) => text.split(',')),
+    )
+    .option('--forget', 'afterwards, remove the drained shards from the cluster')
+    .option('--undo-out <file>', 'before the first change, write the plan that undoes this one')
     .action(run);
   addOutputFlags(addConnectionFlags(command));
 }
 
 async function run(path: string, flags: Flags): Promise<void> {
   const plan = await readPlan(path);
+  const { undoOut } = flags;
   const signal = flags.execute ? stopSignal() : undefined;
   const result = await withLoggedProgress((show) => {
     show('Checking the cluster');
@@ -52,6 +62,7 @@ async function run(path: string, flags: Flags): Promise<void> {
       nodes: flags.node,
       tls: tlsFiles(flags),
       signal,
+      onUndoPlan: undoOut === undefined ? undefined : (undo) => writeTo(undoOut, `${JSON.stringify(undo)}\n`),
       onProgress: (progress) => show(progressLine(progress)),
       onIncident: ({ message }) => tellAboveProgress(`slotscope: ${message}`),
     });

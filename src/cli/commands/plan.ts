@@ -3,14 +3,17 @@ import { InvalidArgumentError } from 'commander';
 import { SLOT_COUNT } from '../../model/limits.ts';
 import type { PlanOptions } from '../../plan/plan.ts';
 import { plan } from '../../plan/plan.ts';
+import { readPlacement } from '../../topology/placement.ts';
 import type { ChangeFlags } from '../flags/change.ts';
 import { addChangeFlags, runChange } from '../flags/change.ts';
 import { INPUTS_HELP } from '../inputs.ts';
 import { listed, percent, repeated, wholeNumber } from '../values.ts';
 
-interface Flags extends ChangeFlags, Pick<PlanOptions, 'add' | 'remove' | 'tolerance' | 'budget'> {
+interface Flags
+  extends ChangeFlags, Pick<PlanOptions, 'primaries' | 'add' | 'remove' | 'tolerance' | 'budget'> {
   weight?: Record<string, number>;
   pin?: string[];
+  placement?: string;
 }
 
 function addWeight(text: string, earlier: Record<string, number> = {}): Record<string, number> {
@@ -26,6 +29,12 @@ export function register(program: Command): void {
     .description('find the moves that even out the load with the least data; runs nothing')
     .argument('<input...>', INPUTS_HELP)
     .optionsGroup('Request (with none of these, rebalance over the present primaries):')
+    .option(
+      '--primaries <count>',
+      'end with this many primaries, adding some or removing the lightest',
+      wholeNumber(1, SLOT_COUNT),
+    )
+    .option('--placement <file>', "a CSV of each node's zone and machine, for choosing which to remove")
     .option(
       '--add <count>',
       'add primaries, which need not exist yet: new-1, new-2, ...',
@@ -44,11 +53,13 @@ export function register(program: Command): void {
 }
 
 async function run(inputs: string[], flags: Flags): Promise<void> {
+  const placement = flags.placement === undefined ? undefined : await readPlacement(flags.placement);
   await runChange(inputs, flags, (profile, topology, options) =>
     plan(profile, topology, {
       ...flags,
       ...options,
       traffic: options.traffic,
+      placement,
       weights: flags.weight,
       pin: flags.pin?.join(','),
     }),

@@ -2,15 +2,16 @@
 // each shard (shards.ts), and works out what is left of each move (steps.ts). checks.ts proves the rest of the plan
 // before anything changes. Slots then move by legacy/ or atomic/, under a lock (lock.ts), with an eye on the target's
 // memory and replicas. A passing failure leads to a new survey (waiting.ts). Harm to keys that the servers cause is
-// noted in the journal, and ends the run with an error as soon as no slot is open.
+// noted in the journal, and ends the run with an error as soon as no slot is open. Around that run,
+// membership/ joins new shards and removes drained ones.
 import { InputError } from '../../model/errors.ts';
 import { parsePlan } from '../../plan/parse-plan.ts';
 import type { StoredPlan } from '../../plan/result.ts';
 import { Cluster } from '../cluster.ts';
 import { readAccess } from '../endpoint.ts';
 import type { ApplyOptions } from './options.ts';
+import { runWithMembership } from './membership/membership.ts';
 import type { Applied } from './result.ts';
-import { Run } from './run.ts';
 
 /** Checks a plan against the cluster at `url` and, with `execute`, carries out what is left of it. */
 export async function apply(given: StoredPlan, url: string, options: ApplyOptions = {}): Promise<Applied> {
@@ -23,10 +24,5 @@ export async function apply(given: StoredPlan, url: string, options: ApplyOption
     const [{ address }] = cluster.topology.primaries;
     throw new InputError('not-a-cluster', `${address} is a standalone server. Name a node of the cluster.`);
   }
-  return await new Run(
-    cluster,
-    plan,
-    { ...options, execute: options.execute === true },
-    access.timeoutMs,
-  ).complete();
+  return await runWithMembership(cluster, plan, options, access.timeoutMs);
 }

@@ -2,7 +2,6 @@
 import { ClusterError } from '../../model/errors.ts';
 import type { ServerVersion } from '../../servers/version.ts';
 import { readsPayloadsOf, serverName } from '../../servers/version.ts';
-import type { Reply } from '../connection.ts';
 import { accepted, ErrorReply, fieldsOf } from '../connection.ts';
 import { keyspaceOf, serverOf } from '../info.ts';
 import { replicasOf } from './replicas.ts';
@@ -30,7 +29,7 @@ export async function requireCompatible({ source, target }: Transfer, survey: Su
       `${source.node.address} has the module ${lacking.name}, and ${holder.node.address} lacks it or has an older version. Load the same module there.`,
     );
   }
-  await requireFunctions(source, target);
+  if (!target.isJoining) await requireFunctions(source, target);
   await requireDatabases(source, target);
 }
 
@@ -75,13 +74,17 @@ async function requireFunctions(source: NodeState, target: NodeState): Promise<v
   );
 }
 
-/** The code of each library, by its name. */
-async function librariesOf({ connection }: NodeState): Promise<Map<string | undefined, string | undefined>> {
+/** The code of each library, with a character for each byte, by its name. */
+export async function librariesOf({ connection }: NodeState): Promise<Map<string, string>> {
   const [reply] = await connection.attempt([['FUNCTION', 'LIST', 'WITHCODE']]);
   // Redis 6.2 has no functions.
   if (reply instanceof ErrorReply && reply.unavailable && reply.code === 'refused') return new Map();
-  const libraries = (accepted(reply) as Reply[]).map(fieldsOf);
-  return new Map(libraries.map((library) => [library.library_name, library.library_code]));
+  return new Map(
+    (accepted(reply) as Buffer[][]).map((library) => [
+      fieldsOf(library).library_name!,
+      library[library.map(String).lastIndexOf('library_code') + 1].toString('latin1'),
+    ]),
+  );
 }
 
 /** MIGRATE would leave a copy of each such key in the wrong database. */

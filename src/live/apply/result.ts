@@ -32,7 +32,8 @@ export interface TargetMemory extends AppliedNode {
   limit: number | null;
 }
 
-export interface Applied {
+/** What a run did with the slots. */
+export interface Moved {
   kind: 'apply';
   /** False for a dry run. */
   executed: boolean;
@@ -45,4 +46,11 @@ export interface Applied {
   /** Nodes, replicas included, that confirmed the plan's final ownership; 0 while moves remain. */
   verifiedNodes: number;
   warnings: Warning[];
+}
+
+export interface Applied extends Moved {
+  /** The shards that this run joined or, in a dry run, would join. */
+  joined: (AppliedNode & { replicas: { id: string; address: string }[] })[];
+  /** The nodes that it removed from the cluster, or would remove. */
+  forgotten: { id: string; address: string }[];
 }

@@ -24,7 +24,7 @@ import { findOtherRun, Lock } from './lock.ts';
 import { requireRoom, roomOf, TargetWatch, transitBytes } from './memory.ts';
 import { Progress } from './progress.ts';
 import { awaitReplicas, checkReplicas, replicaIds, watchForFailover } from './replicas.ts';
-import type { Applied } from './result.ts';
+import type { Moved } from './result.ts';
 import type { ApplyOptions } from './options.ts';
 import { Shards } from './shards.ts';
 import type { Step, Transfer } from './steps.ts';
@@ -39,10 +39,18 @@ const RETRY_MS = 20;
 /** An atomic task may fail for a passing cause, such as a failover. After this many failures, MIGRATE takes over. */
 const ATOMIC_FAILURES = 3;
 
+export interface RunHooks {
+  /** In place of the usual one. */
+  surveyor?: Surveyor;
+  /** Called whenever the checks have passed, before any further slot is opened. */
+  onChecked: (survey: Survey, shards: Shards) => Promise<void>;
+}
+
 export class Run {
   readonly #cluster: Cluster;
   readonly #plan: StoredPlan;
   readonly #options: ApplyOptions;
+  readonly #onChecked: RunHooks['onChecked'];
   readonly #context: Context;
   readonly #shards: Shards;
   readonly #lock = new Lock();
@@ -61,16 +69,17 @@ export class Run {
   /** They hold until something goes wrong. */
   #findings?: Findings;
   #method: Findings['method'] = 'legacy';
-  #outcome?: Applied;
+  #outcome?: Moved;
   #journalLoaded = false;
 
-  constructor(cluster: Cluster, plan: StoredPlan, options: ApplyOptions, timeoutMs: number) {
+  constructor(cluster: Cluster, plan: StoredPlan, options: ApplyOptions, timeoutMs: number, hooks: RunHooks) {
+    this.#onChecked = hooks.onChecked;
     [this.#cluster, this.#plan, this.#options] = [cluster, plan, options];
     const journal = new Journal(plan, options.onIncident);
     this.#progress = new Progress(plan, journal, options.onProgress);
     this.#context = {
       progress: this.#progress,
-      surveyor: new Surveyor(cluster),
+      surveyor: hooks.surveyor ?? new Surveyor(cluster),
       journal,
       slots: new SlotSetter(cluster.access),
       targets: new TargetWatch(journal),
@@ -84,7 +93,7 @@ export class Run {
     this.#atomic = new AtomicMigration(this.#context);
   }
 
-  async complete(): Promise<Applied> {
+  async complete(): Promise<Moved> {
     using _connections = this.#context.slots;
     for (;;) {
       try {
@@ -103,7 +112,7 @@ export class Run {
     }
   }
 
-  async #dryRun(): Promise<Applied> {
+  async #dryRun(): Promise<Moved> {
     const { survey, steps } = await this.#look();
     const other = await findOtherRun(survey.primaries.map(({ connection }) => connection));
     const open = steps.flatMap((step) => step.open);
@@ -186,6 +195,7 @@ export class Run {
     const failure = this.#atomicFailures[ATOMIC_FAILURES - 1];
     const choice = { method: this.#options.method, failure };
     this.#findings = await checkTransfers(transfers, survey, this.#loads, choice, this.#context);
+    await this.#onChecked(survey, this.#shards);
     // Measuring every key can take long, and is no stall.
     if (!this.#firstFindings) this.#progress.alive();
     this.#firstFindings ??= this.#findings;
@@ -298,7 +308,7 @@ export class Run {
     return new ClusterError((incidents[0] ?? error).code, `${messages.join('\n')} ${state}`);
   }
 
-  #result(verifiedNodes: number): Applied {
+  #result(verifiedNodes: number): Moved {
     const { topology } = this.#cluster;
     const failed = nodesOf(topology)
       .filter((node) => node.failed)

@@ -141,7 +141,7 @@ function heldBy({ node, owned }: NodeState, { nodes, primaries }: Survey): numbe
 function unmatched(names: string[], candidates: NodeState[], survey?: Survey): ClusterError {
   const listed = candidates.length > 0 ? ` (${candidates.map(({ node }) => node.address).join(', ')})` : '';
   const join =
-    candidates.length < names.length ? 'Join more with redis-cli --cluster add-node, or choose' : 'Choose';
+    candidates.length < names.length ? 'Join more with --join PRIMARY,REPLICA, or choose' : 'Choose';
   const joining = survey?.nodes.values().some(({ info }) => info.cluster_state !== 'ok');
   return new (joining ? NotReady : ClusterError)(
     'unmatched-nodes',

@@ -25,22 +25,25 @@ export async function findStrays(target: Connection, slots: number[]): Promise<C
 }
 
 /** Redis 8.4 and later count such keys in DBSIZE, but in no slot until it is opened. */
-export async function findHiddenStrays({
-  connection,
-  owned,
-  open,
-  info,
-}: NodeState): Promise<ClusterError | undefined> {
-  // The field came with that behaviour. While it is above 0, the node is deleting slots that it has sent away.
-  if (info.cluster_slot_migration_active_trim_running !== '0') return undefined;
-  const slots = new Set([...owned, ...open.map(({ slot }) => slot)]);
-  const counting = [...slots].map((slot): Command => ['CLUSTER', 'COUNTKEYSINSLOT', slot]);
-  const replies = await connection.all([['MULTI'], ['DBSIZE'], ...counting, ['EXEC']]);
-  const [all, ...visible] = replies.at(-1) as number[];
-  const hidden = visible.reduce((rest, count) => rest - count, all);
+export async function findHiddenStrays(state: NodeState): Promise<ClusterError | undefined> {
+  const { connection, info } = state;
+  // The field came with that behaviour.
+  if (info.cluster_slot_migration_active_trim_running === undefined) return undefined;
+  const hidden = await countUnowned(state);
   if (hidden <= 0) return undefined;
   return new ClusterError(
     'stray-keys',
     `${connection.address} holds ${counted(hidden, 'key')} of slots that it does not own, and does not tell which. ${REMEDY}`,
   );
+}
+
+/** The keys that a node holds outside its own and its open slots. */
+export async function countUnowned({ connection, owned, open, info }: NodeState): Promise<number> {
+  // While this is above 0, the node is deleting slots that it has sent away.
+  if (Number(info.cluster_slot_migration_active_trim_running) > 0) return 0;
+  const slots = new Set([...owned, ...open.map(({ slot }) => slot)]);
+  const counting = [...slots].map((slot): Command => ['CLUSTER', 'COUNTKEYSINSLOT', slot]);
+  const replies = await connection.all([['MULTI'], ['DBSIZE'], ...counting, ['EXEC']]);
+  const [all, ...visible] = replies.at(-1) as number[];
+  return visible.reduce((rest, count) => rest - count, all);
 }

@@ -18,6 +18,8 @@ export interface NodeState {
   connection: Connection;
   view: Topology;
   isPrimary: boolean;
+  /** Set in a preview, on a node that has yet to join. */
+  isJoining?: true;
   /** On a replica, the id of its primary. */
   follows?: string;
   /** The slots that it says it owns. */
@@ -195,6 +197,7 @@ export function requireAgreement({ nodes, primaries }: Survey): void {
  * node can overrule the claim, and the target then deletes the keys that it was sent.
  */
 export function requireHeardFrom(listener: NodeState, other: NodeState): void {
+  if (listener.isJoining || other.isJoining) return;
   const epoch = Number(other.info.cluster_my_epoch);
   const heard =
     listener.view.primaries.some(({ id }) => id === other.node.id) &&

@@ -1,6 +1,7 @@
 // Which failures are worth waiting out. The run meets them by surveying the cluster anew.
 import { ClusterError } from '../../model/errors.ts';
 import { ErrorReply } from '../connection.ts';
+import { pollUntil } from '../poll.ts';
 
 /** A state that may pass by itself. Its message is shown if it does not. */
 export class NotReady extends ClusterError {}
@@ -28,4 +29,24 @@ export async function within<Value>(ms: number, answer: Promise<Value>): Promise
 
 export function stopIfInterrupted(signal: AbortSignal | undefined): void {
   if (signal?.aborted) throw new ClusterError('interrupted', 'Interrupted.');
+}
+
+export interface Patience {
+  timeoutMs: number;
+  signal?: AbortSignal;
+}
+
+/** Asks until there is no complaint. If the time runs out, the last one is the error. */
+export async function waitFor(
+  { timeoutMs, signal }: Patience,
+  code: string,
+  complain: () => Promise<string | undefined>,
+): Promise<void> {
+  let complaint: string | undefined;
+  await pollUntil(async () => {
+    stopIfInterrupted(signal);
+    complaint = await complain();
+    return complaint === undefined;
+  }, timeoutMs);
+  if (complaint !== undefined) throw new ClusterError(code, complaint);
 }

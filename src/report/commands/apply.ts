@@ -15,6 +15,7 @@ export function applyDocument(result: Applied): Document {
     advice: adviceOf(result),
     warnings: warnings.map(({ message }) => message),
     sections: [
+      ...(result.joined.length + result.forgotten.length > 0 ? [membershipSection(result)] : []),
       ...(moves.length > 0 ? [movesSection(result)] : []),
       ...(targets.length > 0 ? [memorySection(result)] : []),
     ],
@@ -56,18 +57,33 @@ function verdictOf({ executed, method, moves, verifiedNodes }: Applied): string 
   return executed ? `Moved ${work}. ${confirmed}` : `Every check passes. This would move ${work}.`;
 }
 
-function adviceOf({ executed, targets, emptied }: Applied): Text[] {
-  if (!executed && targets.length > 0)
+function adviceOf({ executed, targets, emptied, joined, forgotten }: Applied): Text[] {
+  if (!executed && targets.length + joined.length + forgotten.length > 0)
     return [['To carry it out, run the same command with ', code('--execute'), '.']];
+  if (forgotten.length > 0)
+    return [`${counted(forgotten.length, 'node has', 'nodes have')} left the cluster, and can be stopped.`];
   if (emptied.length === 0) return [];
   return [
     [
-      `Left without slots: ${emptied.map(nodeLabel).join(', ')}. Such a node and its replicas stay in the cluster, as a rule `,
-      'as replicas of its last target, until removed with ',
-      code('redis-cli --cluster del-node'),
+      `Left without slots: ${emptied.map(nodeLabel).join(', ')}. To remove such shards from the cluster, run the same command with `,
+      code('--forget'),
       '.',
     ],
   ];
+}
+
+function membershipSection({ executed, joined, forgotten }: Applied): Section {
+  const list = (nodes: { id: string; address: string }[]): string => nodes.map(nodeLabel).join(', ');
+  const items = [
+    ...joined.map(
+      (shard) =>
+        `${nodeLabel(shard)} ${executed ? 'joined' : 'would join'} for ${shard.name}, with ${shard.replicas.length > 0 ? `${shard.replicas.length > 1 ? 'the replicas' : 'the replica'} ${list(shard.replicas)}` : 'no replica'}.`,
+    ),
+    ...(forgotten.length > 0
+      ? [`${executed ? 'Reset and forgotten' : 'To be reset and forgotten'}: ${list(forgotten)}.`]
+      : []),
+  ];
+  return { id: 'membership', title: 'Membership', blocks: [{ kind: 'list', items }] };
 }
 
 function label(node: AppliedNode): Text {

@@ -1,4 +1,4 @@
-// The commands that carry out a change: join the new nodes, run `slotscope apply`, remove the drained nodes.
+// The commands that carry out a change, and its bare ranges.
 import { formatRanges } from '../../../model/slots.ts';
 import type { Change, NodeChange } from '../../../plan/result.ts';
 import type { Block, Section } from '../../document.ts';
@@ -14,28 +14,31 @@ const NODE_ID = /^[\da-f]{40}$/;
 
 export function commandsSection(change: Change, view: View): Section[] {
   const { nodes, moves } = change;
-  const joining = nodes.filter(({ added, removed }) => added && !removed);
-  const leaving = nodes.filter(({ added, removed }) => removed && !added);
-  const entry = endpointOf(nodes.find(({ added, failed }) => !added && !failed) ?? nodes[0]);
-  const survivor = endpointOf(nodes.find(({ failed, after }) => !failed && after.slots > 0) ?? nodes[0]);
+  const entry = endpointOf(
+    nodes.find(({ added, failed, after }) => !added && !failed && after.slots > 0) ?? nodes[0],
+  );
+  const replicas = missingReplicas(change, view);
+  const joining = nodes.filter(({ added, received }) => added && received.slots > 0);
+  const flags = [
+    ...joining.flatMap((node) => {
+      const count = replicas.find(([{ id }]) => id === node.id)?.[1] ?? 0;
+      return [
+        '--join',
+        [endpointOf(node), ...newReplicas(node, count)].map((endpoint) => endpoint.join(':')).join(','),
+      ];
+    }),
+    ...(nodes.some(({ added, removed }) => removed && !added) ? ['--forget'] : []),
+  ];
   const blocks = [
-    ...step(
-      'Start the new primaries, empty and in cluster mode, and join them.',
-      joining.map((node) => `redis-cli --cluster add-node ${endpointOf(node).join(':')} ${entry.join(':')}`),
-    ),
     ...step(
       'Before any data moves, start and join these replicas, so that the moved keys keep as many copies as ' +
         'they have now. If add-node finds that the nodes do not agree yet, run it again a few seconds later.',
-      missingReplicas(change, view).flatMap(([node, count]) => addReplicas(node, count)),
+      replicas.filter(([{ added }]) => !added).flatMap(([node, count]) => addReplicas(node, count)),
     ),
     ...step(
-      'Save this result with --out plan.json. The first command checks it against the cluster and changes ' +
-        'nothing. The second moves the slots.',
-      moves.length > 0 ? applyCommands(change, entry) : [],
-    ),
-    ...step(
-      'Only when every slot has moved, remove the drained nodes and their replicas.',
-      leaving.flatMap((node) => [...node.replicas, node]).map((node) => removeNode(node, survivor)),
+      `${joining.length > 0 ? 'Start the new nodes, empty and in cluster mode. ' : ''}Save this result with --out plan.json. ` +
+        'The first command checks it against the cluster and changes nothing. The second carries it out.',
+      moves.length + flags.length > 0 ? applyCommands(entry, flags) : [],
     ),
     ...step(
       'For tools of your own, these are the moves in order: the slots, the id of the source, and the id of ' +
@@ -67,29 +70,22 @@ function step(text: string, lines: string[]): Block[] {
   ];
 }
 
-function addReplicas(primary: Node, count: number): string[] {
+function newReplicas(primary: Node, count: number): Endpoint[] {
   const name = NODE_ID.test(primary.id) ? primary.address : primary.id;
-  return Array.from({ length: count }, (_, index) => {
-    const addresses = [placeholder(`${name}-replica-${index + 1}`), endpointOf(primary)];
-    const role = `--cluster-slave --cluster-master-id ${idOf(primary)}`;
-    return `redis-cli --cluster add-node ${addresses.map((each) => each.join(':')).join(' ')} ${role}`;
-  });
+  return Array.from({ length: count }, (_, index) => placeholder(`${name}-replica-${index + 1}`));
 }
 
-function applyCommands({ nodes }: Change, [host, port]: Endpoint): string[] {
+function addReplicas(primary: Node, count: number): string[] {
+  const rest = `${endpointOf(primary).join(':')} --cluster-slave --cluster-master-id ${idOf(primary)}`;
+  return newReplicas(primary, count).map(
+    (replica) => `redis-cli --cluster add-node ${replica.join(':')} ${rest}`,
+  );
+}
+
+function applyCommands([host, port]: Endpoint, flags: string[]): string[] {
   const url = `redis://${host.includes(':') ? `[${host}]` : host}:${port}`;
-  const pairs = nodes
-    .filter(({ id, added, received }) => added && received.slots > 0 && !NODE_ID.test(id))
-    .flatMap((node) => ['--node', `${node.id}=${endpointOf(node).join(':')}`]);
-  const check = ['slotscope', 'apply', 'plan.json', '--cluster', url, ...pairs].map(shellWord).join(' ');
-  return [check, `${check} --execute`];
-}
-
-/** del-node has to reach the node that it removes, so a failed node is only forgotten by the others. */
-function removeNode(node: Node & { failed: boolean }, survivor: Endpoint): string {
-  return node.failed
-    ? `redis-cli --cluster call ${survivor.join(':')} CLUSTER FORGET ${idOf(node)}`
-    : `redis-cli --cluster del-node ${survivor.join(':')} ${idOf(node)}`;
+  const check = ['slotscope', 'apply', 'plan.json', '--cluster', url, ...flags].map(shellWord).join(' ');
+  return [check, `${check} --undo-out undo.json --execute`];
 }
 
 function endpointOf({ id, address }: Node): Endpoint {
