@@ -81,7 +81,7 @@ export async function loadInto(
   if (options.keepTopology && options.nodes && real) {
     throw new InputError(
       'topology-replaced',
-      `--nodes would make up a cluster in place of the real one ${real}. Leave it out. To change the number of primaries, use plan with --add or --remove.`,
+      `--nodes would make up a cluster in place of the real one ${real}. Leave it out. To change the number of primaries, use plan with --primaries.`,
     );
   }
   // The topology comes first, so that a mistake in it does not cost a long scan.

@@ -14,8 +14,9 @@ export function addReadFlags(command: Command): Command {
       oneOf(WAYS),
     )
     .option('--quick', 'count the keys of each slot, and estimate the rest from a sample');
-  // In plan and impact, the flag also gives the rates of migration.
-  if (!command.options.some(({ long }) => long === '--rate'))
+  const isTaken = (flag: string): boolean => command.options.some(({ long }) => long === flag);
+  // In plan and impact, --rate also gives the rates of migration. In plan, --primaries is the number to end with.
+  if (!isTaken('--rate'))
     command.option(
       '--rate <keys>',
       'keys a second on each shard; 0 is no limit (default: paced by the server)',
@@ -28,7 +29,10 @@ export function addReadFlags(command: Command): Command {
       'elements measured in each collection; 0 is all (default: 1000)',
       wholeNumber(0),
     )
-    .option('--primaries', 'read the primaries even where a replica is in sync');
+    .option(
+      isTaken('--primaries') ? '--from-primaries' : '--from-primaries, --primaries',
+      'read the primaries even where a replica is in sync',
+    );
 }
 
 export function showAdvice(message: string): void {

@@ -10,10 +10,13 @@ import { INPUTS_HELP } from '../inputs.ts';
 import { listed, percent, repeated, wholeNumber } from '../values.ts';
 
 interface Flags
-  extends ChangeFlags, Pick<PlanOptions, 'primaries' | 'add' | 'remove' | 'tolerance' | 'budget'> {
+  extends
+    Omit<ChangeFlags, 'primaries'>,
+    Pick<PlanOptions, 'primaries' | 'add' | 'remove' | 'tolerance' | 'budget'> {
   weight?: Record<string, number>;
   pin?: string[];
   placement?: string;
+  fromPrimaries?: boolean;
 }
 
 function addWeight(text: string, earlier: Record<string, number> = {}): Record<string, number> {
@@ -54,11 +57,12 @@ export function register(program: Command): void {
 
 async function run(inputs: string[], flags: Flags): Promise<void> {
   const placement = flags.placement === undefined ? undefined : await readPlacement(flags.placement);
-  await runChange(inputs, flags, (profile, topology, options) =>
+  await runChange(inputs, { ...flags, primaries: flags.fromPrimaries }, (profile, topology, options) =>
     plan(profile, topology, {
       ...flags,
       ...options,
       traffic: options.traffic,
+      primaries: flags.primaries,
       placement,
       weights: flags.weight,
       pin: flags.pin?.join(','),

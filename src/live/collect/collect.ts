@@ -127,7 +127,7 @@ function refuseUnfit(
   if (via === 'snapshot' && scope.idle !== undefined && hasReplicas && !primaries) {
     throw new InputError(
       'bad-option',
-      'Only a primary knows how long a key has been idle. Leave out --via snapshot, or give --primaries to let the primaries fork.',
+      'Only a primary knows how long a key has been idle. Leave out --via snapshot, or give --from-primaries to let the primaries fork.',
     );
   }
 }

@@ -140,7 +140,7 @@ class ShardReader {
     if (via === 'snapshot') {
       throw new ClusterError(
         'replica-out-of-sync',
-        `${cause}. Check them and any --map, or give --primaries to let the primary fork.`,
+        `${cause}. Check them and any --map, or give --from-primaries to let the primary fork.`,
       );
     }
     this.#warnings.push({ code: 'scanned-primary', message: `${cause}, so the primary was scanned.` });
@@ -151,7 +151,7 @@ class ShardReader {
     const { snapshots, onRead } = this.#settings;
     if (replica && /lru|lfu/.test(info.maxmemory_policy ?? '')) {
       const message =
-        'A replica does not see the reads on its primary, so keys may be less cold than they seem. Give --primaries to judge that.';
+        'A replica does not see the reads on its primary, so keys may be less cold than they seem. Give --from-primaries to judge that.';
       this.#warnings.push({ code: 'replica-access-times', message });
     }
     const thread = { kernel: this.#kernel, afterRead: (bytesRead: number) => onRead({ bytesRead }) };
@@ -182,7 +182,7 @@ class ShardReader {
     if (replica && !(await catchesUp(connection, (await this.#primaryInfo()) ?? {}))) {
       throw new ClusterError(
         'replica-out-of-sync',
-        `Replica ${replica.address} fell out of sync during the scan. Run again, or give --primaries.`,
+        `Replica ${replica.address} fell out of sync during the scan. Run again, or give --from-primaries.`,
       );
     }
     const roughBytes =
