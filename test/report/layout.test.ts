@@ -1,8 +1,8 @@
 import { execFileSync, spawnSync } from 'node:child_process';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { capacity, diff, formatTopology, lookUpKeys, render, scan, traffic } from '../../src/index.ts';
+import { capacity, diff, formatTopology, lookUpKeys, render, scan, split, traffic } from '../../src/index.ts';
 import { tenantKeyspace, toCsv } from '../profile/keyspace.ts';
-import { scratchFolder } from '../support/cli.ts';
+import { fixture, scratchFolder } from '../support/cli.ts';
 import { logOf } from '../traffic/support.ts';
 import { lacksBrowser, useBrowser } from './browser.ts';
 import { clusterOf, LONG_ADDRESSES, REPORTS } from './cluster.ts';
@@ -26,6 +26,44 @@ const LOG = logOf([
   ),
 ]);
 
+// No test cluster can have these addresses, so the results of the two commands that need one are written out.
+const collectionOf = ({ primaries }) => ({
+  kind: 'collect',
+  standalone: false,
+  totals: { keys: 12e6 * primaries.length, bytes: 7e9 * primaries.length },
+  shards: primaries.map(({ id, address }) => ({
+    id,
+    address,
+    replica: address.replace(':6379', ':6380'),
+    server: { family: 'redis', version: '8.8.0' },
+    via: 'scan',
+    slots: 409,
+    keys: 12e6,
+    bytes: 7e9,
+    usedMemory: 8e9,
+    maxmemory: 16e9,
+  })),
+  warnings: [],
+});
+
+function dryRunOf({ primaries }) {
+  const [from, ...targets] = primaries.map(({ id, address }) => ({ name: id, id, address }));
+  const moves = targets.map((to, at) => {
+    const slots = [[10_000 + 4 * at, 10_001 + 4 * at]];
+    return { from, to, slots, remaining: slots, keys: 120_000, memory: 9e7 };
+  });
+  return {
+    kind: 'apply',
+    executed: false,
+    method: 'legacy',
+    moves,
+    targets: targets.map((node) => ({ ...node, usedMemory: 8e9, peakMemory: 9e9, limit: 16e9 })),
+    emptied: [from],
+    verifiedNodes: 0,
+    warnings: [],
+  };
+}
+
 describe.skipIf(lacksBrowser)('in Chromium', () => {
   const open = useBrowser();
   let profile, older;
@@ -48,6 +86,13 @@ describe.skipIf(lacksBrowser)('in Chromium', () => {
       }),
     traffic: (_, topology) =>
       traffic(write('monitor.log', LOG), { topology: write('nodes.txt', formatTopology(topology)) }),
+    split: (_, topology) =>
+      split(fixture('snapshot/redis72-lfu.rdb'), {
+        topology: write('nodes.txt', formatTopology(topology)),
+        into: path(`split-${topology.primaries.length}`),
+      }),
+    collect: (_, topology) => collectionOf(topology),
+    apply: (_, topology) => dryRunOf(topology),
     slot: (_, topology) =>
       lookUpKeys(
         KEYS.slice(-30).map(({ key }) => key),
