@@ -6,6 +6,7 @@ import { availableParallelism, cpus } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import * as slotscope from '../dist/index.js';
+import { formatCount } from '../src/model/quantities.ts';
 import { CACHE, INPUTS, pathOf } from './inputs.ts';
 import type { Measured } from './measure.ts';
 import { measure, measureCall, SLOTSCOPE } from './measure.ts';
@@ -80,7 +81,7 @@ async function timeRow(name: string, row: Row): Promise<void> {
   heading('Row', 'Keys', 'MB', 'CLI', 'Peak', 'Library', 'Peers', 'Speed');
   print(
     `\`${name}\``,
-    slotscope.formatCount(keys),
+    formatCount(keys),
     megabytes.toFixed(megabytes < 10 ? 2 : 0),
     time(ours.seconds),
     peak(ours),

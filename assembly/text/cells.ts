@@ -1,6 +1,6 @@
 // Finds a table's cells from the index of separators: one at a time, or a whole column of a batch.
 import { Bytes, LINE_FEED, QUOTE, RETURN } from '../bytes';
-import { POSITIONS, POSITIONS_BYTES, SLICE_BYTES } from './positions';
+import { SLICE_BYTES } from './positions';
 
 export const CRLF: u16 = ((<u16>LINE_FEED) << 8) | RETURN;
 
@@ -27,50 +27,31 @@ export class Cell {
 
 /** Where the last cell of each row ends, which is before a carriage return. */
 export const ROW_ENDS = memory.data(SLICE_BYTES * 4 + 1024, 64);
-/** A row shares its first separator with the row before. A copy does not, and so may take twice the room. */
-const COPIED_ROWS = memory.data(2 * POSITIONS_BYTES, 64);
+/** The first cell of each row. The others follow it in the index. */
+export const FIRST_CELLS = memory.data(SLICE_BYTES * 4 + 1024, 64);
 
-let firstRow: usize;
-let stride: u32;
-
-/** The rows of a slice that hold a key. Their cells lie at equal distances. */
+/** The rows of a slice that hold a key. */
 export class TableRow {
   /** The first of them in the batch. */
   static batchStart: u32;
 
-  /** They are all the rows in the index, each `width` bytes of it. ROW_ENDS is the caller's to fill. */
-  @inline static useIndex(width: u32): void {
-    firstRow = POSITIONS - 4;
-    stride = width;
+  @inline static firstCell(row: u32): usize {
+    return load<usize>(row << 2, FIRST_CELLS);
   }
 
-  /** They are those that will be given to `copy`. */
-  @inline static useCopies(width: u32): void {
-    firstRow = COPIED_ROWS;
-    stride = width + 4;
-  }
-
-  @inline static copy(row: u32, firstCell: usize): void {
-    Bytes.copy(COPIED_ROWS + row * stride, firstCell, stride);
-    store<u32>(row << 2, Cell.end(firstCell + stride - 8), ROW_ENDS);
-  }
-
-  /** Of a row in the batch. */
-  @inline static cell(row: u32, column: u32): usize {
-    return firstRow + (TableRow.batchStart + row) * stride + (column << 2);
+  @inline static setFirstCell(row: u32, cell: usize): void {
+    store<usize>(row << 2, cell, FIRST_CELLS);
   }
 }
 
 /** Writes where each row's cell in a column starts and ends, as two lists of 32-bit addresses. */
 export function gatherColumn(column: u32, isLast: bool, rows: u32, starts: usize, ends: usize): void {
-  const step = stride;
   const minusOne = Bytes.splat(0xff);
-  let cell = TableRow.cell(0, column);
-  for (let at: usize = 0; at < rows << 2; at += 16) {
-    const left = v128.load64_lane(cell + step, v128.load64_zero(cell), 1);
-    cell += 2 * step;
-    const right = v128.load64_lane(cell + step, v128.load64_zero(cell), 1);
-    cell += 2 * step;
+  const offset: usize = column << 2;
+  let row = FIRST_CELLS + (TableRow.batchStart << 2);
+  for (let at: usize = 0; at < rows << 2; at += 16, row += 16) {
+    const left = v128.load64_lane(load<usize>(row, 4) + offset, v128.load64_zero(load<usize>(row) + offset), 1);
+    const right = v128.load64_lane(load<usize>(row, 12) + offset, v128.load64_zero(load<usize>(row, 8) + offset), 1);
     v128.store(starts + at, i32x4.sub(i32x4.shuffle(left, right, 0, 2, 4, 6), minusOne));
     v128.store(ends + at, i32x4.shuffle(left, right, 1, 3, 5, 7));
   }

@@ -8,8 +8,8 @@ export const SLICE_BYTES: u32 = 48 << 10;
 /** A slice runs on until it holds a whole record, but not once it has this many separators. */
 export const MAX_POSITIONS: u32 = 2 * SLICE_BYTES;
 
-/** With room to read three rows past the last. */
-export const POSITIONS_BYTES: u32 = (MAX_POSITIONS + SLICE_BYTES + 3 * MAX_COLUMNS) * 4 + 1024;
+/** With room to read a row past the last. */
+const POSITIONS_BYTES: u32 = (MAX_POSITIONS + SLICE_BYTES + MAX_COLUMNS) * 4 + 1024;
 
 /** 32-bit addresses of separators. The one before the first stands for the start of the slice. */
 export const POSITIONS: usize = memory.data(POSITIONS_BYTES, 64) + 64;

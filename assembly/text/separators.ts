@@ -8,7 +8,6 @@ import { MAX_POSITIONS, POSITIONS, SLICE_BYTES } from './positions';
 
 /** A 64-bit mask for each block of a slice. */
 const MASKS = memory.data(SLICE_BYTES / 8, 64);
-const MASKS_END = MASKS + SLICE_BYTES / 8;
 
 const OFFSETS = memory.data(SLICE_BYTES * 2 + 64, 64);
 const BLOCK_BYTES = memory.data<u16>([64]);
@@ -39,28 +38,38 @@ export let sliceHasQuotedLineFeed: bool;
 /** Where a closing quote is first followed by text, or 0. */
 export let textAfterQuote: usize;
 
-/** Indexes a slice that begins with a row, and returns the end of the list in POSITIONS. */
+/** All ones if the block before ended inside quotes, 1 if it ended with a closing quote, and otherwise 0. */
+let quoteBefore: u64;
+
+/**
+ * Indexes a slice that begins with a row, and returns the end of the list in POSITIONS. It runs on past the usual
+ * length of a slice until it has a whole row, or too many separators for one.
+ */
 export function indexSeparators(start: usize, end: usize, delimiter: u8, honourQuotes: bool): usize {
-  sliceHasDoubledQuotes = sliceHasQuotedLineFeed = false;
+  sliceHasQuotes = sliceHasDoubledQuotes = sliceHasQuotedLineFeed = false;
+  sliceRows = 0;
   textAfterQuote = 0;
+  quoteBefore = 0;
   store<u32>(POSITIONS - 4, start - 1);
-  // Most tables have no quotes, or have them throughout.
-  if (!(honourQuotes && sliceHasQuotes)) {
-    const listEnd = indexPlain(start, min(start + SLICE_BYTES, end), delimiter);
-    if (sliceRows > 0 && !(honourQuotes && sliceHasQuotes)) return listEnd;
-  }
-  return indexQuoted(start, end, delimiter, honourQuotes);
+  let list = POSITIONS;
+  for (let at = start; at < end && sliceRows === 0 && list < POSITIONS + MAX_POSITIONS * 4; at += SLICE_BYTES)
+    list = listMasks(list, at, markSeparators(start, at, end, delimiter, honourQuotes));
+  return list;
 }
 
-/** Takes no account of quotes, beyond noting whether there are any. */
-function indexPlain(start: usize, end: usize, delimiterByte: u8): usize {
+/** Fills MASKS for the part of the slice at `from`, and returns their end. Only blocks with quotes cost extra. */
+function markSeparators(start: usize, from: usize, end: usize, delimiterByte: u8, honourQuotes: bool): usize {
   const delimiter = Bytes.splat(delimiterByte);
   const lineFeed = Bytes.splat(LINE_FEED);
   const quote = Bytes.splat(QUOTE);
+  const stop = min(from + SLICE_BYTES, end);
   let mask = MASKS;
-  let quotes = i64x2.splat(0);
   let rows = i16x8.splat(0);
-  for (let block = start; block < end; block += 64, mask += 8) {
+  let before = quoteBefore;
+  let quotedLines: u32 = 0;
+  let anyQuotes = i64x2.splat(0);
+  const honoured = i8x16.splat(-i8(honourQuotes));
+  for (let block = from; block < stop; block += 64, mask += 8) {
     const first = v128.load(block);
     const second = v128.load(block, 16);
     const third = v128.load(block, 32);
@@ -71,77 +80,49 @@ function indexPlain(start: usize, end: usize, delimiterByte: u8): usize {
     const fourthLines = i8x16.eq(fourth, lineFeed);
     const lines = i8x16.add(i8x16.add(firstLines, secondLines), i8x16.add(thirdLines, fourthLines));
     rows = i16x8.sub(rows, i16x8.extadd_pairwise_i8x16_s(lines));
-    quotes = v128.or(quotes, v128.or(i8x16.eq(first, quote), i8x16.eq(second, quote)));
-    quotes = v128.or(quotes, v128.or(i8x16.eq(third, quote), i8x16.eq(fourth, quote)));
+    const quotes = v128.or(
+      v128.or(i8x16.eq(first, quote), i8x16.eq(second, quote)),
+      v128.or(i8x16.eq(third, quote), i8x16.eq(fourth, quote)),
+    );
+    anyQuotes = v128.or(anyQuotes, quotes);
     store<u16>(mask, i8x16.bitmask(v128.or(firstLines, i8x16.eq(first, delimiter))));
     store<u16>(mask, i8x16.bitmask(v128.or(secondLines, i8x16.eq(second, delimiter))), 2);
     store<u16>(mask, i8x16.bitmask(v128.or(thirdLines, i8x16.eq(third, delimiter))), 4);
     store<u16>(mask, i8x16.bitmask(v128.or(fourthLines, i8x16.eq(fourth, delimiter))), 6);
-  }
-  const sums = i64x2.extract_lane(rows, 0) + i64x2.extract_lane(rows, 1);
-  sliceRows = <u32>((<u64>sums * 0x0001000100010001) >> 48);
-  sliceHasQuotes = v128.any_true(quotes);
-  return listMasks(POSITIONS, start, mask);
-}
+    if (before === 0 && !v128.any_true(v128.and(quotes, honoured))) continue;
 
-/** Runs on past the usual length of a slice until it has a whole row, or too many separators for one. */
-function indexQuoted(start: usize, end: usize, delimiterByte: u8, honourQuotes: bool): usize {
-  const delimiter = Bytes.splat(delimiterByte);
-  const lineFeed = Bytes.splat(LINE_FEED);
-  const quote = Bytes.splat(QUOTE);
-  let mask = MASKS;
-  let masked = start;
-  const sliceEnd = min(start + SLICE_BYTES, end);
-  let list = POSITIONS;
-  let rows: u32 = 0;
-  let seenQuotes: u64 = 0;
-  // What the block before ended with: all ones inside quotes, 1 after a separator, 1 after a closing quote.
-  let wasInside: u64 = 0;
-  let wasSeparator: u64 = 1;
-  let wasCloser: u64 = 0;
-  for (
-    let block = start;
-    block < sliceEnd || (rows === 0 && block < end && list < POSITIONS + MAX_POSITIONS * 4);
-    block += 64
-  ) {
-    const lines = Bytes.matches64(block, lineFeed);
-    const separators = lines | Bytes.matches64(block, delimiter);
-    let quotes = Bytes.matches64(block, quote);
-    seenQuotes |= quotes;
-    if (!honourQuotes) quotes = 0;
-
+    const lineFeeds = Bytes.bits64(firstLines, secondLines, thirdLines, fourthLines);
+    const separators = lineFeeds | Bytes.matches64(block, delimiter);
+    const previous = load<u8>(block - 1);
+    const opensCell = <u64>(block === start) | <u64>(previous === delimiterByte) | <u64>(previous === LINE_FEED);
     // A quote opens only at the start of a cell, or as the second of a pair. Anywhere else it is part of a
     // key, and the parity from there on has to be taken again without it.
+    let marks = Bytes.matches64(block, quote);
     let inside: u64;
     let afterClosers: u64;
     let strays: u64 = 0;
     do {
-      quotes ^= strays & -strays;
-      inside = inline.always(runningParity(quotes)) ^ wasInside;
-      afterClosers = ((quotes & ~inside) << 1) | wasCloser;
-      strays = quotes & inside & ~((separators << 1) | wasSeparator | afterClosers);
+      marks ^= strays & -strays;
+      inside = inline.always(runningParity(marks)) ^ (<i64>before >> 63);
+      afterClosers = ((marks & ~inside) << 1) | <u64>(before === 1);
+      strays = marks & inside & ~((separators << 1) | opensCell | afterClosers);
     } while (strays !== 0);
     const unusual = afterClosers & ~separators;
     if (unusual !== 0) {
-      if (unusual & quotes) sliceHasDoubledQuotes = true;
-      inline.always(findTextAfterQuote(block, end, unusual & ~quotes));
+      if (unusual & marks) sliceHasDoubledQuotes = true;
+      inline.always(findTextAfterQuote(block, end, unusual & ~marks));
     }
-
-    if (lines & inside) sliceHasQuotedLineFeed = true;
-    rows += <u32>popcnt(lines & ~inside);
+    quotedLines += <u32>popcnt(lineFeeds & inside);
     store<u64>(mask, separators & ~inside);
-    if ((mask += 8) === MASKS_END) {
-      list = listMasks(list, masked, mask);
-      masked = block + 64;
-      mask = MASKS;
-    }
-    wasInside = <i64>inside >> 63;
-    wasSeparator = separators >> 63;
-    wasCloser = (quotes & ~inside) >> 63;
+    before = (<i64>inside >> 63) | ((marks & ~inside) >> 63);
   }
-  sliceRows = rows;
-  sliceHasQuotes = seenQuotes !== 0;
-  return listMasks(list, masked, mask);
+  quoteBefore = before;
+  if (quotedLines > 0) sliceHasQuotedLineFeed = true;
+  if (v128.any_true(anyQuotes)) sliceHasQuotes = true;
+  const pairs = i32x4.extadd_pairwise_i16x8_u(rows);
+  const halves = i32x4.add(pairs, i32x4.shuffle(pairs, pairs, 2, 3, 0, 1));
+  sliceRows = i32x4.extract_lane(halves, 0) + i32x4.extract_lane(halves, 1) - quotedLines;
+  return mask;
 }
 
 /** Each bit becomes the parity of those up to it: set from an opening quote up to its closing one. */

@@ -10,14 +10,14 @@ import { Bytes, LINE_FEED, QUOTE } from '../bytes';
 import { skipBlanks } from '../cells/digits';
 import { Batch, KEY_END, KEY_START } from '../tally/batch';
 import { WINDOW } from '../window';
-import { Cell, gatherColumn, stripQuotes, TableRow } from './cells';
+import { Cell, gatherColumn, ROW_ENDS, stripQuotes, TableRow } from './cells';
 import { readFactColumns } from './columns';
 import { undoubleQuotes } from './decode';
 import { isHeader, setHeaderLength } from './header';
 import { beginKeys, takeKeys } from './keys';
 import { fault, refuse, resetOutcome, setScannedLines } from './outcome';
 import { arePlainRows, opensWithZeros } from './plain-rows';
-import { countLines, MAX_POSITIONS, POSITIONS, sealText } from './positions';
+import { countLines, MAX_POSITIONS, POSITIONS, sealText, SLICE_BYTES } from './positions';
 import {
   indexSeparators,
   sliceHasDoubledQuotes,
@@ -79,57 +79,88 @@ export function scanTable(length: u32, stop: u32): u32 {
 function scanSlice(start: usize, listEnd: usize, limit: usize): void {
   let last = listEnd - 4;
   while (load<u8>(load<usize>(last)) !== LINE_FEED) last -= 4;
-  const isPlain = load<usize>(last) < limit && textAfterQuote === 0 && takePlainRows(last);
-  const keyRows = isPlain ? sliceRows : takeEachRow(limit);
+  const plainRows = load<usize>(last) < limit && textAfterQuote === 0 ? takePlainRows(last) : 0;
+  const keyRows = plainRows > 0 ? plainRows : takeEachRow(limit);
   for (let first: u32 = 0; first < keyRows; first += BATCH_CAPACITY) {
     const rows = min(keyRows - first, BATCH_CAPACITY);
     TableRow.batchStart = first;
     gatherColumn(keyColumn, keyColumn === columnCount - 1, rows, KEY_START, KEY_END);
     if (sliceHasQuotes) unquoteKeys(rows);
-    readFactColumns(rows, columnCount - 1, isPlain && opensWithZeros);
+    readFactColumns(rows, columnCount - 1, plainRows > 0 && opensWithZeros);
     takeKeys(rows, start, Cell.start(nextRow));
   }
 }
 
-function takePlainRows(last: usize): bool {
-  const width = columnCount << 2;
-  // With as many line feeds as rows, it is then enough that each is in its place.
-  if (last - (POSITIONS - 4) !== sliceRows * width) return false;
-  const longestBlank = sliceHasQuotes ? columnCount * 3 : columnCount;
-  if (!arePlainRows(sliceRows, width, longestBlank, delimiter)) return false;
-  TableRow.useIndex(width);
-  nextRow = last;
-  rowsTaken = sliceRows;
-  return true;
-}
+/** Rows with another number of cells than the table has: for each, its number and its last separator. */
+const ODD_ROWS = memory.data(SLICE_BYTES * 8, 64);
 
-/** Returns how many of the rows hold a key. */
-function takeEachRow(limit: usize): u32 {
+/** Looks closely only at the rows that are not of the table's width. Returns how many hold a key, or 0 if it cannot tell. */
+function takePlainRows(sliceEnd: usize): u32 {
   const width = columnCount << 2;
   let keyRows: u32 = 0;
-  TableRow.useCopies(width);
-  nextRow = POSITIONS - 4;
-  for (rowsTaken = 0; rowsTaken < sliceRows && Cell.start(nextRow) < limit; rowsTaken++) {
-    const first = nextRow;
-    let last = first + 4;
-    while (load<u8>(load<usize>(last)) !== LINE_FEED) last += 4;
-    nextRow = last;
-    const start = Cell.start(first);
-    const end = Cell.end(last - 4);
-    // From the row's start, since a quote left open there is the likely cause.
-    if (textAfterQuote >= start && textAfterQuote <= end) refuse(TextFault.TextAfterQuote, start, end);
-    if (isBlank(first, last) || isHeader(start, end)) continue;
-    if (last - first === width || regularize(first, last)) TableRow.copy(keyRows++, first);
+  let blankRows: u32 = 0;
+  let oddEnd = ODD_ROWS;
+  for (let first = POSITIONS - 4, last = first; first < sliceEnd; first = last) {
+    last = first + width;
+    if (last > sliceEnd || load<u8>(load<usize>(last)) !== LINE_FEED) {
+      last = lineFeedAfter(first);
+      if (holdsNothing(first, last)) {
+        blankRows++;
+        continue;
+      }
+      store<u32>(oddEnd, keyRows);
+      store<usize>(oddEnd, last, 4);
+      oddEnd += 8;
+    }
+    TableRow.setFirstCell(keyRows, first);
+    store<u32>(keyRows++ << 2, load<u32>(last), ROW_ENDS);
+  }
+  // With as many rows as line feeds, none of those lies inside a row.
+  if (keyRows === 0 || keyRows + blankRows !== sliceRows) return 0;
+  if (!arePlainRows(keyRows, sliceHasQuotes ? columnCount * 3 : columnCount, delimiter)) return 0;
+  nextRow = sliceEnd;
+  rowsTaken = sliceRows;
+  for (let odd = ODD_ROWS; odd < oddEnd; odd += 8) {
+    const row = load<u32>(odd);
+    if (!regularize(TableRow.firstCell(row), load<usize>(odd, 4))) return row;
+    setRow(row, TableRow.firstCell(row));
   }
   return keyRows;
 }
 
-/** For a row with another number of cells than the table has: returns whether it still holds a key. */
+/** Returns how many of the rows hold a key. */
+function takeEachRow(limit: usize): u32 {
+  let keyRows: u32 = 0;
+  nextRow = POSITIONS - 4;
+  for (rowsTaken = 0; rowsTaken < sliceRows && Cell.start(nextRow) < limit; rowsTaken++) {
+    const first = nextRow;
+    const last = (nextRow = lineFeedAfter(first));
+    const start = Cell.start(first);
+    const end = Cell.end(last - 4);
+    // From the row's start, since a quote left open there is the likely cause.
+    if (textAfterQuote >= start && textAfterQuote <= end) refuse(TextFault.TextAfterQuote, start, end);
+    if (holdsNothing(first, last) || isHeader(start, end)) continue;
+    if (last - first === columnCount << 2 || regularize(first, last)) setRow(keyRows++, first);
+  }
+  return keyRows;
+}
+
+function lineFeedAfter(cell: usize): usize {
+  do cell += 4;
+  while (load<u8>(load<usize>(cell)) !== LINE_FEED);
+  return cell;
+}
+
+function setRow(row: u32, first: usize): void {
+  TableRow.setFirstCell(row, first);
+  store<u32>(row << 2, Cell.end(first + ((columnCount - 1) << 2)), ROW_ENDS);
+}
+
+/** For a row with another number of cells than the table has: refuses it, unless it can be read as one of that width. */
 function regularize(first: usize, last: usize): bool {
   const start = Cell.start(first);
   const end = Cell.end(last - 4);
   const surplus = first + (columnCount << 2);
-  if (skipBlanks(start, end) === end) return false;
   if (last > surplus) {
     if (quoting !== Quoting.Rfc4180 && widenKey(first, last)) return true;
     // Delimiters that trail a row are harmless, unless they could belong to the key.
@@ -162,10 +193,10 @@ function areEmpty(first: usize, last: usize): bool {
 }
 
 /** In a table of one column, `""` is the empty key. */
-function isBlank(first: usize, last: usize): bool {
-  return columnCount === 1 && last === first + 4
-    ? Cell.end(first) === Cell.start(first)
-    : areEmpty(first, last);
+function holdsNothing(first: usize, last: usize): bool {
+  const end = Cell.end(last - 4);
+  if (last - first !== columnCount << 2) return areEmpty(first, last) || skipBlanks(Cell.start(first), end) === end;
+  return columnCount === 1 ? end === Cell.start(first) : areEmpty(first, last);
 }
 
 function unquoteKeys(rows: u32): void {
