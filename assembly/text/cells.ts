@@ -50,8 +50,16 @@ export function gatherColumn(column: u32, isLast: bool, rows: u32, starts: usize
   const offset: usize = column << 2;
   let row = FIRST_CELLS + (TableRow.batchStart << 2);
   for (let at: usize = 0; at < rows << 2; at += 16, row += 16) {
-    const left = v128.load64_lane(load<usize>(row, 4) + offset, v128.load64_zero(load<usize>(row) + offset), 1);
-    const right = v128.load64_lane(load<usize>(row, 12) + offset, v128.load64_zero(load<usize>(row, 8) + offset), 1);
+    const left = v128.load64_lane(
+      load<usize>(row, 4) + offset,
+      v128.load64_zero(load<usize>(row) + offset),
+      1,
+    );
+    const right = v128.load64_lane(
+      load<usize>(row, 12) + offset,
+      v128.load64_zero(load<usize>(row, 8) + offset),
+      1,
+    );
     v128.store(starts + at, i32x4.sub(i32x4.shuffle(left, right, 0, 2, 4, 6), minusOne));
     v128.store(ends + at, i32x4.shuffle(left, right, 1, 3, 5, 7));
   }

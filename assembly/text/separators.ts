@@ -94,7 +94,8 @@ function markSeparators(start: usize, from: usize, end: usize, delimiterByte: u8
     const lineFeeds = Bytes.bits64(firstLines, secondLines, thirdLines, fourthLines);
     const separators = lineFeeds | Bytes.matches64(block, delimiter);
     const previous = load<u8>(block - 1);
-    const opensCell = <u64>(block === start) | <u64>(previous === delimiterByte) | <u64>(previous === LINE_FEED);
+    const opensCell =
+      <u64>(block === start) | <u64>(previous === delimiterByte) | <u64>(previous === LINE_FEED);
     // A quote opens only at the start of a cell, or as the second of a pair. Anywhere else it is part of a
     // key, and the parity from there on has to be taken again without it.
     let marks = Bytes.matches64(block, quote);

@@ -195,7 +195,8 @@ function areEmpty(first: usize, last: usize): bool {
 /** In a table of one column, `""` is the empty key. */
 function holdsNothing(first: usize, last: usize): bool {
   const end = Cell.end(last - 4);
-  if (last - first !== columnCount << 2) return areEmpty(first, last) || skipBlanks(Cell.start(first), end) === end;
+  if (last - first !== columnCount << 2)
+    return areEmpty(first, last) || skipBlanks(Cell.start(first), end) === end;
   return columnCount === 1 ? end === Cell.start(first) : areEmpty(first, last);
 }
 

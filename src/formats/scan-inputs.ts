@@ -7,7 +7,7 @@ import { unpackCounts } from '../kernel/tally/packed.ts';
 import { scopeOf } from '../profile/scope.ts';
 import { InputError, type Warning } from '../model/errors.ts';
 import { MAX_THREADS, MAX_TOP } from '../model/limits.ts';
-import type { Counts } from '../profile/counts.ts';
+import { type Counts, releaseCounts } from '../profile/counts.ts';
 import { type MergeOptions, ProfileSum } from '../profile/merge.ts';
 import type { OptionalCount, Profile } from '../profile/profile.ts';
 import { inOrder, Pool, WORTH_THREADS_BYTES } from '../scan/pool.ts';
@@ -28,7 +28,7 @@ export interface ScanProgress {
 }
 
 export interface ScanOptions extends ScopeOptions, FormatOptions, MergeOptions {
-  /** By default, as many as there are cores, once the input is large enough to repay starting them. */
+  /** By default, as many as the input is large enough to repay starting, up to 8 and the number of cores. */
   threads?: number;
   /** Rank at least this many keys. */
   top?: number;
@@ -42,6 +42,8 @@ const NAMED_SKIPS = 20;
 const MEBIBYTE = 1 << 20;
 /** Each input costs as much as scanning this, whatever its size. */
 const BYTES_PER_INPUT = 8 * MEBIBYTE;
+/** This many read faster than disks deliver, and each further one would take its 20 MB. */
+const MOST_DEFAULT_THREADS = 8;
 /** About how many bytes of text one of a compressed file stands for. */
 const COMPRESSION_RATIO = 16;
 /** Only to choose how many threads to use, which changes no result. */
@@ -100,7 +102,11 @@ export async function scanInputs(
     return { profile: withOrigin({ ...profileOf(input, result, scope), slotSets }, path, list) };
   });
   try {
-    for await (const [{ profile, savedAs }] of profiles) sum.add(profile, savedAs);
+    for await (const [{ profile, savedAs }, index] of profiles) {
+      sum.add(profile, savedAs);
+      // The sum looks at the first again when a second comes.
+      if (index > 0) releaseCounts(profile);
+    }
   } catch (error) {
     // Later inputs may be open already, and a pipe among them may never end.
     opened.abort();
@@ -224,7 +230,9 @@ export function defaultThreads(names: string[], sizes: number[]): number {
       total + BYTES_PER_INPUT + sizes[index] * (COMPRESSED_NAME.test(name) ? COMPRESSION_RATIO : 1),
     0,
   );
-  return work < WORTH_THREADS_BYTES ? 1 : Math.min(availableParallelism(), MAX_THREADS);
+  if (work < WORTH_THREADS_BYTES) return 1;
+  const worthStarting = Number.isFinite(work) ? Math.ceil(work / WORTH_THREADS_BYTES) + 1 : 2;
+  return Math.min(worthStarting, availableParallelism(), MOST_DEFAULT_THREADS);
 }
 
 export function checkRange(option: string, value: number, least: number, most: number): void {

@@ -75,8 +75,11 @@ export interface Traffic {
   networkBytes: Float64Array;
 }
 
-/** What a scan can leave out, to save time. `largestKeys` are those of each slot. */
-export type OptionalCount = 'prefixes' | 'tags' | 'largestKeys' | 'sketch';
+/**
+ * What a scan can leave out, to save time. `largestKeys` are those of each slot, and `keyDetails` are a
+ * table's columns of expiries, lengths and serialized sizes.
+ */
+export type OptionalCount = 'prefixes' | 'tags' | 'largestKeys' | 'sketch' | 'keyDetails';
 
 export interface Profile extends Omit<Counts, 'sketch'> {
   sources: Source[];

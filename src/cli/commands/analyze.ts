@@ -55,7 +55,9 @@ async function run(inputs: string[], flags: Flags): Promise<void> {
 function unusedCounts(flags: Flags): OptionalCount[] {
   if (chosenFormat(flags) !== 'csv') return ['sketch'];
   if (flags.per === 'prefix') return ['sketch', 'tags', 'largestKeys'];
-  return showsSlotDetails(flags) ? ['sketch', 'prefixes'] : ['sketch', 'prefixes', 'tags', 'largestKeys'];
+  if (flags.per === 'group') return ['sketch', 'prefixes', 'tags', 'largestKeys'];
+  const unused: OptionalCount[] = ['sketch', 'prefixes', 'keyDetails'];
+  return showsSlotDetails(flags) ? unused : [...unused, 'tags', 'largestKeys'];
 }
 
 function showsSlotDetails(flags: Flags): boolean {

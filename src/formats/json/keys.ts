@@ -3,11 +3,9 @@ import { isUtf8 } from 'node:buffer';
 import { JSON_FIELD_BYTES, JSON_FIELDS_CAPACITY, JsonRole } from '../../kernel/contract.ts';
 import type { Kernel } from '../../kernel/kernel.ts';
 import type { Tally } from '../../kernel/tally/index.ts';
-import { InputError, type Warning } from '../../model/errors.ts';
 import { type Fact, FACTS, type KeyFacts, type KeyType } from '../../model/key-facts.ts';
 import { MAX_KEY_BYTES } from '../../model/limits.ts';
 import {
-  assumedUnitsWarning,
   loadCell,
   moduleTypesSeen,
   setSizeNotation,
@@ -15,18 +13,12 @@ import {
   type SizeNotation,
   unescapeKey,
 } from '../cells.ts';
-import {
-  expiryNotation,
-  type ExpiryNotation,
-  setExpiryNotation,
-  settleExpiries,
-  unreadableExpiry,
-} from '../expiry.ts';
+import { expiryNotation, type ExpiryNotation, setExpiryNotation, unreadableExpiry } from '../expiry.ts';
 import { AS_LIST } from '../foreign.ts';
-import type { ReadResult } from '../format.ts';
 import { excerpt } from '../head.ts';
 import type { JsonDialect } from './dialect.ts';
 import { Fields } from './fields.ts';
+import { type JsonNotes, REPLACED_REMEDY } from './notes.ts';
 import { isRecord, JsonFault } from './splitter.ts';
 
 /** The kernel leaves any record that has a `declined` field to this file. */
@@ -47,12 +39,6 @@ const HEX_FIELD = 'keyHex';
 
 /** What librdb puts among the keys when asked for metadata. */
 const METADATA = new Set(['__aux__', '__dbsize__', '__slotinfo__', '__func__']);
-
-const REPLACED_REMEDY = 'The RDB file has the true keys. To take them as they stand, pass --escape none.';
-
-export interface JsonSummary extends Omit<ReadResult, 'counts' | 'source'> {
-  facts: Fact[];
-}
 
 /** Adds the keys of parsed items to the tally. The kernel reads their cells, as it does those of a table. */
 export class KeyCollector {
@@ -103,23 +89,26 @@ export class KeyCollector {
     return { bytes: end - start, lines: kernel.countLines(start, end) };
   }
 
-  summary(name: string): JsonSummary {
-    const [saw, unsized] = [this.#saw, this.#unsized];
-    const facts = this.#facts();
-    const warnings: Warning[] = [];
-    if (saw.assumedUnits) warnings.push(assumedUnitsWarning(name));
-    if (saw.bytewise && saw.uncertain && this.#dialect.options.escape !== 'none') {
-      const problem = 'some names are binary, and this JSON does not show their bytes for sure';
-      throw new InputError('replaced-bytes', `${name}: ${problem}. ${REPLACED_REMEDY}`);
+  /** For a range in the middle of a file: takes the fields to mean what they do in the first records. */
+  learnFromSample(): void {
+    const { names } = this.#fields;
+    for (const record of this.#dialect.sample) {
+      this.#fields.learn(record);
+      if (names.expiry !== undefined) this.#expiries ??= this.#beginExpiries(names.expiry, '');
     }
-    if (unsized > 0 && facts.includes('bytes')) {
-      warnings.push({
-        code: 'empty-sizes',
-        message: `${name}: records with no size count as 0 bytes (${unsized} of them).`,
-      });
-    }
-    const rereadWith = this.#expiries && settleExpiries(name, this.#expiries, this.#kernel.expiriesSeen());
-    return { facts, warnings, rereadWith, moduleTypes: moduleTypesSeen(this.#kernel) };
+  }
+
+  notes(): JsonNotes {
+    const saw = this.#saw;
+    return {
+      reading: { fields: this.#fields.names, expiries: this.#expiries },
+      facts: this.#facts(),
+      moduleTypes: moduleTypesSeen(this.#kernel),
+      expiriesSeen: this.#kernel.expiriesSeen(),
+      unsized: this.#unsized,
+      assumedUnits: saw.assumedUnits,
+      lostBytes: saw.bytewise && saw.uncertain && this.#dialect.options.escape !== 'none',
+    };
   }
 
   #facts(): Fact[] {

@@ -100,7 +100,8 @@ export function lineReaders<D extends LineDialect>(
   }
 
   async function read(input: Input<D>, settings: TallySettings, thread: Thread): Promise<ReadResult> {
-    const { name, dialect } = input;
+    const { name } = input;
+    const dialect = format.narrow?.(input.dialect, settings) ?? input.dialect;
     await using reader = sourceReader(input);
     const tallied = await tallyLines(reader, thread, settings, dialect, {
       offset: dialect.start.offset,
@@ -117,6 +118,7 @@ export function lineReaders<D extends LineDialect>(
     ranges = splitIntoRanges(dialect.start.offset, file.size),
   ): Promise<ReadResult<Counts>> {
     const { name } = settings;
+    dialect = format.narrow?.(dialect, settings) ?? dialect;
     const sum = new RangeSum(settings, ranges);
     const scan = ([from, to]: ByteRange, index: number, start?: Boundary): ReturnType<typeof scanRange.run> =>
       pool.run(scanRange, { file, dialect, from, to, start, settings: sum.settingsFor(index) });
@@ -165,7 +167,11 @@ export function lineReaders<D extends LineDialect>(
 }
 
 /** After the next line feed. That is wrong if it lies inside quotes, which the caller finds out. */
-async function guessStart(file: PlainFile, from: number, needsPreviousLine = false): Promise<Boundary> {
+export async function guessStart(
+  file: PlainFile,
+  from: number,
+  needsPreviousLine = false,
+): Promise<Boundary> {
   await using reader = fileReader(file);
   const first = Math.max(0, from - GUESS_BYTES);
   const around = Buffer.alloc(2 * GUESS_BYTES);

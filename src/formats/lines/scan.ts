@@ -2,6 +2,7 @@
 import type { ByteReader } from '../../io/reader.ts';
 import { TextFault } from '../../kernel/contract.ts';
 import type { Kernel } from '../../kernel/kernel.ts';
+import type { TallySettings } from '../../kernel/tally/index.ts';
 import { InputError } from '../../model/errors.ts';
 import type { Fact } from '../../model/key-facts.ts';
 import { MAX_KEY_BYTES, MAX_RECORD_BYTES } from '../../model/limits.ts';
@@ -20,6 +21,8 @@ export interface LineFormat<D extends LineDialect> {
   expiryNotation?(dialect: D): ExpiryNotation | undefined;
   /** Whether a line equal to the one before is skipped, so that a range must know the line before it. */
   skipsRepeats?(dialect: D): boolean;
+  /** The dialect without what these settings do not need to have read. */
+  narrow?(dialect: D, settings: TallySettings): D;
   /** Sets the kernel up for this dialect. */
   begin(kernel: Kernel, dialect: D, previousLine: string): LineScanner;
   /** The cause of a fault and its remedy, in the user's words. */

@@ -50,8 +50,7 @@ function findStrayLines(kernel: Kernel, length: number): StrayLine[] {
   const { window, WINDOW } = kernel;
   const lines = window.subarray(0, window.subarray(0, length).lastIndexOf('\n') + 1);
   const strays: StrayLine[] = [];
-  // Most lists have no space at all, which is quicker to tell.
-  for (let end = 0; lines.includes(' ', end);) {
+  for (let end = 0; end < lines.length;) {
     const start = kernel.findSentence(WINDOW + end, WINDOW + lines.length) - WINDOW;
     if (start === lines.length) break;
     end = lines.indexOf('\n', start + SEARCHED_BYTES) + 1 || lines.length;

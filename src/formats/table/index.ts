@@ -4,6 +4,7 @@
 // The kernel reads the rows (assembly/text/table.ts).
 import { HEADER_CAPACITY, NO_COLUMN, Quoting } from '../../kernel/contract.ts';
 import type { Kernel } from '../../kernel/kernel.ts';
+import type { TallySettings } from '../../kernel/tally/index.ts';
 import { InputError } from '../../model/errors.ts';
 import { FACTS } from '../../model/key-facts.ts';
 import { toBytes } from '../../model/name.ts';
@@ -27,11 +28,21 @@ export const TABLE_FORMAT: DumpFormat<TableDialect> = {
     kind: 'table',
     facts: ({ columns }) => FACTS.filter((fact) => columns[fact] !== undefined),
     expiryNotation: (dialect) => (dialect.columns.expiry === undefined ? undefined : dialect),
+    narrow: withoutUnusedColumns,
     begin: beginTable,
     explain,
   }),
   checkCounts: refuseTotalRow,
 };
+
+function withoutUnusedColumns(dialect: TableDialect, { skip, scope }: TallySettings): TableDialect {
+  if (!skip?.includes('keyDetails')) return dialect;
+  const expiry = scope?.withoutTtl || scope?.expired ? dialect.columns.expiry : undefined;
+  return {
+    ...dialect,
+    columns: { ...dialect.columns, serializedBytes: undefined, elements: undefined, expiry },
+  };
+}
 
 function beginTable(kernel: Kernel, dialect: TableDialect): LineScanner {
   const { delimiter, columnCount, columns, quoting, unescape, sizes } = dialect;

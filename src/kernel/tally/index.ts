@@ -47,6 +47,8 @@ const OPTIONAL_WORK: Record<OptionalCount, number> = {
   tags: Work.Tags,
   largestKeys: Work.LargestKeys,
   sketch: Work.Sketch,
+  // The reader leaves these out.
+  keyDetails: 0,
 };
 
 function workOf({ histogramOnly, skip = [], scope, sink }: TallySettings): number {
