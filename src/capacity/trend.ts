@@ -78,21 +78,28 @@ export function fitCurve(series: Series, { model, step }: Shape): Curve {
 
 /** The other curves that the measurements allow. A forecast's range is the least and the most of them. */
 export function otherCurves(series: Series, shape: Shape, isForced: boolean): Curve[] {
-  const { model, rate } = fitCurve(series, shape);
-  const steady = intervalsOf(series, model).filter((_, index) => index !== shape.step);
-  const curves: Curve[] = [];
-  if (steady.length > 1) {
-    const variance = sum(steady, ({ days, gain }) => (gain - rate * days) ** 2 / days) / (steady.length - 1);
-    const t = T_90[Math.min(steady.length - 2, T_90.length - 1)];
-    const error = t * Math.sqrt(variance / sum(steady, ({ days }) => days));
-    curves.push({ model, rate: rate - error }, { model, rate: rate + error });
-  }
-  if (!isForced && steady.length + 1 < POINTS_TO_TELL_MODELS_APART) {
-    curves.push(fitCurve(series, { ...shape, model: 'compound' }));
+  const curves = likelyBounds(series, shape);
+  // A line is chosen unless compounding is clear, which is not to say that compounding is ruled out.
+  const compound: Shape = { ...shape, model: 'compound' };
+  if (!isForced && series.values.every((value) => value > 0)) {
+    const points = series.days.length - (shape.step === undefined ? 0 : 1);
+    if (points < POINTS_TO_TELL_MODELS_APART) curves.push(fitCurve(series, compound));
+    else if (misfit(series, compound) < misfit(series, shape)) curves.push(...likelyBounds(series, compound));
   }
   // A step at the very end may yet turn out to be the start of a trend.
-  if (shape.step === series.days.length - 2) curves.push(fitCurve(series, { model }));
+  if (shape.step === series.days.length - 2) curves.push(fitCurve(series, { model: shape.model }));
   return curves;
+}
+
+/** The slowest and the fastest curve of this shape, judged by how much the intervals differ. */
+function likelyBounds(series: Series, shape: Shape): Curve[] {
+  const { model, rate } = fitCurve(series, shape);
+  const steady = intervalsOf(series, model).filter((_, index) => index !== shape.step);
+  if (steady.length < 2) return [];
+  const variance = sum(steady, ({ days, gain }) => (gain - rate * days) ** 2 / days) / (steady.length - 1);
+  const t = T_90[Math.min(steady.length - 2, T_90.length - 1)];
+  const error = t * Math.sqrt(variance / sum(steady, ({ days }) => days));
+  return [rate - error, rate + error].map((bound) => ({ model, rate: bound }));
 }
 
 /** What the step added beyond the trend. */

@@ -46,6 +46,13 @@ describe('a history', () => {
     expect([node.daysToFull, node.daysToFullRange.earliest].map(Math.round)).toEqual([240, 120]);
   });
 
+  it('that bends only slightly is a straight line, with compounding in its range', () => {
+    // 5% a month, give or take 0.3%, is full in 432 days.
+    const [node] = forecast(everyMonth(3.3, 3.44, 3.63, 3.79, 3.99)).nodes;
+    expect(node.model).toBe('linear');
+    expect(node.daysToFullRange.earliest).toBeLessThan(432);
+  });
+
   it('does not repeat a step', async () => {
     const result = forecast(everyMonth(1, 1.5, 3, 3.5, 4));
     expect(result.nodes[0].daysToFull).toBeCloseTo(240, 0);
