@@ -8,6 +8,7 @@ import { expectedSlot } from '../support/oracle.ts';
 import { eventually, lacks, settled } from '../support/servers.ts';
 import {
   expectOwner,
+  infoField,
   ownCluster,
   planFor,
   promote,
@@ -136,6 +137,11 @@ for (const seed of range(FIRST_SEED, LAST_SEED ?? FIRST_SEED)) {
       if (crash) await client.resting(() => replicated(primary, replica).then(primary.crash));
       await promote(replica, ...(crash ? ['FORCE'] : []));
       if (crash) await primary.restart();
+      // Redis 8.8 has been seen to drop its clients when it is demoted during an atomic task.
+      await eventually(async () => {
+        if (primary.client.status === 'end') await primary.crash().then(primary.restart);
+        expect(await infoField(primary, 'master_link_status')).toBe('up');
+      });
       shard.reverse();
       await replicated(...shard);
     };
