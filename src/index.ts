@@ -7,7 +7,7 @@ export type { ScanOptions, ScanProgress } from './formats/scan-inputs.ts';
 
 // Profiles
 export { encodeProfile, saveProfile } from './profile/encode.ts';
-export { mergeProfiles } from './profile/merge.ts';
+export { mergeProfiles, type MergeOptions } from './profile/merge.ts';
 export type { Profile, Scope, Source } from './profile/profile.ts';
 export { createRedactor, redactProfile } from './profile/redact.ts';
 
@@ -58,6 +58,10 @@ export type { KeyFormat } from './keys/columns.ts';
 
 // Capacity
 export { capacity } from './capacity/capacity.ts';
+export { checkCapacity } from './capacity/forecast.ts';
+export type { AgedProfile } from './capacity/history.ts';
+export type { GrowthModel } from './capacity/trend.ts';
+export { readPlacement, type NodePlacement } from './topology/placement.ts';
 export type { Maxmemory } from './analysis/memory-limits.ts';
 export type { MemoryOptions } from './capacity/memory-model.ts';
 export type { CapacityOptions } from './capacity/capacity.ts';

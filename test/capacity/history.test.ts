@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { checkCapacity } from '../../src/capacity/forecast.ts';
-import { capacity, evenTopology, render } from '../../src/index.ts';
+
+import { capacity, checkCapacity, evenTopology, render } from '../../src/index.ts';
 import { expectRefusal, scratchFolder, slotscope, slotscopeJson } from '../support/cli.ts';
 import { GIB, MIB, profileOf } from './clusters.ts';
 

@@ -1,7 +1,6 @@
 import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { capacity, formatTopology, parseTopology, render } from '../../src/index.ts';
-import { readPlacement } from '../../src/topology/placement.ts';
+import { capacity, formatTopology, parseTopology, readPlacement, render } from '../../src/index.ts';
 import { expectRefusal, scratchFolder, slotscopeJson } from '../support/cli.ts';
 import { eventually, lacks, startCluster } from '../support/servers.ts';
 import { clusterOn, profileOf } from './clusters.ts';

@@ -168,6 +168,20 @@ export async function forget(
   });
 }
 
+/** The others go on listing a node that an earlier run has reset under its old id, until they next ping it. */
+export async function awaitNewsOfResets(cluster: Cluster, patience: Patience): Promise<void> {
+  await waitFor(patience, 'wrong-node', async () => {
+    try {
+      await new Surveyor(cluster).all();
+      return undefined;
+    } catch (error) {
+      if (!(error instanceof ClusterError && error.code === 'wrong-node')) throw error;
+      await cluster.refreshTopology();
+      return error.message;
+    }
+  });
+}
+
 /** After its reset, a node can no longer send a client with an old slot map to the right place. */
 async function awaitClients(leaving: NodeState[]): Promise<void> {
   const redirections = async (): Promise<string> => {

@@ -13,7 +13,14 @@ import type { Shards } from '../shards.ts';
 import type { Survey } from '../survey.ts';
 import { Surveyor } from '../survey.ts';
 import { checkJoin, join, JoinPreview, unjoined } from './join.ts';
-import { checkForget, checkKeepingApart, findLeavers, forget, keepApart } from './leave.ts';
+import {
+  awaitNewsOfResets,
+  checkForget,
+  checkKeepingApart,
+  findLeavers,
+  forget,
+  keepApart,
+} from './leave.ts';
 import { findNewShards } from './newcomers.ts';
 import { undoPlan } from './undo.ts';
 
@@ -23,13 +30,14 @@ export async function runWithMembership(
   given: ApplyOptions,
   timeoutMs: number,
 ): Promise<Applied> {
+  const patience = { timeoutMs, signal: given.signal };
+  if (given.forget) await awaitNewsOfResets(cluster, patience);
   const newShards = await findNewShards(cluster, plan, given.join ?? [], Object.keys(given.nodes ?? {}));
   const nodes = {
     ...given.nodes,
     ...Object.fromEntries(newShards.map(({ name, primary }) => [name, primary.id])),
   };
   const options = { ...given, nodes };
-  const patience = { timeoutMs, signal: options.signal };
   const joining = await unjoined(cluster, newShards);
   const keepsApart = options.forget === true || options.onUndoPlan !== undefined;
 
