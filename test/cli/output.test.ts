@@ -79,7 +79,6 @@ test.each([
   [['analyze', keys, '--threads', '0'], /--threads.*from 1 to/],
   [['analyze', keys, '--nodes', '3', '--topology', keys], /cannot be used with/],
   [['analyze', '-', '--topology', '-'], /both come from stdin/],
-  [['analyze', 'redis://127.0.0.1:1'], /not a URL.*slotscope collect/],
   [['analyze', keys, '--topology', '127.0.0.1:1'], /write redis:\/\/127.0.0.1:1/],
   [['plan', keys, '-t', 'examples/nodes.txt', '--remove', '10.0.0.4:6379'], /a replica.*10.0.0.1:6379/],
   [['analyze', keys, '-n', '3', '--nodes', '4'], /--nodes is given twice/],
@@ -88,7 +87,7 @@ test.each([
   [['analyze', '\x1b[2Jx'], /\\x1b\[2Jx: no such file/],
 ])('%j is refused', (args, message) => expectRefusal(args, message));
 
-test.each([['redis://:hunter2@127.0.0.1:1'], ['--password=hunter2']])(
+test.each([['redis://:hunter2@127.0.0.1:port'], ['--password=hunter2']])(
   'a misplaced %s is not echoed',
   async (argument) => {
     const { status, stderr } = await slotscope(['analyze', keys, argument]);

@@ -133,7 +133,7 @@ describe.skipIf(lacks('system'))('a URL as an input', () => {
     await slotscope(['collect', cluster.url, '-o', out]);
     expect((await slotscopeJson(['plan', cluster.url, '--add', '1', '--rate', '0'])).nodes).toHaveLength(3);
     expect((await slotscopeJson(['diff', out, cluster.url, '--rate', '0'])).totals.after.keys).toBe(69_000);
-    const { nodes } = await slotscopeJson(['capacity', cluster.url, '--since', out, '--interval', '7']);
+    const { nodes } = await slotscopeJson(['capacity', cluster.url, '--since', out, '--interval', '7d']);
     expect(nodes.map(({ maxmemory }) => maxmemory)).toEqual([200 << 20, 200 << 20]);
     await expectRefusal(['plan', cluster.url, '--nodes', '3'], /in place of the real one/);
   });
