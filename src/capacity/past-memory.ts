@@ -1,7 +1,7 @@
 // What the keys took on each date of a history, and how much more than that the servers needed for them.
 import type { SlotRange } from '../model/slots.ts';
 import { sumOver } from '../model/slots.ts';
-import type { Profile } from '../profile/profile.ts';
+import type { Source } from '../profile/profile.ts';
 import { knows } from '../profile/profile.ts';
 import { countedMemory, otherMemory } from '../profile/server-state.ts';
 import type { History } from './history.ts';
@@ -19,6 +19,9 @@ export interface Overhead {
   /** Whether every interval shows much of it. */
   isSteady: boolean;
 }
+
+/** What a backlog takes for each byte that it keeps. */
+const BACKLOG_COST = { least: 0.9, most: 1.3 };
 
 /**
  * Makes a function that gives the series of some slots, from the parts of their memory today.
@@ -54,11 +57,21 @@ export function keySeries(
  * appended to, a search index and another allocator all do that.
  */
 export function measureOverhead(history: History, model: MemoryModel): Overhead {
-  const modelled = history.profiles.map((profile) => model.keyMemoryOf(profile));
-  const reported = history.profiles.map((profile) => reportedMemory(profile, model.base));
-  const ratios = reported
+  const dates = history.profiles.map((profile) => ({
+    modelled: model.keyMemoryOf(profile),
+    ...reportedBy(profile.sources, model.base),
+  }));
+  const ratios = dates
     .slice(1)
-    .map((memory, at) => (memory - reported[at]) / (modelled[at + 1] - modelled[at]) - 1)
+    .map((later, at) => {
+      const rise = (figure: keyof typeof later): number => later[figure] - dates[at][figure];
+      const [extra, written] = [rise('memory') - rise('modelled'), rise('written')];
+      // A backlog that is not full yet keeps all that is written, and so rises with the keys too. Such an
+      // interval tells nothing.
+      const isBacklog =
+        written > 0 && extra >= BACKLOG_COST.least * written && extra <= BACKLOG_COST.most * written;
+      return isBacklog ? NaN : extra / rise('modelled');
+    })
     .filter(Number.isFinite)
     .sort((a, b) => a - b);
   if (ratios.length < 2) return { usual: 0, isSteady: false };
@@ -66,12 +79,13 @@ export function measureOverhead(history: History, model: MemoryModel): Overhead 
   return { usual: Math.max(0, median), isSteady: ratios[0] > Math.abs(median) / 2 };
 }
 
-/** Of the servers whose keys were counted, less what is known not to be keys. NaN if one of them did not say. */
-function reportedMemory({ sources }: Profile, base: number): number {
-  return sources
-    .filter(({ keys }) => keys > 0)
-    .reduce((sum, { node, usedMemory }) => {
-      const used = (node && countedMemory(node)) ?? usedMemory ?? NaN;
-      return sum + used - (otherMemory(node ?? {}) ?? 0) - base;
-    }, 0);
+/** Of the servers whose keys were counted. `memory` leaves out what is known not to be keys, and is NaN if unknown. */
+function reportedBy(sources: readonly Source[], base: number): { memory: number; written: number } {
+  const total = { memory: 0, written: 0 };
+  for (const { node, usedMemory, replicationOffset = 0 } of sources.filter(({ keys }) => keys > 0)) {
+    const used = (node && countedMemory(node)) ?? usedMemory ?? NaN;
+    total.memory += used - (otherMemory(node ?? {}) ?? 0) - base;
+    total.written += replicationOffset;
+  }
+  return total;
 }

@@ -44,6 +44,8 @@ export interface Source {
   usedMemory?: number;
   /** Shared by a primary and its replicas. */
   replicationId?: string;
+  /** The bytes that had gone through the replication backlog when the snapshot was written. */
+  replicationOffset?: number;
   /** Unix milliseconds at which the keys were read. */
   takenAt?: number;
   /** Whether the server ran in cluster mode, where the source shows it. */

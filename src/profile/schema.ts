@@ -162,6 +162,7 @@ const source = v.object({
   sketch: v.optional(sketch),
   server: v.optional(v.object({ family: v.picklist(['redis', 'valkey']), version: v.string() })),
   replicationId: v.optional(v.string()),
+  replicationOffset: v.optional(amount),
   takenAt: v.optional(instant),
   clusterMode: v.optional(v.boolean()),
   node: v.optional(

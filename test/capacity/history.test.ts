@@ -95,9 +95,12 @@ describe('a history', () => {
 
 describe('memory that is not keys', () => {
   const whole = { primaries: [{ ...evenTopology(1).primaries[0], address: 'a:1' }], migrating: [] };
-  const daysToFull = (usedMemoryOf) => {
+  const daysToFull = (usedMemoryOf, writtenOf = () => 0) => {
     const [now, ...history] = [4, 3, 2, 1].map((size) =>
-      on(30 * size, () => size, { usedMemory: usedMemoryOf(4 * size) * GIB }),
+      on(30 * size, () => size, {
+        usedMemory: usedMemoryOf(4 * size) * GIB,
+        replicationOffset: writtenOf(4 * size) * GIB,
+      }),
     );
     return capacity(now, whole, { history, maxmemory: '36gb' }).nodes[0].daysToFull;
   };
@@ -113,6 +116,12 @@ describe('memory that is not keys', () => {
 
   it('is told apart from a large overhead that grew with the keys all along', () => {
     expect(daysToFull((keys) => keys * 1.5 + 3)).toBeCloseTo(45, 0);
+  });
+
+  it('does not grow if it is a backlog that is still filling', () => {
+    const used = (keys) => keys * 1.75;
+    expect(daysToFull(used, (keys) => keys * 0.75)).toBeCloseTo(60, 0);
+    expect(daysToFull(used, (keys) => keys * 50)).toBeCloseTo(34.3, 0);
   });
 
   it('does not grow if it has stopped, as a full backlog has', () => {

@@ -67,7 +67,7 @@ export function likelyWriter({ family, version }: Header): ServerVersion {
 
 export interface AuxFields extends Pick<
   Source,
-  'server' | 'replicationId' | 'takenAt' | 'clusterMode' | 'usedMemory'
+  'server' | 'replicationId' | 'replicationOffset' | 'takenAt' | 'clusterMode' | 'usedMemory'
 > {
   is32Bit?: boolean;
   /** Dragonfly writes Redis's format, and gives a version of Redis as its own. */
@@ -101,6 +101,8 @@ export function readAuxField(name: string, value: string, known: AuxFields): Aux
       return number > 0 ? { usedMemory: number } : {};
     case 'repl-id':
       return /^(?!0+$)[0-9a-f]{40}$/.test(value) ? { replicationId: value } : {};
+    case 'repl-offset':
+      return number > 0 ? { replicationOffset: number } : {};
     case 'aof-base':
     case 'aof-preamble':
       return { isAofBase: number === 1 };

@@ -13,12 +13,19 @@ const command = (...words) =>
 
 test('the source is described by its aux fields', async () => {
   const id = 'ab'.repeat(20);
-  const data = redis74(aux('ctime', '1700000000'), aux('repl-id', id), aux('used-mem', '999'), key);
+  const data = redis74(
+    aux('ctime', '1700000000'),
+    aux('repl-id', id),
+    aux('repl-offset', '77'),
+    aux('used-mem', '999'),
+    key,
+  );
   expect((await read(data)).source).toMatchObject({
     format: 'RDB 12',
     server: { family: 'redis', version: '7.4.1' },
     takenAt: 1_700_000_000_000,
     replicationId: id,
+    replicationOffset: 77,
     usedMemory: 999,
     clusterMode: false,
     roughBytes: 0,
