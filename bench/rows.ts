@@ -46,6 +46,7 @@ export const ROWS: Record<string, Row> = {
   'rdb-tiny-keys': row('report', INPUTS.tinyKeys),
   'rdb-huge-keys': row('report', INPUTS.hugeKeys),
   'rdb-blobs': row('report', INPUTS.blobs),
+  keys: row('report', INPUTS.rdb, { command: ['keys', '--format', 'csv', '--out', '/dev/null'] }),
   groups: row('report', INPUTS.tenants, {
     command: ['analyze', '--nodes', '6', '--group', 'tenant:(*):*'],
     peers: [],

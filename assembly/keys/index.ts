@@ -1,15 +1,9 @@
 // Writes the keys of a batch as rows of text, for the `keys` command.
 //
-// The host lists the columns (src/keys/columns.ts), each with the punctuation that comes before its value. So the
-// formats differ here only in how they write a name (names.ts) and a missing value.
+// The host gives each column a label (src/keys/columns.ts): the punctuation that comes before its value, or nothing
+// if it is left out. So the formats differ here in little but how they write a name (names.ts).
 import { KeyType } from '../../src/kernel/contract';
-import {
-  KeyColumn,
-  Label,
-  MAX_KEY_COLUMNS,
-  NODE_NAMES_CAPACITY,
-  RowFormat,
-} from '../../src/kernel/writer-contract';
+import { KeyColumn, Label, NODE_NAMES_CAPACITY, RowFormat } from '../../src/kernel/writer-contract';
 import { QUOTE } from '../bytes';
 import { MAX_KEY_BYTES, SLOT_COUNT } from '../limits';
 import { Slots } from '../slot';
@@ -19,7 +13,7 @@ import { Digits, writeInstant } from './numbers';
 
 // The host writes these: a label for each column, a label for each type, and for each slot the 32-bit addresses at
 // which the name of its owner starts and ends among NODE_NAMES, or two zeros.
-export const COLUMN_LABELS = memory.data(MAX_KEY_COLUMNS * Label.SIZE, 64);
+export const COLUMN_LABELS = memory.data(KeyColumn.COUNT * Label.SIZE, 64);
 export const TYPE_LABELS = memory.data((KeyType.Module + 1) * Label.SIZE, 64);
 export const SLOT_NODES = memory.data(SLOT_COUNT * 8, 64);
 export const NODE_NAMES = memory.data(NODE_NAMES_CAPACITY + PADDING, 64);
@@ -29,58 +23,85 @@ const ENOUGH_BYTES: u32 = 256 << 10;
 /** A byte takes up to 6 as an escape, and a key's 2 more in hex. */
 const LONGEST_ROW: u32 = 8 * MAX_KEY_BYTES + 6 * NODE_NAMES_CAPACITY + 4096;
 
+/** The bytes of `null`. */
+const NULL: u32 = 0x6c6c756e;
+
 export const KEY_ROWS = memory.data(ENOUGH_BYTES + LONGEST_ROW, 64);
 export let keyRowsEnd: usize;
 
 let format: i32;
-let labelsEnd: usize;
 
-/** A server's policy gives every key an idle time, or a counter, or neither. So the first row speaks for the batch. */
+/** A server gives every key an idle time, or a counter, or neither (then `End`). So one row speaks for the batch. */
 export function accessColumn(): i32 {
-  if (Batch.access(0) === NO_ACCESS) return KeyColumn.Nothing;
+  if (Batch.access(0) === NO_ACCESS) return KeyColumn.End;
   return Batch.access(0) > NO_ACCESS ? KeyColumn.IdleSeconds : KeyColumn.Frequency;
 }
 
-export function beginKeyRows(rowFormat: i32, columns: u32): void {
+export function beginKeyRows(rowFormat: i32): void {
   format = rowFormat;
-  labelsEnd = COLUMN_LABELS + columns * Label.SIZE;
 }
 
 /** Fills KEY_ROWS from this row of the batch on, and returns the first row that is left. */
 export function writeKeyRows(row: u32, rows: u32): u32 {
   let out = KEY_ROWS;
   for (; row < rows && out < KEY_ROWS + ENOUGH_BYTES; row++) {
-    let needsHex = false;
-    for (let label = COLUMN_LABELS; label < labelsEnd; label += Label.SIZE) {
-      const column = <i32>load<u8>(label, Label.Column);
-      if (column === KeyColumn.KeyHex && !needsHex && format === RowFormat.Json) continue;
-      out = inline.always(writeLabel(out, label));
-      if (column === KeyColumn.Key) {
-        out = Name.write(out, Batch.keyStart(row), Batch.keyEnd(row), format);
-        needsHex = Name.needsHex;
-      } else if (column !== KeyColumn.KeyHex) out = inline.always(writeValue(out, column, row));
-      else if (needsHex) out = writeQuote(writeHex(writeQuote(out), Batch.keyStart(row), Batch.keyEnd(row)));
-    }
+    out = Name.write(Column.label(out, KeyColumn.Key), Batch.keyStart(row), Batch.keyEnd(row), format);
+    const needsHex = Name.needsHex;
+    if (needsHex && format === RowFormat.Json) out = writeKeyHex(Column.label(out, KeyColumn.KeyHex), row);
+    if (format !== RowFormat.Text) out = inline.always(writeFacts(out, row));
+    if (format === RowFormat.Csv) out = Column.label(out, KeyColumn.KeyHex);
+    if (needsHex && format === RowFormat.Csv) out = writeKeyHex(out, row);
+    out = Column.label(out, KeyColumn.End);
   }
   keyRowsEnd = out;
   return row;
 }
 
-function writeValue(out: usize, column: i32, row: u32): usize {
-  let number: i64;
-  if (column === KeyColumn.Slot) number = Slots.of(row);
-  else if (column === KeyColumn.Type)
-    return inline.always(writeLabel(out, TYPE_LABELS + Batch.type(row) * Label.SIZE));
-  else if (column === KeyColumn.Bytes) number = Batch.bytes(row);
-  else if (column === KeyColumn.SerializedBytes) number = Batch.serializedBytes(row);
-  else if (column === KeyColumn.Elements) number = Batch.elements(row);
-  else if (column === KeyColumn.Database) number = Batch.database(row);
-  else if (column === KeyColumn.Nothing) return out;
-  else if (column === KeyColumn.Node) return writeNode(out, Slots.of(row));
-  else if (column === KeyColumn.IdleSeconds) number = Batch.access(row);
-  else if (column === KeyColumn.Frequency) number = FIRST_FREQUENCY - Batch.access(row);
-  else return writeExpiry(out, Batch.expiresAt(row), column === KeyColumn.TimeLeft);
-  return number < 0 ? writeMissing(out) : Digits.write(out, number);
+/** Not a loop over the columns, whose branches the processor would often mispredict. */
+function writeFacts(out: usize, row: u32): usize {
+  out = Column.number(out, KeyColumn.Slot, Slots.of(row));
+  out = Column.label(out, KeyColumn.Node);
+  if (Column.hasValue(KeyColumn.Node)) out = writeNode(out, Slots.of(row));
+  out = Column.label(out, KeyColumn.Type);
+  if (Column.hasValue(KeyColumn.Type)) out = Column.text(out, TYPE_LABELS + Batch.type(row) * Label.SIZE);
+  out = Column.number(out, KeyColumn.Bytes, Batch.bytes(row));
+  out = Column.number(out, KeyColumn.SerializedBytes, Batch.serializedBytes(row));
+  out = Column.number(out, KeyColumn.Elements, Batch.elements(row));
+  out = Column.label(out, KeyColumn.ExpiresAt);
+  if (Column.hasValue(KeyColumn.ExpiresAt)) out = writeExpiry(out, Batch.expiresAt(row), false);
+  out = Column.label(out, KeyColumn.TimeLeft);
+  if (Column.hasValue(KeyColumn.TimeLeft)) out = writeExpiry(out, Batch.expiresAt(row), true);
+  out = Column.number(out, KeyColumn.Database, Batch.database(row));
+  out = Column.number(out, KeyColumn.IdleSeconds, Batch.access(row));
+  return Column.number(out, KeyColumn.Frequency, FIRST_FREQUENCY - Batch.access(row));
+}
+
+class Column {
+  @inline static hasValue(column: i32): bool {
+    return load<bool>(COLUMN_LABELS + column * Label.SIZE, Label.HasValue);
+  }
+
+  @inline static label(out: usize, column: i32): usize {
+    return Column.text(out, COLUMN_LABELS + column * Label.SIZE);
+  }
+
+  /** With its label. A negative number is missing. */
+  @inline static number(out: usize, column: i32, number: i64): usize {
+    out = Column.label(out, column);
+    if (!Column.hasValue(column)) return out;
+    return number < 0 ? writeMissing(out) : Digits.write(out, number);
+  }
+
+  @inline static text(out: usize, label: usize): usize {
+    const length = load<u8>(label, Label.Length);
+    v128.store(out, v128.load(label));
+    if (length > 16) v128.store(out, v128.load(label, 16), 16);
+    return out + length;
+  }
+}
+
+function writeKeyHex(out: usize, row: u32): usize {
+  return writeQuote(writeHex(writeQuote(out), Batch.keyStart(row), Batch.keyEnd(row)));
 }
 
 /** The time left is counted from a clock that stands at 0. */
@@ -97,14 +118,9 @@ function writeNode(out: usize, slot: u32): usize {
     : Name.write(out, start, load<usize>(slot << 3, SLOT_NODES + 4), format);
 }
 
-function writeLabel(out: usize, label: usize): usize {
-  v128.store(out, v128.load(label));
-  v128.store(out, v128.load(label, 16), 16);
-  return out + load<u8>(label, Label.Length);
-}
-
 function writeMissing(out: usize): usize {
-  return format === RowFormat.Json ? writeWord(out, 'null') : out;
+  store<u32>(out, NULL);
+  return out + select<usize>(4, 0, format === RowFormat.Json);
 }
 
 /** For a text that needs quotes only in JSON. */

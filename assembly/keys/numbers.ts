@@ -11,10 +11,6 @@ const LETTER_Z: u8 = 0x5a;
 
 export class Digits {
   @inline static write(out: usize, number: u64): usize {
-    if (number < 10) {
-      store<u8>(out, number | ZERO);
-      return out + 1;
-    }
     return number < EIGHT_DIGITS ? Digits.writeShort(out, <u32>number) : Digits.writeLong(out, number);
   }
 

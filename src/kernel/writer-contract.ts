@@ -7,33 +7,34 @@ export class RowFormat {
   static readonly Json: i32 = 2;
 }
 
-/** What a column of `keys` holds. */
+/** The columns of `keys`. */
 export class KeyColumn {
-  static readonly Nothing: i32 = 0;
-  static readonly Key: i32 = 1;
+  static readonly Key: i32 = 0;
   /** Only for a key that `Key` could not show as it is. */
-  static readonly KeyHex: i32 = 2;
-  static readonly Slot: i32 = 3;
-  static readonly Node: i32 = 4;
-  static readonly Type: i32 = 5;
-  static readonly Bytes: i32 = 6;
-  static readonly SerializedBytes: i32 = 7;
-  static readonly Elements: i32 = 8;
-  static readonly ExpiresAt: i32 = 9;
-  static readonly TimeLeft: i32 = 10;
-  static readonly Database: i32 = 11;
-  static readonly IdleSeconds: i32 = 12;
-  static readonly Frequency: i32 = 13;
+  static readonly KeyHex: i32 = 1;
+  static readonly Slot: i32 = 2;
+  static readonly Node: i32 = 3;
+  static readonly Type: i32 = 4;
+  static readonly Bytes: i32 = 5;
+  static readonly SerializedBytes: i32 = 6;
+  static readonly Elements: i32 = 7;
+  static readonly ExpiresAt: i32 = 8;
+  static readonly TimeLeft: i32 = 9;
+  static readonly Database: i32 = 10;
+  static readonly IdleSeconds: i32 = 11;
+  static readonly Frequency: i32 = 12;
+  /** It has no value, and its label ends the row. */
+  static readonly End: i32 = 13;
+  static readonly COUNT: i32 = 14;
 }
 
-export const MAX_KEY_COLUMNS: u32 = 16;
 export const NODE_NAMES_CAPACITY: u32 = 1 << 20;
 
 /** A short text, and after it these single bytes. */
 export class Label {
   static readonly Length: u32 = 30;
-  /** The `KeyColumn` that follows the text. */
-  static readonly Column: u32 = 31;
+  /** Whether the column's value follows the text. */
+  static readonly HasValue: u32 = 31;
   static readonly SIZE: u32 = 32;
 }
 

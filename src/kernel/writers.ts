@@ -6,7 +6,7 @@ import type { Address, Variable } from './wasm.ts';
 
 export interface KeyRowExports {
   accessColumn(): number;
-  beginKeyRows(format: number, columns: number): void;
+  beginKeyRows(format: number): void;
   writeKeyRows(firstRow: number, rows: number): number;
   keyRowsEnd: Variable;
   COLUMN_LABELS: Address;

@@ -27,8 +27,8 @@ const ALL_COLUMNS = Object.keys(COLUMNS) as Column[];
 /** These are null where the input does not know them. */
 const ALWAYS_IN_JSON: Column[] = ['type', 'bytes'];
 
-/** A value for the kernel to write, and the text that comes before it. */
-export type Field = [label: string, column: number];
+/** The text that comes before a column's value, and whether the kernel is to write that value. */
+export type Field = [column: number, label: string, hasValue?: boolean];
 
 interface Layout {
   rowFormat: number;
@@ -44,20 +44,16 @@ interface Layout {
 export const LAYOUTS: Record<KeyFormat, Layout> = {
   text: {
     rowFormat: RowFormat.Text,
-    fields: () => [
-      ['', KeyColumn.Key],
-      ['\n', KeyColumn.Nothing],
-    ],
+    fields: () => [[KeyColumn.End, '\n']],
     opening: unlikeHeader,
     word: () => '',
   },
   csv: {
     rowFormat: RowFormat.Csv,
     fields: (known, headed) => [
-      ['', KeyColumn.Key],
-      ...headed.map((name): Field => [',', known.includes(name) ? COLUMNS[name] : KeyColumn.Nothing]),
-      [',', KeyColumn.KeyHex],
-      ['\n', KeyColumn.Nothing],
+      ...headed.map((name): Field => [COLUMNS[name], ',', known.includes(name)]),
+      [KeyColumn.KeyHex, ','],
+      [KeyColumn.End, '\n'],
     ],
     header: (columns) => `key,${columns.map(csvName).join()},key_hex\n`,
     word: (text) => text ?? '',
@@ -65,13 +61,14 @@ export const LAYOUTS: Record<KeyFormat, Layout> = {
   jsonl: {
     rowFormat: RowFormat.Json,
     fields: (known) => [
-      ['{"key":', KeyColumn.Key],
-      [',"keyHex":', KeyColumn.KeyHex],
-      ...ALL_COLUMNS.flatMap((name): Field[] => {
-        if (known.includes(name)) return [[`,"${name}":`, COLUMNS[name]]];
-        return ALWAYS_IN_JSON.includes(name) ? [[`,"${name}":null`, KeyColumn.Nothing]] : [];
-      }),
-      ['}\n', KeyColumn.Nothing],
+      [KeyColumn.Key, '{"key":'],
+      [KeyColumn.KeyHex, ',"keyHex":'],
+      ...known.map((name): Field => [COLUMNS[name], `,"${name}":`, true]),
+      ...ALWAYS_IN_JSON.filter((name) => !known.includes(name)).map((name): Field => [
+        COLUMNS[name],
+        `,"${name}":null`,
+      ]),
+      [KeyColumn.End, '}\n'],
     ],
     word: (text) => JSON.stringify(text),
   },

@@ -96,21 +96,26 @@ export class RowWriter implements KeySink {
   #prepare(kernel: Kernel, known: Column[]): void {
     const headed = this.#head(known);
     for (const column of known) if (!headed.includes(column)) this.#omitted.add(column);
-    const fields = this.#layout.fields(known, headed);
-    fields.forEach((field, index) => writeLabel(kernel, kernel.COLUMN_LABELS + index * Label.SIZE, field));
-    for (const [type, code] of Object.entries(TYPE_CODES)) {
-      const word = this.#layout.word(type === 'unknown' ? null : type);
-      writeLabel(kernel, kernel.TYPE_LABELS + code * Label.SIZE, [word, KeyColumn.Nothing]);
-    }
+    writeLabels(kernel, kernel.COLUMN_LABELS, KeyColumn.COUNT, this.#layout.fields(known, headed));
+    const types = Object.entries(TYPE_CODES).map(([type, code]): Field => [
+      code,
+      this.#layout.word(type === 'unknown' ? null : type),
+    ]);
+    writeLabels(kernel, kernel.TYPE_LABELS, types.length, types);
     if (this.#topology) writeNodes(kernel, this.#topology);
-    kernel.beginKeyRows(this.#layout.rowFormat, fields.length);
+    kernel.beginKeyRows(this.#layout.rowFormat);
     this.#prepared.set(kernel, known.join());
   }
 }
 
-function writeLabel({ heap }: Kernel, address: Address, [text, column]: Field): void {
-  heap[address + Label.Length] = heap.write(text, address);
-  heap[address + Label.Column] = column;
+/** Those of the `count` that are not given are empty. */
+function writeLabels({ heap }: Kernel, table: Address, count: number, fields: Field[]): void {
+  heap.fill(0, table, table + count * Label.SIZE);
+  for (const [index, text, hasValue = false] of fields) {
+    const label = table + index * Label.SIZE;
+    heap[label + Label.Length] = heap.write(text, label);
+    heap[label + Label.HasValue] = Number(hasValue);
+  }
 }
 
 function writeNodes({ heap, NODE_NAMES, SLOT_NODES }: Kernel, { primaries }: Topology): void {
