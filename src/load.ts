@@ -110,7 +110,7 @@ export async function loadInto(
 }
 
 /** Connects to the clusters among the inputs, and lists the files. */
-async function openInputs(
+export async function openInputs(
   inputs: string | string[],
   clusters: ClusterInputs,
   options: ScanOptions,
@@ -124,7 +124,7 @@ async function openInputs(
   return list;
 }
 
-async function readAll(
+export async function readAll(
   list: InputList,
   clusters: ClusterInputs,
   options: ScanOptions,

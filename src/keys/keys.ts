@@ -6,7 +6,6 @@ import { type LoadOptions, loadInto } from '../load.ts';
 import { InputError, type Warning } from '../model/errors.ts';
 import type { KeyType } from '../model/key-facts.ts';
 import { counted } from '../model/quantities.ts';
-import { totalLoad } from '../profile/counts.ts';
 import type { Profile } from '../profile/profile.ts';
 import { KEY_FORMATS, type KeyFormat } from './columns.ts';
 import { RowWriter, type WriteRows } from './row-writer.ts';
@@ -75,7 +74,7 @@ export async function lendKeys(
     ...omissions,
     ...(format === 'text' ? databaseWarnings(profile) : []),
   ];
-  return { keys: totalLoad(profile).keys, files, warnings };
+  return { keys: writer.keys, files, warnings };
 }
 
 /** Yields the rows as objects. Leaving the loop ends the scan. */

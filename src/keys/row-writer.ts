@@ -18,6 +18,8 @@ export type WriteRows = (rows: Buffer) => Promise<unknown> | void;
 const LEAST_WRITE_BYTES = 256 << 10;
 
 export class RowWriter implements KeySink {
+  /** How many have been written. */
+  keys = 0;
   readonly #layout: (typeof LAYOUTS)[KeyFormat];
   readonly #write: WriteRows;
   #topology?: Topology;
@@ -46,6 +48,7 @@ export class RowWriter implements KeySink {
     const { kernel, rows, facts } = batch;
     const known = knownColumns(facts, this.#topology !== undefined, batch);
     if (this.#prepared.get(kernel) !== known.join()) this.#prepare(kernel, known);
+    this.keys += rows;
     for (let row = 0; row < rows;) {
       row = kernel.writeKeyRows(row, rows);
       this.#add(kernel.heap.subarray(kernel.KEY_ROWS, kernel.keyRowsEnd.value));

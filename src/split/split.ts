@@ -4,12 +4,14 @@
 // buffers.ts to its snapshot-file.ts, and asks shared-records.ts about those that are not keys. The files lie in
 // the draft of a destination.ts until coverage.ts and repeats.ts have found that nothing is missing or doubled.
 import { writeFileSync } from 'node:fs';
-import { type InputList, listInputs } from '../formats/folder/index.ts';
 import { formatName, likelyWriter } from '../formats/rdb/header.ts';
-import { scanInputs } from '../formats/scan-inputs.ts';
+import type { KeySink } from '../kernel/tally/sink.ts';
+import { ClusterInputs } from '../load-cluster.ts';
 import {
   type LoadOptions,
   loadTopology,
+  openInputs,
+  readAll,
   refuseStdinTwice,
   type TopologyOptions,
   wantedSlots,
@@ -35,7 +37,7 @@ export interface SplitOptions
   extends
     TopologyOptions,
     Pick<ScopeOptions, keyof Filters | 'asOf'>,
-    Pick<LoadOptions, 'owners' | 'onProgress'> {
+    Pick<LoadOptions, 'owners' | 'primaries' | 'onProgress' | 'onClusterProgress'> {
   /** A folder that is empty, or does not exist yet. */
   into: string;
   /** Puts the keys of every database in database 0. */
@@ -44,15 +46,23 @@ export interface SplitOptions
   moduleData?: ModuleData;
 }
 
+/** Gives all the inputs to a sink. */
+type Read = (sink: KeySink) => Promise<Profile>;
+
 /** Leaves either every node's folder or none. */
 export async function split(inputs: string | string[], options: SplitOptions): Promise<Split> {
   if (options.moduleData !== undefined && !MODULE_DATA_CHOICES.includes(options.moduleData))
     throw new InputError('bad-option', `--module-data takes ${MODULE_DATA_CHOICES.join(' or ')}.`);
-  const list = await listInputs([inputs].flat());
+  // The files take one snapshot at a time.
+  using clusters = new ClusterInputs({ ...options, via: 'snapshot', parallel: 1 });
+  const list = await openInputs(inputs, clusters, {});
   const topology = withoutFailed(await loadTarget(options, list.names));
+  // A sketch can only estimate what inputs share. The search for repeats is exact.
+  const scanOptions = { ...options, slots: wantedSlots(options, topology), allowOverlap: true };
+  const read: Read = (sink) => readAll(list, clusters, scanOptions, { sink });
   try {
     using destination = new Destination(options.into);
-    const result = await writeNodes(list, topology, destination, options);
+    const result = await writeNodes(read, topology, destination, options);
     await destination.publish();
     return result;
   } catch (error) {
@@ -80,7 +90,7 @@ function withoutFailed(topology: Topology): Topology {
 }
 
 async function writeNodes(
-  list: InputList,
+  read: Read,
   topology: Topology,
   destination: Destination,
   options: SplitOptions,
@@ -96,7 +106,7 @@ async function writeNodes(
   const writer = new SnapshotWriter();
   const files = folders.map(({ folder }) => new SnapshotFile(destination.pathOf(folder, 'dump.rdb'), writer));
 
-  const { profile, shared } = await copyRecords(list, topology, files, destination, options);
+  const { profile, shared } = await copyRecords(read, topology, files, destination, options);
   const { keys, bytes } = profile.slots;
   const nodes = primaries.map(({ slots, replicas }, index) => ({
     ...folders[index],
@@ -127,14 +137,13 @@ async function writeNodes(
 
 /** Fills and finishes the files, or throws if they would not make a whole cluster. */
 async function copyRecords(
-  list: InputList,
+  read: Read,
   topology: Topology,
   files: SnapshotFile[],
   destination: Destination,
   options: SplitOptions,
 ): Promise<{ profile: Profile; shared: SharedRecords }> {
-  const isUndivided = list.names.length === 1 && files.length === 1;
-  const shared = new SharedRecords(options.moduleData ?? (isUndivided ? 'copy' : undefined));
+  const shared = new SharedRecords(options.moduleData ?? (files.length === 1 ? 'copy' : undefined));
   const router = new Router({
     files,
     owners: slotOwners(topology),
@@ -142,9 +151,7 @@ async function copyRecords(
     spillPath: destination.pathOf('.record'),
     mergeDatabases: options.mergeDatabases,
   });
-  // A sketch can only estimate what inputs share. The search below is exact.
-  const scanOptions = { ...options, slots: wantedSlots(options, topology), allowOverlap: true };
-  const profile = await scanInputs(list, scanOptions, undefined, router);
+  const profile = await read(router);
   const warnings = [...profile.warnings, ...checkCoverage(profile), ...strayWarnings(profile)];
   for (const [index, file] of files.entries()) {
     for (const record of shared.closing) file.append(record);

@@ -66,6 +66,20 @@ describe.skipIf(lacks('redis-8.8'))('on a cluster', () => {
     expect(sortedLines(await shell('slotscope keys backup'))).toEqual(sortedLines(await shell(scans)));
   });
 
+  test.each(['scan', 'snapshot'])('its URL gives the keys that its backup does, via %s', async (via) => {
+    const list = async (input) => {
+      const text = await shell(`slotscope keys ${input} --without-ttl --exclude '=*' --format jsonl`);
+      const rows = text
+        .trimEnd()
+        .split('\n')
+        .map((line) => JSON.parse(line));
+      return rows.map(({ key, keyHex, slot, node, type }) => [key, keyHex, slot, node, type].join()).sort();
+    };
+    const listed = await list(`${cluster.url} --via ${via}`);
+    expect(listed).toHaveLength(2 * doomed.length);
+    expect(listed).toEqual(await list('backup'));
+  });
+
   test.skipIf(!existsSync(DUCKDB) && process.env.CI !== 'true')('DuckDB loads every key', async () => {
     await shell(recipe('Ask your own questions in DuckDB'));
     const query =

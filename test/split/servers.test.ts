@@ -4,6 +4,7 @@ import { cpSync, globSync, mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { workload } from '../formats/rdb/workload.ts';
+import { rowsOf } from '../keys/support.ts';
 import { fixture, slotscope, slotscopeJson } from '../support/cli.ts';
 import { eventually, lacks, program, settled, startCluster, startServer } from '../support/servers.ts';
 import { splitter } from './support.ts';
@@ -121,6 +122,10 @@ describe.each(['redis-7.2', 'redis-8.8', 'valkey-9.1'] as const)('%s', (build) =
         stdio: 'ignore',
       });
       const expected = await contentsOf(old.nodes);
+      const [saved, taken] = [await run([backup]), await run([old.url])];
+      expect(await rowsOf(globSync(`${taken.into}/*/dump.rdb`).sort())).toEqual(
+        await rowsOf(globSync(`${saved.into}/*/dump.rdb`).sort()),
+      );
       await old.stop();
 
       const servers = await stoppedServers(

@@ -5,7 +5,7 @@ import type { Command } from 'commander';
 import { Option } from 'commander';
 import { writeFileInParts } from '../../io/write.ts';
 import { KEY_FORMATS, type KeyFormat } from '../../keys/columns.ts';
-import { writeKeys, type WrittenKeys } from '../../keys/keys.ts';
+import { lendKeys, type WrittenKeys } from '../../keys/keys.ts';
 import type { WriteRows } from '../../keys/row-writer.ts';
 import { counted } from '../../model/quantities.ts';
 import { addConnectionFlags } from '../connection.ts';
@@ -56,7 +56,7 @@ async function run(inputs: string[], flags: Flags): Promise<void> {
     withLoadOptions(
       flags,
       async (options) => {
-        const written = await writeKeys(inputs, write, { ...options, format });
+        const written = await lendKeys(inputs, write, { ...options, format });
         refuseOverwriting(written.files, flags);
         return written;
       },

@@ -14,7 +14,10 @@ export function register(program: Command): void {
   const command = program
     .command('split')
     .description('rewrite snapshots as one for each primary of a new cluster')
-    .argument('<input...>', 'RDB snapshots or folders of them; - reads stdin')
+    .argument(
+      '<input...>',
+      'RDB snapshots, folders of them, or a redis:// URL to take them from; - reads stdin',
+    )
     .requiredOption('--into <folder>', 'a new or empty folder, which gets a folder for each node')
     .option('--merge-databases', 'put the keys of every database in database 0')
     .addOption(
@@ -22,6 +25,7 @@ export function register(program: Command): void {
         MODULE_DATA_CHOICES,
       ),
     )
+    .option('--primaries', "for a URL: take the primaries' snapshots even where they have replicas")
     .action(run);
   addOutputFlags(addTopologyFlags(command), ['text', 'json', 'csv', 'markdown', 'html']);
   addConnectionFlags(addFilterFlags(command));
