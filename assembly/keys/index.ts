@@ -7,7 +7,7 @@ import { KeyColumn, Label, NODE_NAMES_CAPACITY, RowFormat } from '../../src/kern
 import { QUOTE } from '../bytes';
 import { MAX_KEY_BYTES, SLOT_COUNT } from '../limits';
 import { Slots } from '../slot';
-import { Batch, FIRST_FREQUENCY, NO_ACCESS, NO_EXPIRY, PADDING, UNKNOWN_EXPIRY } from '../tally/batch';
+import { Batch, FIRST_FREQUENCY, NO_ACCESS, NO_EXPIRY, PADDING } from '../tally/batch';
 import { Name, writeHex } from './names';
 import { Digits, writeInstant } from './numbers';
 
@@ -107,7 +107,6 @@ function writeKeyHex(out: usize, row: u32): usize {
 /** The time left is counted from a clock that stands at 0. */
 function writeExpiry(out: usize, expiresAt: i64, isTimeLeft: bool): usize {
   if (expiresAt === NO_EXPIRY) return writeMissing(out);
-  if (expiresAt === UNKNOWN_EXPIRY) return writeQuote(writeWord(writeQuote(out), 'unreadable'));
   return isTimeLeft ? Digits.write(out, expiresAt) : writeQuote(writeInstant(writeQuote(out), expiresAt));
 }
 
@@ -127,9 +126,4 @@ function writeMissing(out: usize): usize {
 function writeQuote(out: usize): usize {
   store<u8>(out, QUOTE);
   return out + <usize>(format === RowFormat.Json);
-}
-
-function writeWord(out: usize, word: string): usize {
-  for (let index = 0; index < word.length; index++) store<u8>(out++, word.charCodeAt(index));
-  return out;
 }

@@ -105,7 +105,7 @@ function writeCell(out: usize, start: usize, end: usize): usize {
 function writeJson(out: usize, at: usize, end: usize): usize {
   for (; at < end; at = characterEnd) {
     const character = readCharacter(at, end);
-    if (character === NOT_UTF8) {
+    if (character === NOT_UTF8 || character === REPLACEMENT) {
       store<u32>(out, REPLACEMENT_BYTES);
       out += 3;
       Name.needsHex = true;

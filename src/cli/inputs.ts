@@ -82,11 +82,7 @@ export function addInputFlags(command: Command): Command {
     )
     .option('--allow-overlap', 'add up inputs even if they hold the same keys')
     .option('--redact', 'hide key names, hash tags, prefixes and groups')
-    .option(
-      '--threads <count>',
-      'threads to scan with (default: all cores, for a large input)',
-      wholeNumber(1, MAX_THREADS),
-    );
+    .addOption(threadsOption());
   return addFormatFlags(addConnectionFlags(addReadFlags(addFilterFlags(addPrefixFlags(command)))));
 }
 
@@ -94,6 +90,13 @@ export function addPrefixFlags(command: Command): Command {
   return command
     .option('--prefix-delimiter <char>', 'what separates the parts of a key (default: ":")')
     .option('--prefix-depth <count>', 'parts in a prefix (default: 5)', wholeNumber(1, 64));
+}
+
+export function threadsOption(): Option {
+  return new Option(
+    '--threads <count>',
+    'threads to scan with (default: all cores, for a large input)',
+  ).argParser(wholeNumber(1, MAX_THREADS));
 }
 
 export function addFilterFlags(command: Command): Command {

@@ -26,7 +26,7 @@ export interface WrittenKeys {
 /** A line of `--format jsonl`. A field that may be absent is so where the input does not tell. */
 export interface KeyRow {
   key: string;
-  /** The true bytes of a key that is not UTF-8. */
+  /** The true bytes of a key that has U+FFFD in it, as one does that is not UTF-8. */
   keyHex?: string;
   slot: number;
   /** The address of the slot's primary, given a topology. */
@@ -38,7 +38,7 @@ export interface KeyRow {
   /** In ISO 8601. */
   expiresAt?: string | null;
   /** In place of `expiresAt`, for a dump that gives only the time left. */
-  ttlMs?: number | 'unreadable' | null;
+  ttlMs?: number | null;
   database?: number;
   idleSeconds?: number | null;
   frequency?: number | null;

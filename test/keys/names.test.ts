@@ -1,4 +1,3 @@
-import { isUtf8 } from 'node:buffer';
 import { parse } from 'csv-parse/sync';
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
@@ -74,11 +73,13 @@ test('a JSON row has the key as UTF-8 reads it, and its bytes where that loses s
       expect.objectContaining({
         key: key.toString(),
         slot: expectedSlot(key),
-        ...(!isUtf8(key) && { keyHex: hex(key) }),
+        ...(key.toString().includes('\ufffd') && { keyHex: hex(key) }),
       }),
     ),
   );
-  expect(text.match(/"keyHex":"/g)).toHaveLength(someNames.filter((key) => !isUtf8(key)).length);
+  expect(text.match(/"keyHex":"/g)).toHaveLength(
+    someNames.filter((key) => key.toString().includes('\ufffd')).length,
+  );
 });
 
 test('a CSV cell is no formula, whichever delimiter a spreadsheet expects, and gives the key in two ways', async () => {

@@ -152,7 +152,7 @@ test('a CSV with no rows has its header, and reads back as empty', async () => {
 
 test.each([
   ['{"key":"k#"}\n', { withoutTtl: true }, /does not say which keys expire/],
-  ['{"key":"k#","expiry":"soon"}\n', { expired: 'only', asOf: 1.7e12 }, /--expired cannot apply/],
+  ['{"key":"k#","expiry":"soon"}\n', { expired: 'only', asOf: 1.7e12 }, /is not a date/],
 ])('no row of %j is written when a filter cannot judge it', async (line, filters: object, message) => {
   const input = scratch.write('unjudged', manyKeys.map((_, index) => line.replace('#', `${index}`)).join(''));
   let written = 0;

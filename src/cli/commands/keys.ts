@@ -14,6 +14,7 @@ import {
   addFormatFlags,
   addTopologyFlags,
   type InputFlags,
+  threadsOption,
   withLoadOptions,
 } from '../inputs.ts';
 import { discardDraftsOnSignal } from '../interrupt.ts';
@@ -46,6 +47,8 @@ export function register(program: Command): void {
     )
     .option('-o, --out <file>', 'write to a file instead of stdout')
     .option('--allow-overlap', 'list the keys of all inputs even if some are the same')
+    // A limit that one thread always keeps to. Scripts give every command the same flags.
+    .addOption(threadsOption().hideHelp())
     .action(run);
   addFormatFlags(addConnectionFlags(addReadFlags(addFilterFlags(addTopologyFlags(command)))));
 }

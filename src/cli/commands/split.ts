@@ -3,7 +3,13 @@ import { Option } from 'commander';
 import { MODULE_DATA_CHOICES } from '../../split/shared-records.ts';
 import { split, type SplitOptions } from '../../split/split.ts';
 import { addConnectionFlags } from '../connection.ts';
-import { addFilterFlags, addTopologyFlags, type InputFlags, withLoadOptions } from '../inputs.ts';
+import {
+  addFilterFlags,
+  addTopologyFlags,
+  type InputFlags,
+  threadsOption,
+  withLoadOptions,
+} from '../inputs.ts';
 import { discardDraftsOnSignal } from '../interrupt.ts';
 import { addOutputFlags, emit, type OutputFlags } from '../output.ts';
 
@@ -26,6 +32,8 @@ export function register(program: Command): void {
       ),
     )
     .option('--primaries', "for a URL: take the primaries' snapshots even where they have replicas")
+    // A limit that one thread always keeps to. Scripts give every command the same flags.
+    .addOption(threadsOption().hideHelp())
     .action(run);
   addOutputFlags(addTopologyFlags(command), ['text', 'json', 'csv', 'markdown', 'html']);
   addConnectionFlags(addFilterFlags(command));

@@ -200,8 +200,6 @@ export class Tally {
   #handOver(sink: KeySink, rows: number): void {
     const [kernel, facts] = [this.#kernel, this.factsSoFar()];
     this.checkFilters(facts);
-    // The scan is refused at its end, with the number of such keys.
-    if (this.#scope.expired && doublesAt(kernel, kernel.UNKNOWN_EXPIRY_LOAD, 1)[0] > 0) return;
     sink.take({ kernel, rows, name: this.#name, facts, hasTimeLeft: this.#clock === 0 });
   }
 
