@@ -197,7 +197,7 @@ export function checkCapacity({ nodes, growth, warnings }: Capacity, days: numbe
       `${first.address} ${when}${first.evicts ? ', where it evicts keys' : ''}.${more}`,
     );
   }
-  const partial = warnings.find(({ code }) => code === 'partial-dump');
+  const partial = warnings.find(({ code }) => code === 'partial-dump' || code === 'filtered');
   if (partial)
     throw new InputError(partial.code, `--fail-within needs the whole cluster. ${partial.message}`);
   if (nodes.every(({ maxmemory }) => maxmemory === null)) {

@@ -184,6 +184,8 @@ describe('--fail-within', () => {
     const now = on(0, () => 4);
     expect(() => checkCapacity(capacity(now, four, { growth: 0.1 }), 30)).toThrow(/needs a limit/);
     expect(() => checkCapacity(capacity(now, four, { maxmemory: '8gb' }), 30)).toThrow(/needs the growth/);
+    const filtered = capacity({ ...now, scope: { match: ['a*'] } }, four, { maxmemory: '8gb', growth: 0 });
+    expect(() => checkCapacity(filtered, 30)).toThrow(/needs the whole cluster/);
     expect(() => checkCapacity(capacity(now, four, { maxmemory: '4gb' }), 30)).toThrow(/is over its limit/);
   });
 });
