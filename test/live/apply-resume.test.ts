@@ -66,6 +66,20 @@ describe.for(BUILDS)('%s', (build) => {
       return { plan, key };
     }
 
+    test('has the target claim a slot only once a pause for a failover is over', async () => {
+      const plan = await planFor(cluster, [[a, b, 299, 299]]);
+      let paused;
+      const url = await faultyLink(b, async (sent) => {
+        if (sent.includes('\nNODE\r')) await (paused ??= b.client.call('CLIENT', 'PAUSE', 100_000, 'WRITE'));
+      });
+      const outcome = apply(plan, url, legacy);
+      await eventually(async () => expect(await b.client.info('clients')).toContain('blocked_clients:1'));
+      expect((await ownersSeenBy(b))[299]).toBe(a.id);
+      await b.client.call('CLIENT', 'UNPAUSE');
+      await outcome;
+      await expectOwner(cluster, [299], b);
+    });
+
     test('goes on when a key is on both sides with one value', async () => {
       const { plan, key } = await leaveOnBothSides(300);
       await apply(plan, cluster.url, execute);

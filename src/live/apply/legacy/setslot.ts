@@ -1,8 +1,9 @@
 // CLUSTER SETSLOT for many slots at once. A node saves its configuration once for all that it reads together, so one
 // pipeline does for most. Valkey holds each command until its replicas have it, so there they go side by side.
+import { keySlot } from '../../../model/key-slot.ts';
 import { hasFeature } from '../../../servers/version.ts';
 import type { Command } from '../../connection.ts';
-import { Connection } from '../../connection.ts';
+import { accepted, Connection } from '../../connection.ts';
 import type { Access } from '../../endpoint.ts';
 import { splitAddress } from '../../endpoint.ts';
 import { versionOf } from '../compatibility.ts';
@@ -29,11 +30,19 @@ export class SlotSetter implements Disposable {
     ];
     const spread = waits && Number(node.info.connected_slaves) > 0 && slots.length > 1;
     const connections = [node.connection, ...(spread ? await this.#extrasFor(node) : [])];
+    // Redis runs SETSLOT even while it is paused for a planned failover, and would stay a primary with just these slots.
+    // An empty payload is always refused, but holds the pipeline back until that pause is over.
+    const claims = state === 'NODE' && peer?.node.id === node.node.id && slots.length > 0;
+    const barrier: Command[] = claims && !waits ? [['RESTORE-ASKING', keyIn(slots), 0, '']] : [];
     try {
       await Promise.all(
-        connections.map((connection, index) => {
+        connections.map(async (connection, index) => {
           const own = slots.filter((_, at) => at % connections.length === index);
-          return connection.all(own.map((slot): Command => ['CLUSTER', 'SETSLOT', slot, ...rest]));
+          const replies = await connection.attempt([
+            ...barrier,
+            ...own.map((slot): Command => ['CLUSTER', 'SETSLOT', slot, ...rest]),
+          ]);
+          return replies.slice(barrier.length).map(accepted);
         }),
       );
     } catch (error) {
@@ -64,4 +73,10 @@ export class SlotSetter implements Disposable {
     }
     return this.#extras.get(node.id)!.filter(({ closed }) => !closed);
   }
+}
+
+/** Some key name that leads to one of the slots. */
+function keyIn(slots: number[]): string {
+  const wanted = new Set(slots);
+  for (let number = 0; ; number++) if (wanted.has(keySlot(`${number}`))) return `${number}`;
 }
