@@ -89,7 +89,9 @@ export async function keepApart(
   for (const { connection } of wouldFollow(leavers, survey)) {
     await connection.call(...followSlots('no'));
     // A node that has gone meanwhile has the setting of its file when it comes back.
-    cleanUp.defer(async () => void (await connection.call(...followSlots('yes')).catch(() => {})));
+    cleanUp.defer(async () => {
+      await connection.call(...followSlots('yes')).catch(() => {});
+    });
   }
 }
 
