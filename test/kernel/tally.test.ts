@@ -12,6 +12,7 @@ import { expectHistogram } from '../support/scan.ts';
 const scratch = scratchFolder();
 const report = (name, rows) =>
   scratch.write(name, [MEMORY_REPORT_HEADER, ...rows.map(memoryReportRow)].join('\n'));
+const textOf = (name) => Buffer.from(name, 'latin1').toString();
 const loadOf = (rows) => ({ keys: rows.length, bytes: rows.reduce((total, { bytes }) => total + bytes, 0) });
 const byWeight = (measure) => (a, b) => b[measure] - a[measure] || (a.key < b.key ? -1 : 1);
 
@@ -37,14 +38,14 @@ const whole = report('whole.csv', rows);
 describe('one pass over a memory report', () => {
   test('finds the largest keys, overall and in each slot, with ties by name', async () => {
     const { topKeys, longestKeys, slots } = await scan(whole, { top: 300 });
-    expect(topKeys.map(({ name }) => name)).toEqual(
+    expect(topKeys.map(({ name }) => textOf(name))).toEqual(
       rows
         .toSorted(byWeight('bytes'))
         .slice(0, 300)
         .map(({ key }) => key),
     );
     const collections = rows.filter(({ type }) => type !== 'string');
-    expect(longestKeys.map(({ name }) => name)).toEqual(
+    expect(longestKeys.map(({ name }) => textOf(name))).toEqual(
       collections
         .sort(byWeight('elements'))
         .slice(0, 300)
@@ -52,7 +53,7 @@ describe('one pass over a memory report', () => {
     );
     const largest = Array(16384).fill(undefined);
     for (const { key } of rows.toSorted(byWeight('bytes'))) largest[expectedSlot(key)] ??= key;
-    expect(listSlotNames(slots.largestKeys).map((key) => key?.name)).toEqual(largest);
+    expect(listSlotNames(slots.largestKeys).map((key) => key && textOf(key.name))).toEqual(largest);
   });
 
   test('breaks keys down by type, size and day of expiry', async () => {
@@ -114,19 +115,19 @@ describe('one pass over a memory report', () => {
 
   test('is refused beside a copy of itself in another order', async () => {
     await expect(scan([whole, report('copy.csv', rows.toReversed())])).rejects.toThrow(
-      /whole.csv and .*copy.csv hold the same keys/,
+      /whole.csv and .*copy.csv share .* 100.0%/,
     );
   });
 
   test('is refused beside a profile of itself that ranks more keys', async () => {
     const profiles = [await scan(whole), await scan(whole, { top: 300 })];
-    expect(() => mergeProfiles(profiles)).toThrow(/hold the same keys/);
+    expect(() => mergeProfiles(profiles)).toThrow(/would count twice/);
   });
 });
 
-test('the same key names from another kind of dump are pointed out, and other keys of one tag are not', async () => {
+test('the same key names from another kind of dump are refused, and other keys of one tag are not', async () => {
   const list = scratch.write('names.txt', rows.map(({ key }) => key).join('\n'));
-  expect((await scan([whole, list])).warnings).toMatchObject([{ code: 'same-key-names' }]);
+  await expect(scan([whole, list])).rejects.toThrow(/would count twice/);
   expect((await scan([scratch.write('one.txt', '{a}1'), scratch.write('two.txt', '{a}2')])).warnings).toEqual(
     [],
   );

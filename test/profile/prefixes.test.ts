@@ -290,7 +290,7 @@ describe('the load on each node', () => {
       (profile) => analyze(profile, topology, { top: 100 }).topPrefixes,
     );
     expect(rows[0]).toEqual(exact[0]);
-    expect(rows.findIndex(({ nodes }) => !nodes)).toBeGreaterThanOrEqual(48);
+    expect(rows.slice(0, 48)).toEqual(exact.slice(0, 48));
     expect(rows.map((row, at) => ({ ...row, nodes: row.nodes ?? exact[at].nodes }))).toEqual(exact);
   });
 
