@@ -157,6 +157,17 @@ describe.skipIf(lacks('valkey-9.1'))('Valkey with several databases', () => {
   });
 });
 
+test.skipIf(lacks('valkey-9.1'))("a topology has Valkey's availability zones", async () => {
+  const { url } = await ownCluster('valkey-9.1', { primaries: 1, config: { 'availability-zone': 'east-1' } });
+  expect((await collect(url)).topology.primaries).toMatchObject([{ zone: 'east-1' }]);
+});
+
+test.skipIf(lacks('redis-8.8'))("a module's type is named", async () => {
+  const { url, nodes } = await ownCluster('redis-8.8', { primaries: 1 });
+  await nodes[0].client.call('VADD', 'vectors', 'VALUES', 2, 1, 0, 'a');
+  expect((await collect(url)).profile.sources).toMatchObject([{ moduleTypes: ['vectorset'] }]);
+});
+
 describe.skipIf(lacks('system'))('a standalone server', () => {
   let server;
   beforeAll(async () => {
