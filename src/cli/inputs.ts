@@ -19,8 +19,6 @@ import { refuseOverwriting } from './output.ts';
 import { withProgress } from './progress.ts';
 import { duration, instant, listed, oneOf, repeated, size, slotRanges, wholeNumber } from './values.ts';
 
-export { tlsFiles };
-
 /** What a command needs of the scan, which is faster the less that is. */
 export type ScanNeeds = Pick<LoadOptions, 'skip' | 'byNode' | 'keepTopology'>;
 
@@ -95,7 +93,7 @@ export function addPrefixFlags(command: Command): Command {
 export function threadsOption(): Option {
   return new Option(
     '--threads <count>',
-    'threads to scan with (default: all cores, for a large input)',
+    'threads to scan with (default: up to 8, for a large input)',
   ).argParser(wholeNumber(1, MAX_THREADS));
 }
 

@@ -19,6 +19,9 @@ export type Fact = (typeof FACTS)[number];
 export interface KeyFacts {
   /** A string stands for its UTF-8 bytes. */
   key: Uint8Array | string;
+  /** For a key that is only a part of those bytes, which spares a view for each key. */
+  keyStart?: number;
+  keyEnd?: number;
   bytes?: number;
   serializedBytes?: number;
   type?: KeyType;

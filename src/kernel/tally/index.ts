@@ -120,6 +120,8 @@ export class Tally {
 
   add({
     key,
+    keyStart,
+    keyEnd,
     bytes = 0,
     serializedBytes = 0,
     type = 'unknown',
@@ -128,7 +130,7 @@ export class Tally {
     database = 0,
   }: KeyFacts): void {
     const kernel = this.#kernel;
-    const length = this.#write(key);
+    const length = this.#write(key, keyStart, keyEnd);
     if (length > MAX_KEY_BYTES) {
       throw new InputError(
         'key-too-long',
@@ -204,10 +206,11 @@ export class Tally {
   }
 
   /** Puts text after the keys that are waiting, and returns its length. */
-  #write(text: Uint8Array | string): number {
+  #write(text: Uint8Array | string, start = 0, end = text.length): number {
     const { window } = this.#kernel;
     if (typeof text === 'string') return window.write(text, this.#filled);
-    if (text.length <= MAX_KEY_BYTES) window.set(text, this.#filled);
-    return text.length;
+    if (end - start <= MAX_KEY_BYTES)
+      for (let from = start, to = this.#filled; from < end;) window[to++] = text[from++];
+    return end - start;
   }
 }

@@ -160,6 +160,8 @@ export class Scan {
     const now = this.#settings.now();
     const facts: Required<Omit<KeyFacts, 'serializedBytes'>> = {
       key: batch.names,
+      keyStart: 0,
+      keyEnd: 0,
       bytes: 0,
       type: 'unknown',
       elements: 0,
@@ -168,7 +170,8 @@ export class Scan {
     };
     for (let row = 0; row < batch.length; row++) {
       if (batch.states[row] === RowState.Gone) continue;
-      facts.key = batch.name(row);
+      facts.keyStart = batch.starts[row];
+      facts.keyEnd = batch.ends[row];
       facts.bytes = batch.bytes[row];
       facts.type = batch.types[row];
       facts.elements = Math.max(0, batch.elements[row]);
