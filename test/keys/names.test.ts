@@ -105,6 +105,11 @@ test('an ordinary name stands in a CSV as it is', async () => {
   expect(parse(text, { columns: true })).toMatchObject(names.map((key) => ({ key, key_hex: '' })));
 });
 
+test('a CSV keeps its escapes when a spreadsheet has moved, renamed and added columns', async () => {
+  const edited = scratch.write('edited.csv', 'Note;Key Hex;Slot;Key\r\nodd;3d31;1;\\x3d1\r\n');
+  expect(await rowsOf(edited)).toMatchObject([{ key: '=1' }]);
+});
+
 describe.each(['text', 'csv', 'jsonl'])('%s', (format) => {
   async function expectToReadBack(keys) {
     const snapshot = snapshotOf(keys);
@@ -137,7 +142,7 @@ describe.each(['text', 'csv', 'jsonl'])('%s', (format) => {
       await expectToReadBack([first, 'a', 'key', 'b'].map((key) => Buffer.from(key)));
     }
     await fc.assert(
-      fc.asyncProperty(fc.array(name, { minLength: 1, maxLength: 3 }), async (keys) => {
+      fc.asyncProperty(fc.uniqueArray(name, { minLength: 1, maxLength: 3, selector: hex }), async (keys) => {
         await expectToReadBack(keys);
       }),
       { seed: 2, numRuns: rounds(100) },

@@ -6,6 +6,7 @@ import { expiryNotation } from '../expiry.ts';
 import type { Detection } from '../format.ts';
 import { excerpt, type Head, readable, type TextStart } from '../head.ts';
 import { keyWarnings } from '../key-warnings.ts';
+import { findName } from '../names.ts';
 import type { FormatOptions } from '../options.ts';
 import { refuseServerError } from '../redis-cli.ts';
 import { refuseElementRows, roughSizes } from '../rows.ts';
@@ -19,9 +20,7 @@ const SAMPLE_ROWS = 100;
 interface Exporter {
   format: string;
   header: RegExp;
-  unitBase?: 1000 | 1024;
-  /** Whether its keys are sure to have redis-cli's escapes. */
-  escapes?: true;
+  unitBase: 1000 | 1024;
 }
 
 const RDB_TOOLS: Exporter = {
@@ -39,7 +38,6 @@ const BIG_KEYS: Exporter = {
   unitBase: 1024,
 };
 const EXPORTERS: Exporter[] = [
-  { format: 'slotscope keys CSV', header: /^key,slot,(\w+,)*key_hex$/, escapes: true },
   RDB_TOOLS,
   BIG_KEYS,
   {
@@ -151,7 +149,7 @@ function rdbToolsRows(body: string, width: number): string[][] {
 }
 
 function describeTable(head: Head, given: FormatOptions, table: Table): Detection<TableDialect> {
-  const options: FormatOptions = table.exporter?.escapes
+  const options: FormatOptions = isKeysListing(table.names)
     ? { ...given, escape: given.escape ?? 'redis' }
     : given;
   const { start, delimiter, names, width, quoting, header } = table;
@@ -164,7 +162,7 @@ function describeTable(head: Head, given: FormatOptions, table: Table): Detectio
   const cellsOf = (column?: number): string[] => (column === undefined ? [] : rows.map((row) => row[column]));
   const keys = cellsOf(columns.key);
   refusePadding(head, nameOf(columns.key), keys);
-  if (keys.length > 1 && keys.every((key) => key === '') && !table.exporter?.escapes) {
+  if (keys.length > 1 && keys.every((key) => key === '')) {
     throw head.error('bad-column', 'the key column is empty. Name the right one with --key-column.');
   }
   refuseElementRows(head, { names, rows }, columns, options);
@@ -199,7 +197,13 @@ function describeTable(head: Head, given: FormatOptions, table: Table): Detectio
   };
 }
 
-function formatName({ exporter, delimiter, width }: Table): string {
+/** The CSV of `slotscope keys`, whose keys have escapes. Its columns may since have been moved or renamed a little. */
+function isKeysListing(names: string[]): boolean {
+  return ['key', 'slot', 'key_hex'].every((name) => findName(names, name) >= 0);
+}
+
+function formatName({ exporter, delimiter, width, names }: Table): string {
+  if (isKeysListing(names)) return 'slotscope keys CSV';
   if (exporter) return exporter.format;
   if (width === 1) return 'one-column table with a header';
   return (
