@@ -1,6 +1,6 @@
 // Targets that would fill up or evict, and keys that are too large for MIGRATE.
 import { randomBytes } from 'node:crypto';
-import { afterAll, beforeAll, beforeEach, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test } from 'vitest';
 import { apply } from '../../src/index.ts';
 import { lacks, startCluster } from '../support/servers.ts';
 import {
@@ -91,6 +91,36 @@ describe.for(BUILDS)('%s', (build) => {
       ]);
       await a.client.hset(`${tagFor(40)}hash`, ...fields);
       await expectNeeds(40, 40, 5 * MIB, 36 * MIB);
+    });
+
+    test('refuses a target that would unpack what its source keeps packed', async () => {
+      const fields = range(1, 600).flatMap((number) => [number, number]);
+      await a.client.config('SET', 'hash-max-ziplist-entries', 1000);
+      onTestFinished(async () => {
+        for (const { client } of [a, b]) await client.config('SET', 'hash-max-ziplist-entries', 512);
+      });
+      await write(
+        cluster,
+        range(1, 300).map((number) => ['HSET', `${tagFor(45)}${number}`, ...fields]),
+      );
+      const plan = await planFor(cluster, [[a, b, 45, 45]]);
+      expect((await apply(plan, cluster.url)).warnings).toMatchObject([{ code: 'looser-encodings' }]);
+      await leaveRoom(5 * MIB);
+      const refusal = await apply(plan, cluster.url, execute).catch((error) => error);
+      expect(refusal).toMatchObject({ code: 'looser-encodings', exitCode: 3 });
+      const [, name, value] = /Set its (\S+) to (\d+),/.exec(refusal.message);
+      await b.client.config('SET', name, value);
+      await apply(plan, cluster.url, execute);
+      expect([await b.client.dbsize(), await infoField(b, 'evicted_keys')]).toEqual([1300, '0']);
+    });
+
+    test('relieves a source that is evicting, and says that it is', async () => {
+      await write(cluster, [...bulk([46]), ...bulk([47])]);
+      const plan = await planFor(cluster, [[a, b, 46, 46]]);
+      await a.client.config('SET', 'maxmemory-policy', 'allkeys-lru');
+      await a.client.config('SET', 'maxmemory', Number(await infoField(a, 'used_memory')) - 100_000);
+      expect((await apply(plan, cluster.url, execute)).warnings).toMatchObject([{ code: 'source-evicting' }]);
+      await expectOwner(cluster, [46], b);
     });
 
     test('stops between two moves when the room has shrunk', async () => {

@@ -199,6 +199,22 @@ describe.for(BUILDS)('%s', (build) => {
   );
 });
 
+describe.skipIf(lacks('redis-7.4'))('a target that this machine reaches by another address', () => {
+  test('is tried from its source in the dry run, without a copy', async () => {
+    const { cluster, a, b, plan, expectRefused, expectMoved } = await pair('redis-7.4');
+    let isBlocked = true;
+    const { host, port } = new URL(await faultyLink(b, () => isBlocked));
+    await b.client.config('SET', 'cluster-announce-port', port);
+    await eventually(async () => expect(await a.client.call('CLUSTER', 'NODES')).toContain(`:${port}@`));
+    const options = { map: [`${host}=${b.address}`] };
+    await expectRefused('migrate-failed', options);
+    isBlocked = false;
+    await apply(plan, cluster.url, options);
+    expect(await b.client.dbsize()).toBe(0);
+    await expectMoved(options);
+  });
+});
+
 describe.skipIf(lacks('system'))('a server that hides its settings', () => {
   test('is refused, with the reason', async () => {
     const { cluster, a, plan } = await pair('system');

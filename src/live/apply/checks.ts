@@ -7,10 +7,11 @@ import type { Move } from '../../plan/result.ts';
 import { findNodeWithoutAtomic, findObstacle } from './atomic/obstacles.ts';
 import { requireCompatible } from './compatibility.ts';
 import type { Context } from './context.ts';
+import { checkEncodings } from './encodings.ts';
 import type { Estimate, SlotLoad } from './key-sizes.ts';
 import { estimateSlots, measureSlots, total } from './key-sizes.ts';
 import { LARGE_KEY_BYTES_PER_SECOND, Migrator } from './legacy/migrate.ts';
-import { COPIES_IN_TRANSIT, requireRoom, roomOf, transitBytes } from './memory.ts';
+import { COPIES_IN_TRANSIT, evictionWarnings, requireRoom, roomOf, transitBytes } from './memory.ts';
 import { ANY_KEYS, requireAllowed } from './permissions.ts';
 import { checkReplicas } from './replicas.ts';
 import type { Method } from './result.ts';
@@ -62,7 +63,28 @@ export async function checkTransfers(
     warnings.push(...(await checkLargeKeys(migrator, loadsOf(transfer, loads))));
 
   const peaks = checkMemory(transfers, loads);
+  for (const pair of pairs) {
+    const arriving = transfers
+      .filter(({ target }) => target === pair.target)
+      .flatMap((one) => loadsOf(one, loads));
+    warnings.push(...(await checkEncodings(pair, total(arriving, 'memory'))));
+  }
+  warnings.push(...pairs.flatMap(({ source }) => evictionWarnings(source)));
   return { method, peaks, warnings: [...warnings, ...containerWarnings(peaks, survey)] };
+}
+
+/** For legacy migration. No slot may be open or about to open, or the key that tries the way would be copied. */
+export async function checkRoutes(
+  transfers: Transfer[],
+  survey: Survey,
+  loads: Map<number, SlotLoad>,
+  context: Context,
+): Promise<void> {
+  for (const transfer of transfers) {
+    const keys = loadsOf(transfer, loads).flatMap(({ largest }) => largest ?? []);
+    const [smallest] = keys.sort((a, b) => a.size - b.size);
+    if (smallest) await new Migrator(transfer, survey, context).requireReachable(smallest);
+  }
 }
 
 export function loadsOf(

@@ -1,4 +1,5 @@
 // Whether a target has room. The servers do not see to it: Redis imports past maxmemory, and a cache evicts.
+import type { Warning } from '../../model/errors.ts';
 import { ClusterError } from '../../model/errors.ts';
 import { counted, formatBytes } from '../../model/quantities.ts';
 import type { Info } from '../info.ts';
@@ -16,6 +17,9 @@ export interface Room {
 
 /** While a key arrives, it is also in the connection's buffer and in the command's argument. */
 export const COPIES_IN_TRANSIT = 2;
+
+/** A node takes up to about this much to serve a run, for its connection and for statistics on commands that are new to it. */
+const SERVING_BYTES = 1 << 20;
 
 export function roomOf(info: Info): Room {
   const backlog = Number(info.repl_backlog_active) * Number(info.repl_backlog_size);
@@ -40,6 +44,15 @@ export function requireRoom(address: string, info: Info, needed: number, freeing
     'target-full',
     `${address} lacks memory: it uses ${formatBytes(used)} of its ${formatBytes(limit)}${more}. Raise its maxmemory, or plan again.`,
   );
+}
+
+/** A cache at its limit is no reason to refuse, since moving slots away is what relieves it. */
+export function evictionWarnings({ node, info }: NodeState): Warning[] {
+  const used = Number(info.used_memory) - Number(info.mem_not_counted_for_evict ?? 0);
+  const limit = Number(info.maxmemory) || Infinity;
+  if (info.maxmemory_policy === 'noeviction' || used + SERVING_BYTES <= limit) return [];
+  const message = `${node.address} is at its maxmemory, and evicts keys to serve any client, this one included, until slots have left it. To keep every key, raise its maxmemory for the move.`;
+  return [{ code: 'source-evicting', message }];
 }
 
 /** A node evicts before each command, INFO included, so its used_memory never shows that it was full. */

@@ -11,7 +11,7 @@ import { nodesOf } from '../cluster.ts';
 import { readInfo } from '../info.ts';
 import { AtomicMigration, nextTask, reportLateHandovers } from './atomic/tasks.ts';
 import type { Findings } from './checks.ts';
-import { checkTransfers, loadsOf, memoryOf } from './checks.ts';
+import { checkRoutes, checkTransfers, loadsOf, memoryOf } from './checks.ts';
 import { requireCompatible } from './compatibility.ts';
 import type { Context } from './context.ts';
 import { Journal, nameSlots } from './journal.ts';
@@ -195,12 +195,22 @@ export class Run {
     const failure = this.#atomicFailures[ATOMIC_FAILURES - 1];
     const choice = { method: this.#options.method, failure };
     this.#findings = await checkTransfers(transfers, survey, this.#loads, choice, this.#context);
+    if (this.#findings.method === 'legacy' && (await this.#staysClosed(transfers)))
+      await checkRoutes(transfers, survey, this.#loads, this.#context);
     await this.#onChecked(survey, this.#shards);
     // Measuring every key can take long, and is no stall.
     if (!this.#firstFindings) this.#progress.alive();
     this.#firstFindings ??= this.#findings;
     this.#method = this.#findings.method;
     for (const warning of this.#findings.warnings) this.#warn(warning);
+  }
+
+  /** A dry run holds no lock, so it looks for a run that has begun while it was checking. */
+  async #staysClosed(transfers: Transfer[]): Promise<boolean> {
+    if (transfers.some(({ open, running }) => open.length + running.length > 0)) return false;
+    if (this.#options.execute) return true;
+    const targets = [...new Set(transfers.map(({ target }) => target.node))];
+    return !(await findOtherRun(await Promise.all(targets.map((node) => this.#cluster.connect(node)))));
   }
 
   #checkReplicas({ move, target }: Pick<Transfer, 'move' | 'target'>, survey: Survey): void {
@@ -249,7 +259,7 @@ export class Run {
     this.#progress.underWay = true;
     if (this.#method === 'atomic') return await this.#atomic.start(transfer, nextTask(loads, target));
 
-    await this.#legacy.prepare(transfer, survey, loads);
+    await this.#legacy.prepare(source);
     for (const window of groupIntoWindows(loads)) {
       await requireRoomFor(window);
       const slots = window.map(({ slot }) => slot);

@@ -102,14 +102,15 @@ export class Migrator {
 
   /**
    * Unless the source dials the very address at which this run has reached the target, it tries that address with
-   * a key of a slot that is still closed. The target's MOVED proves the way and the login, and nothing is copied.
+   * a key of a slot that is still closed. The target's refusal proves the way and the login, and nothing is copied.
    */
   async requireReachable(sample: SizedKey): Promise<void> {
     const { host, port } = this.#endpoint;
     if (`${host}:${port}` === this.target.connection.address) return;
     await this.source.connection.select(sample.database);
     const [reply] = await this.source.connection.attempt([this.#command([sample], this.#burstMs, ['COPY'])]);
-    if (!(reply instanceof ErrorReply) || reply.reply.includes('MOVED ')) return;
+    // A node that has yet to join knows of no owner.
+    if (!(reply instanceof ErrorReply) || /MOVED |CLUSTERDOWN /.test(reply.reply)) return;
     throw new ClusterError(
       'migrate-failed',
       `${this.source.node.address} cannot send keys to ${host}:${port}: ${reply.reply}. Check the firewall between them, and the target's cluster-announce-ip and cluster-announce-port.`,

@@ -57,15 +57,10 @@ export class LegacyMigration {
   }
 
   /** Comes before the first window of a move. Timeouts from before it have no open slot to harm. */
-  async prepare(transfer: Transfer, survey: Survey, loads: SlotLoad[]): Promise<void> {
+  async prepare(source: NodeState): Promise<void> {
     const { journal } = this.#context;
-    const [smallest] = loads.flatMap(({ largest }) => largest ?? []).sort((a, b) => a.size - b.size);
-    try {
-      if (smallest) await new Migrator(transfer, survey, this.#context).requireReachable(smallest);
-    } finally {
-      await this.#takeNewTimeouts(transfer.source);
-      if (journal.notes.unsettled.length > 0) journal.update({ unsettled: [] });
-    }
+    await this.#takeNewTimeouts(source);
+    if (journal.notes.unsettled.length > 0) journal.update({ unsettled: [] });
   }
 
   async move(transfer: Transfer, survey: Survey, slots: number[]): Promise<void> {
