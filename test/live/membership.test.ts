@@ -127,10 +127,11 @@ describe.skipIf(lacks('redis-7.4'))('--join', () => {
     const options = { password: 'secret' };
     const cluster = await ownCluster('redis-7.4', { primaries: 2, replicas: 1, ...options });
     const [empty, second, filled, met, itsFriend] = await spares('redis-7.4', 5, options);
-    const [standalone, noLogin, old] = await Promise.all([
+    const [standalone, noLogin, old, newer] = await Promise.all([
       spare('redis-7.4', { ...options, config: { 'cluster-enabled': 'no' } }),
       spare('redis-7.4', { ...options, config: { masterauth: 'wrong' } }),
       spare('redis-7.2', options),
+      spare('redis-8.8', options),
     ]);
     await filled.client.call('CLUSTER', 'ADDSLOTSRANGE', 0, 16383);
     await eventually(() => filled.client.set('key', 1));
@@ -151,6 +152,7 @@ describe.skipIf(lacks('redis-7.4'))('--join', () => {
       [[empty, noLogin], /masterauth/],
       [[empty], /no replica in sync/],
       [[empty, old], /cannot read the RDB version/],
+      [[newer, second], /cannot read the RDB version/],
     ] as const) {
       const run = apply(plan, cluster.url, { ...options, execute: true, join: [addresses(nodes)] });
       await expect(run).rejects.toThrow(message);
@@ -239,34 +241,43 @@ describe.each(['redis-6.2', 'valkey-9.1'] as const)('shrinking %s', (build) => {
   );
 });
 
-it.skipIf(lacks('redis-7.4'))('the ACL in the manual is enough to join, undo and forget', async () => {
-  const cluster = await ownCluster('redis-7.4', { primaries: 2, replicas: 1 });
-  const fresh = await spares('redis-7.4', 2);
-  for (const { client } of cluster.primaries) await client.call('FUNCTION', 'LOAD', LIBRARY);
-  const rulesIn = (page) =>
-    [...readFileSync(`docs/${page}.md`, 'utf8').matchAll(/^(?:#.*\n)ACL SETUSER resharder (.*)/gm)]
-      .filter(([lines]) => !lines.includes('Atomic'))
-      .flatMap(([, rules]) => rules.split(' '));
-  const grant = (page) =>
-    Promise.all(
-      [...cluster.nodes, ...fresh].map(({ client }) =>
-        client.call('ACL', 'SETUSER', 'resharder', ...rulesIn(page)),
-      ),
-    );
-  const plan = await planFor(cluster, [[cluster.primaries[0], 'new-1', 0, 9]], { without: cluster.replicas });
-  const options = { user: 'resharder', password: 'PASSWORD', execute: true };
-  let undo;
-  const grow = () =>
-    apply(plan, cluster.url, {
-      ...options,
-      join: [addresses(fresh)],
-      onUndoPlan: (given) => void (undo = given),
+it.for(['redis-6.2', 'redis-7.4'])(
+  'the ACL in the manual is enough to join, undo and forget on %s',
+  async (build, { skip }) => {
+    skip(lacks(build));
+    const hasFunctions = build !== 'redis-6.2';
+    const cluster = await ownCluster(build, { primaries: 2, replicas: 1 });
+    const fresh = await spares(build, 2);
+    if (hasFunctions)
+      for (const { client } of cluster.primaries) await client.call('FUNCTION', 'LOAD', LIBRARY);
+    const rulesIn = (page) =>
+      [...readFileSync(`docs/${page}.md`, 'utf8').matchAll(/^(?:#.*\n)ACL SETUSER resharder (.*)/gm)]
+        .filter(([lines]) => !lines.includes('Atomic') && (hasFunctions || !lines.includes('Redis 7')))
+        .flatMap(([, rules]) => rules.split(' '));
+    const grant = (page) =>
+      Promise.all(
+        [...cluster.nodes, ...fresh].map(({ client }) =>
+          client.call('ACL', 'SETUSER', 'resharder', ...rulesIn(page)),
+        ),
+      );
+    const plan = await planFor(cluster, [[cluster.primaries[0], 'new-1', 0, 9]], {
+      without: cluster.replicas,
     });
+    const options = { user: 'resharder', password: 'PASSWORD', execute: true };
+    let undo;
+    const grow = () =>
+      apply(plan, cluster.url, {
+        ...options,
+        join: [addresses(fresh)],
+        onUndoPlan: (given) => void (undo = given),
+      });
 
-  await grant('apply');
-  await expect(grow()).rejects.toThrow(/Grant \+cluster\|meet.*moved nothing/);
-  await grant('membership');
-  await grow();
-  const { forgotten } = await apply(undo, cluster.url, { ...options, forget: true });
-  expect(addresses(forgotten)).toEqual(addresses(fresh.toReversed()));
-});
+    await grant('apply');
+    await expect(grow()).rejects.toThrow(/Grant \+cluster\|meet.*moved nothing/);
+    await grant('membership');
+    await grow();
+    const { forgotten } = await apply(undo, cluster.url, { ...options, forget: true });
+    expect(addresses(forgotten)).toEqual(addresses(fresh.toReversed()));
+    await expect(apply(undo, fresh[0].url, options)).rejects.toMatchObject({ code: 'lone-node' });
+  },
+);

@@ -52,7 +52,7 @@ export async function modulesOf({ connection }: NodeState): Promise<Module[]> {
     .filter(({ name }) => name !== 'lua');
 }
 
-function requireReadable(source: NodeState, holder: NodeState): void {
+export function requireReadable(source: NodeState, holder: NodeState): void {
   const [from, to] = [versionOf(source), versionOf(holder)];
   if (readsPayloadsOf(to, from)) return;
   throw new ClusterError(

@@ -87,7 +87,9 @@ function membershipSection({ executed, joined, forgotten }: Applied): Section {
 }
 
 function label(node: AppliedNode): Text {
-  return node.name === node.id ? nodeLabel(node) : [nodeLabel(node), muted(` (${node.name})`)];
+  // After a failover, the plan's name is the id of the shard's earlier primary.
+  const name = node.name.replace(/^([\da-f]{8})[\da-f]{32}$/, '$1');
+  return node.name === node.id ? nodeLabel(node) : [nodeLabel(node), muted(` (${name})`)];
 }
 
 function movesSection({ executed, moves }: Applied): Section {

@@ -7,7 +7,7 @@ import { nodesOf } from '../../cluster.ts';
 import type { Command } from '../../connection.ts';
 import { fieldsOf } from '../../connection.ts';
 import { splitAddress } from '../../endpoint.ts';
-import { librariesOf } from '../compatibility.ts';
+import { librariesOf, requireReadable } from '../compatibility.ts';
 import { requireAllowed } from '../permissions.ts';
 import { replicasInSync } from '../replicas.ts';
 import type { NodeState, Survey } from '../survey.ts';
@@ -109,6 +109,7 @@ export async function checkJoin(shards: NewShard[], survey: Survey): Promise<voi
     for (const replica of shard.replicas.map(stateOf)) {
       await requireAllowed(replica.connection, [['CLUSTER', 'REPLICATE', primary.node.id]]);
       await requireLogin(replica, primary);
+      requireReadable(primary, replica);
     }
   }
 }
