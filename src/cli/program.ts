@@ -13,6 +13,7 @@ import * as slot from './commands/slot.ts';
 import * as split from './commands/split.ts';
 import * as traffic from './commands/traffic.ts';
 import { Command } from 'commander';
+import { addFormatHelp } from './flags/dump-format.ts';
 import { refuseRepeatedFlags } from './flags/repeats.ts';
 import { safeMessage } from './messages.ts';
 import { checkOutputFlags } from './output.ts';
@@ -45,5 +46,6 @@ export function createProgram(called?: string): Command {
   const named = COMMANDS.filter(([name]) => name === called);
   for (const [, command] of named.length > 0 ? named : COMMANDS) command.register(program);
   for (const command of program.commands) refuseRepeatedFlags(command);
+  if (named.length === 0) addFormatHelp(program);
   return program;
 }

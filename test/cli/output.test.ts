@@ -162,3 +162,10 @@ test('with 2>&1, warnings follow a long report', () => {
     expect.stringMatching(/^warning: /),
   ]);
 });
+
+test("help starts with a command's own flags, and leaves those for a dump's format to a page of their own", async () => {
+  const [plan, topic] = [await slotscope(['plan', '--help']), await slotscope(['help', 'dump-format'])];
+  expect(/^ {2}(--[\w-]+)/m.exec(plan.stdout)[1]).toBe('--primaries');
+  expect(plan.stdout).toContain('slotscope help dump-format');
+  expect([plan, topic].map(({ stdout }) => stdout.includes('--decimal-mark'))).toEqual([false, true]);
+});

@@ -4,7 +4,7 @@ import { analyze } from '../../analysis/analyze.ts';
 import { checkBalance } from '../../analysis/balance.ts';
 import { InputError } from '../../model/errors.ts';
 import type { OptionalCount } from '../../profile/profile.ts';
-import type { InputFlags } from '../inputs.ts';
+import type { InputFlags } from '../flags/inputs.ts';
 import {
   addDropTagFlag,
   addGroupFlag,
@@ -13,10 +13,10 @@ import {
   INPUTS_HELP,
   loadInputs,
   requireTopology,
-} from '../inputs.ts';
+} from '../flags/inputs.ts';
 import type { OutputFlags } from '../output.ts';
 import { addMetricFlags, chosenFormat, emit } from '../output.ts';
-import { oneOf, positiveNumber } from '../values.ts';
+import { oneOf, positiveNumber } from '../flags/values.ts';
 
 interface Flags extends InputFlags, OutputFlags {
   failAbove?: number;

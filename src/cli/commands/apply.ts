@@ -4,12 +4,12 @@ import { apply } from '../../live/apply/apply.ts';
 import type { ApplyOptions, ApplyProgress } from '../../live/apply/options.ts';
 import { formatCount } from '../../model/quantities.ts';
 import { readPlan } from '../../plan/parse-plan.ts';
-import { addConnectionFlags, type ConnectionFlags, tlsFiles } from '../connection.ts';
+import { addConnectionFlags, type ConnectionFlags, tlsFiles } from '../flags/connection.ts';
 import { tell } from '../messages.ts';
 import type { OutputFlags } from '../output.ts';
 import { addOutputFlags, emit, writeTo } from '../output.ts';
 import { tellAboveProgress, withLoggedProgress } from '../progress.ts';
-import { oneOf, repeated } from '../values.ts';
+import { oneOf, repeated } from '../flags/values.ts';
 
 interface Flags
   extends

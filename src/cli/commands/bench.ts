@@ -2,11 +2,11 @@ import type { Command } from 'commander';
 import type { BenchOptions } from '../../bench/run.ts';
 import { bench } from '../../bench/run.ts';
 import { MAX_THREADS } from '../../model/limits.ts';
-import { addFormatFlags, formatOptions } from '../inputs.ts';
+import { addFormatFlags, formatOptions } from '../flags/dump-format.ts';
+import { wholeNumber } from '../flags/values.ts';
 import type { OutputFlags } from '../output.ts';
 import { addOutputFlags, emit } from '../output.ts';
 import { withProgress } from '../progress.ts';
-import { wholeNumber } from '../values.ts';
 
 export function register(program: Command): void {
   const command = program

@@ -12,11 +12,17 @@ import { createRedactor } from '../../profile/redact.ts';
 import { readPlacement } from '../../topology/placement.ts';
 import type { MemoryFlags } from '../flags/memory.ts';
 import { addMemoryFlags } from '../flags/memory.ts';
-import type { InputFlags } from '../inputs.ts';
-import { addInputFlags, addTopologyFlags, INPUTS_HELP, loadInputs, requireTopology } from '../inputs.ts';
+import type { InputFlags } from '../flags/inputs.ts';
+import {
+  addInputFlags,
+  addTopologyFlags,
+  INPUTS_HELP,
+  loadInputs,
+  requireTopology,
+} from '../flags/inputs.ts';
 import type { OutputFlags } from '../output.ts';
 import { addMetricFlags, emit } from '../output.ts';
-import { flagValue, listed, oneOf, percent, repeated, size, wholeNumber } from '../values.ts';
+import { flagValue, listed, oneOf, percent, repeated, size, wholeNumber } from '../flags/values.ts';
 
 interface Flags
   extends

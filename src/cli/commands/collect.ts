@@ -8,12 +8,18 @@ import { MAX_TOP } from '../../model/limits.ts';
 import { encodeProfile } from '../../profile/encode.ts';
 import { redactProfile } from '../../profile/redact.ts';
 import { formatTopology } from '../../topology/forms/nodes.ts';
-import { addConnectionFlags } from '../connection.ts';
-import { addFilterFlags, addGroupFlag, addPrefixFlags, type InputFlags, withLoadOptions } from '../inputs.ts';
-import { addReadFlags } from '../live.ts';
+import { addConnectionFlags } from '../flags/connection.ts';
+import {
+  addFilterFlags,
+  addGroupFlag,
+  addPrefixFlags,
+  type InputFlags,
+  withLoadOptions,
+} from '../flags/inputs.ts';
+import { addReadFlags } from '../flags/live.ts';
 import type { OutputFlags } from '../output.ts';
 import { emit, warn, writeTo } from '../output.ts';
-import { wholeNumber } from '../values.ts';
+import { wholeNumber } from '../flags/values.ts';
 
 interface Flags extends InputFlags, OutputFlags {
   out: string;

@@ -2,8 +2,8 @@ import type { Command } from 'commander';
 import { diff } from '../../diff/diff.ts';
 import { InputError } from '../../model/errors.ts';
 import { createRedactor } from '../../profile/redact.ts';
-import type { InputFlags, ScanNeeds } from '../inputs.ts';
-import { addGroupFlag, addInputFlags, addTopologyFlags, loadInputs } from '../inputs.ts';
+import type { InputFlags, ScanNeeds } from '../flags/inputs.ts';
+import { addGroupFlag, addInputFlags, addTopologyFlags, loadInputs } from '../flags/inputs.ts';
 import type { OutputFlags } from '../output.ts';
 import { addOutputFlags, emit } from '../output.ts';
 

@@ -4,7 +4,7 @@ import { impact } from '../../plan/impact.ts';
 import { readTopology } from '../../topology/parse.ts';
 import type { ChangeFlags } from '../flags/change.ts';
 import { addChangeFlags, runChange } from '../flags/change.ts';
-import { INPUTS_HELP } from '../inputs.ts';
+import { INPUTS_HELP } from '../flags/inputs.ts';
 
 interface Flags extends ChangeFlags {
   to?: string;

@@ -3,22 +3,19 @@ import { extname } from 'node:path';
 import { promisify } from 'node:util';
 import type { Command } from 'commander';
 import { Option } from 'commander';
+import type { KeyFormat } from '../../keys/columns.ts';
 import { writeFileInParts } from '../../io/write.ts';
-import { KEY_FORMATS, type KeyFormat } from '../../keys/columns.ts';
-import { lendKeys, type WrittenKeys } from '../../keys/keys.ts';
+import { KEY_FORMATS } from '../../keys/columns.ts';
+import type { WrittenKeys } from '../../keys/keys.ts';
+import { lendKeys } from '../../keys/keys.ts';
 import type { WriteRows } from '../../keys/row-writer.ts';
 import { counted } from '../../model/quantities.ts';
-import { addConnectionFlags } from '../connection.ts';
-import {
-  addFilterFlags,
-  addFormatFlags,
-  addTopologyFlags,
-  type InputFlags,
-  threadsOption,
-  withLoadOptions,
-} from '../inputs.ts';
+import { addConnectionFlags } from '../flags/connection.ts';
+import { addFormatFlags } from '../flags/dump-format.ts';
+import type { InputFlags } from '../flags/inputs.ts';
+import { addFilterFlags, addTopologyFlags, threadsOption, withLoadOptions } from '../flags/inputs.ts';
+import { addReadFlags } from '../flags/live.ts';
 import { discardDraftsOnSignal } from '../interrupt.ts';
-import { addReadFlags } from '../live.ts';
 import { tell } from '../messages.ts';
 import { refuseOverwriting, warn } from '../output.ts';
 

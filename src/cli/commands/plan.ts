@@ -6,8 +6,8 @@ import { plan } from '../../plan/plan.ts';
 import { readPlacement } from '../../topology/placement.ts';
 import type { ChangeFlags } from '../flags/change.ts';
 import { addChangeFlags, runChange } from '../flags/change.ts';
-import { INPUTS_HELP } from '../inputs.ts';
-import { listed, percent, repeated, wholeNumber } from '../values.ts';
+import { INPUTS_HELP } from '../flags/inputs.ts';
+import { listed, percent, repeated, wholeNumber } from '../flags/values.ts';
 
 interface Flags
   extends

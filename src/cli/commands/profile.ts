@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { encodeProfile } from '../../profile/encode.ts';
 import { summarizeProfile } from '../../profile/profile.ts';
-import type { InputFlags } from '../inputs.ts';
+import type { InputFlags } from '../flags/inputs.ts';
 import {
   addDropTagFlag,
   addGroupFlag,
@@ -9,7 +9,7 @@ import {
   addTopologyFlags,
   INPUTS_HELP,
   loadInputs,
-} from '../inputs.ts';
+} from '../flags/inputs.ts';
 import { tell } from '../messages.ts';
 import { warn, writeTo } from '../output.ts';
 

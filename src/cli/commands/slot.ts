@@ -1,13 +1,20 @@
 import type { Command } from 'commander';
-import type { Topology } from '../../topology/topology.ts';
-import type { TopologyOptions } from '../../load.ts';
-import { findTags, type KeyLookup, lookUpKeys, runningLookup } from '../../analysis/slot-lookup.ts';
-import { InputError } from '../../model/errors.ts';
-import { keyFromArgument, type KeyListOptions, keysFromLine, openKeyList } from '../../formats/key-list.ts';
-import { loadTopology } from '../../load.ts';
+import type { KeyLookup } from '../../analysis/slot-lookup.ts';
+import { findTags, lookUpKeys, runningLookup } from '../../analysis/slot-lookup.ts';
+import type { KeyListOptions } from '../../formats/key-list.ts';
+import { keyFromArgument, keysFromLine, openKeyList } from '../../formats/key-list.ts';
 import { writeFileAtomically } from '../../io/write.ts';
-import { addConnectionFlags, type ConnectionFlags, tlsFiles } from '../connection.ts';
-import { addTopologyFlags, escapeOption } from '../inputs.ts';
+import type { TopologyOptions } from '../../load.ts';
+import { loadTopology } from '../../load.ts';
+import { InputError } from '../../model/errors.ts';
+import type { RenderOptions } from '../../report/render.ts';
+import { renderBatches } from '../../report/slot-stream.ts';
+import type { Topology } from '../../topology/topology.ts';
+import type { ConnectionFlags } from '../flags/connection.ts';
+import { addConnectionFlags, tlsFiles } from '../flags/connection.ts';
+import { escapeOption } from '../flags/dump-format.ts';
+import { addTopologyFlags } from '../flags/inputs.ts';
+import { oneOf, repeated } from '../flags/values.ts';
 import { tell } from '../messages.ts';
 import type { OutputFlags } from '../output.ts';
 import {
@@ -19,9 +26,6 @@ import {
   warn,
   writesToFile,
 } from '../output.ts';
-import { oneOf, repeated } from '../values.ts';
-import type { RenderOptions } from '../../report/render.ts';
-import { renderBatches } from '../../report/slot-stream.ts';
 
 interface Flags extends OutputFlags, ConnectionFlags, TopologyOptions, KeyListOptions {
   tagForSlot?: string[];

@@ -2,14 +2,14 @@ import type { Command } from 'commander';
 import { Option } from 'commander';
 import { MODULE_DATA_CHOICES } from '../../split/shared-records.ts';
 import { split, type SplitOptions } from '../../split/split.ts';
-import { addConnectionFlags } from '../connection.ts';
+import { addConnectionFlags } from '../flags/connection.ts';
 import {
   addFilterFlags,
   addTopologyFlags,
   type InputFlags,
   threadsOption,
   withLoadOptions,
-} from '../inputs.ts';
+} from '../flags/inputs.ts';
 import { discardDraftsOnSignal } from '../interrupt.ts';
 import { addOutputFlags, emit, type OutputFlags } from '../output.ts';
 

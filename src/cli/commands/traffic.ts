@@ -5,11 +5,11 @@ import { InputError } from '../../model/errors.ts';
 import { MAX_THREADS, MAX_TOP } from '../../model/limits.ts';
 import { formatBytes } from '../../model/quantities.ts';
 import type { TrafficReport } from '../../traffic/result.ts';
-import { addConnectionFlags, type ConnectionFlags, tlsFiles } from '../connection.ts';
-import { addPrefixFlags, addTopologyFlags } from '../inputs.ts';
+import { addConnectionFlags, type ConnectionFlags, tlsFiles } from '../flags/connection.ts';
+import { addPrefixFlags, addTopologyFlags } from '../flags/inputs.ts';
 import { addMetricFlags, chosenFormat, emit, type OutputFlags } from '../output.ts';
 import { withProgress } from '../progress.ts';
-import { duration, oneOf, wholeNumber } from '../values.ts';
+import { duration, oneOf, wholeNumber } from '../flags/values.ts';
 
 interface Flags extends TrafficOptions, ConnectionFlags, OutputFlags {}
 

@@ -10,11 +10,11 @@ import type { Profile } from '../../profile/profile.ts';
 import { formatTopology } from '../../topology/forms/nodes.ts';
 import type { Topology } from '../../topology/topology.ts';
 import { readTraffic } from '../../traffic/saved.ts';
-import type { InputFlags } from '../inputs.ts';
-import { addInputFlags, addTopologyFlags, loadInputs, requireTopology } from '../inputs.ts';
+import type { InputFlags } from './inputs.ts';
+import { addInputFlags, addTopologyFlags, loadInputs, requireTopology } from './inputs.ts';
 import type { OutputFlags } from '../output.ts';
 import { addOutputFlags, emit, writeTo } from '../output.ts';
-import { oneOf, repeated, size } from '../values.ts';
+import { oneOf, repeated, size } from './values.ts';
 import type { MemoryFlags } from './memory.ts';
 import { addMemoryFlags } from './memory.ts';
 

@@ -2,7 +2,7 @@
 import type { Command } from 'commander';
 import type { MemoryOptions } from '../../capacity/memory-model.ts';
 import { parseServer } from '../../servers/version.ts';
-import { flagValue, repeated, size } from '../values.ts';
+import { flagValue, repeated, size } from './values.ts';
 
 export interface MemoryFlags extends MemoryOptions {
   maxmemory?: string[];

@@ -1,22 +1,22 @@
 // The flags of every command that reads dumps, and the one call that acts on them.
 import type { Command } from 'commander';
 import { Option } from 'commander';
-import type { FormatOptions } from '../formats/options.ts';
-import type { KeyType } from '../model/key-facts.ts';
-import type { Loaded, LoadOptions } from '../load.ts';
-import type { ScanProgress } from '../formats/scan-inputs.ts';
-import type { Topology } from '../topology/topology.ts';
-import { formatBytes } from '../model/quantities.ts';
-import { EXPIRY_FORMATS, INPUT_FORMATS } from '../formats/options.ts';
-import { InputError } from '../model/errors.ts';
-import { KEY_TYPES } from '../model/key-facts.ts';
-import { load } from '../load.ts';
-import { MAX_THREADS, MAX_TOP } from '../model/limits.ts';
-import { SLOT_COUNT, type SlotRange } from '../model/slots.ts';
-import { addConnectionFlags, type ConnectionFlags, tlsFiles } from './connection.ts';
+import type { KeyType } from '../../model/key-facts.ts';
+import type { ScanProgress } from '../../formats/scan-inputs.ts';
+import type { Loaded, LoadOptions } from '../../load.ts';
+import { load } from '../../load.ts';
+import { InputError } from '../../model/errors.ts';
+import { KEY_TYPES } from '../../model/key-facts.ts';
+import { MAX_THREADS, MAX_TOP, SLOT_COUNT } from '../../model/limits.ts';
+import { formatBytes } from '../../model/quantities.ts';
+import type { SlotRange } from '../../model/slots.ts';
+import type { Topology } from '../../topology/topology.ts';
+import { refuseOverwriting } from '../output.ts';
+import { withProgress } from '../progress.ts';
+import type { ConnectionFlags } from './connection.ts';
+import { addConnectionFlags, tlsFiles } from './connection.ts';
+import { addFormatFlags, formatOptions } from './dump-format.ts';
 import { addReadFlags, readingLine, showAdvice } from './live.ts';
-import { refuseOverwriting } from './output.ts';
-import { withProgress } from './progress.ts';
 import { duration, instant, listed, oneOf, repeated, size, slotRanges, wholeNumber } from './values.ts';
 
 /** What a command needs of the scan, which is faster the less that is. */
@@ -129,37 +129,6 @@ export function addGroupFlag(command: Command): Command {
       "add up the keys by the part that (*) marks, as in 'tenant:(*):*'; repeatable",
       repeated(String),
     );
-}
-
-export function escapeOption(): Option {
-  return new Option('--escape <redis|none>', 'whether \\xhh and the like stand for bytes').argParser(
-    oneOf(['redis', 'none']),
-  );
-}
-
-export function addFormatFlags(command: Command): Command {
-  return command
-    .optionsGroup('Dump format (recognised without these, unless it is ambiguous):')
-    .addOption(new Option('--input-format <format>', 'how to read the input').choices(INPUT_FORMATS))
-    .option('--key-column <name|number>', 'the column of keys; numbers start at 1')
-    .option('--size-column <name|number>', 'the column of sizes, or none')
-    .option('--no-header', 'the first line is data')
-    .option('--delimiter <char>', 'what separates the columns')
-    .addOption(escapeOption())
-    .option('--encoding <name>', 'the text encoding, if the keys were re-saved in one (utf-16le, gbk)')
-    .option('--size-units <1000|1024>', 'the bytes in a K or KB of a size', oneOf([1000, 1024]))
-    .option('--decimal-mark <.|,>', 'the decimal mark in sizes', oneOf(['.', ',']))
-    .addOption(
-      new Option(
-        '--expiry-format <format>',
-        'dates with the day or month first, time left in s or ms, or unread',
-      ).choices(EXPIRY_FORMATS),
-    );
-}
-
-/** Commander makes `header` true when --no-header is absent, which would rule out detection. */
-export function formatOptions<Flags extends FormatOptions>(flags: Flags): Flags {
-  return { ...flags, header: flags.header === false ? false : undefined };
 }
 
 export async function loadInputs(

@@ -1,8 +1,8 @@
 // Parsers for the values of flags.
 import { InvalidArgumentError } from 'commander';
-import { parseDuration, parsePercent, parseSize } from '../model/quantities.ts';
-import { SlotscopeError } from '../model/errors.ts';
-import { parseRanges, SLOT_COUNT, type SlotRange } from '../model/slots.ts';
+import { parseDuration, parsePercent, parseSize } from '../../model/quantities.ts';
+import { SlotscopeError } from '../../model/errors.ts';
+import { parseRanges, SLOT_COUNT, type SlotRange } from '../../model/slots.ts';
 
 type Parser<Value> = (text: string) => Value;
 

@@ -1,6 +1,6 @@
 // The flags of every command that can talk to a running cluster.
 import type { Command } from 'commander';
-import type { ConnectOptions, TlsFiles } from '../live/endpoint.ts';
+import type { ConnectOptions, TlsFiles } from '../../live/endpoint.ts';
 import { listed, positiveNumber } from './values.ts';
 
 export interface ConnectionFlags extends Pick<ConnectOptions, 'user' | 'timeout' | 'map'> {

@@ -1,8 +1,8 @@
 // The flags that say how a running cluster is read, and what is shown meanwhile.
 import type { Command } from 'commander';
-import { type CollectProgress, WAYS } from '../live/collect/options.ts';
-import { formatBytes, formatCount } from '../model/quantities.ts';
-import { tell } from './messages.ts';
+import { type CollectProgress, WAYS } from '../../live/collect/options.ts';
+import { formatBytes, formatCount } from '../../model/quantities.ts';
+import { tell } from '../messages.ts';
 import { oneOf, wholeNumber } from './values.ts';
 
 export function addReadFlags(command: Command): Command {
