@@ -18,7 +18,13 @@ type Compression = 'gzip' | 'zstd';
 export async function decompress(source: ByteSource): Promise<ByteSource> {
   const magic = source.head.toString('hex', 0, 4);
   const compression = /^1f8b(08|$)/.test(magic) ? 'gzip' : /^(28b52ffd|5.2a4d18)/.test(magic) && 'zstd';
-  return compression ? convertSource(source, (...stream) => unpack(compression, ...stream)) : source;
+  if (!compression) return source;
+  return {
+    ...(await convertSource(source, (chunks, ...rest) =>
+      unpack(compression, source.repeatable ? readingAhead(chunks) : chunks, ...rest),
+    )),
+    givesBuffers: true,
+  };
 }
 
 async function* unpack(
@@ -81,6 +87,19 @@ async function feed(compressed: Chunks, inflater: Transform & Zlib): Promise<num
     inflater.destroy(error as Error);
   }
   return unpadded;
+}
+
+/** Asks for each chunk while the one before is unpacked, so that zlib does not wait for it. Not for pipes, where a read could not be given up. */
+async function* readingAhead(chunks: Chunks): Chunks {
+  let next = chunks.next();
+  try {
+    for (let read = await next; !read.done; read = await next) {
+      (next = chunks.next()).catch(() => {});
+      yield read.value;
+    }
+  } finally {
+    await chunks.return();
+  }
 }
 
 function write(inflater: Transform & Zlib, chunk: Uint8Array): Promise<void> {

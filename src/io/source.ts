@@ -36,6 +36,8 @@ export interface ByteSource extends AsyncDisposable {
   file?: PlainFile;
   /** Whether opening it again gives the same bytes. Such a source holds nothing open until it is read. */
   repeatable: boolean;
+  /** Set if nothing else holds on to a chunk that reaches the end of its buffer, so that a reader may free it. */
+  givesBuffers?: true;
   /** All the bytes, the head included. Damage arrives as an InputError. */
   chunks(chunkBytes?: number): Chunks;
 }
