@@ -27,9 +27,10 @@ function runOnce(command: string[]): Measured {
 }
 
 /** The median time and the highest peak of each command. They take turns, so that noise hits all alike. */
-export function measure(commands: string[][], rounds: number): Measured[] {
+export function measure(commands: string[][], rounds: number, beforeRound?: () => void): Measured[] {
   const runs = commands.map((): Measured[] => []);
   for (let round = 0; round < rounds; round++) {
+    beforeRound?.();
     commands.forEach((command, index) => {
       if (runs[index].reduce((spent, { seconds }) => spent + seconds, 0) < PATIENCE_SECONDS)
         runs[index].push(runOnce(command));

@@ -1,5 +1,7 @@
 // The rows of the benchmark: an input, a command, and the peers that are given the same work.
-import { type Input, INPUTS } from './inputs.ts';
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { CACHE, type Input, INPUTS } from './inputs.ts';
 import type { Peer } from './peers.ts';
 
 export interface Row {
@@ -12,8 +14,11 @@ export interface Row {
   /** In place of the input's full size. */
   keys?: number;
   viaPipe?: boolean;
+  /** Not timed. */
+  beforeRound?: () => void;
 }
 
+const SPLIT_FOLDER = join(CACHE, 'split');
 const ENGINES: Peer[] = ['clickhouse', 'polars', 'duckdb'];
 
 function row(work: Row['work'], input: Input, more: Partial<Row> = {}): Row {
@@ -47,6 +52,10 @@ export const ROWS: Record<string, Row> = {
   'rdb-huge-keys': row('report', INPUTS.hugeKeys),
   'rdb-blobs': row('report', INPUTS.blobs),
   keys: row('report', INPUTS.rdb, { command: ['keys', '--format', 'csv', '--out', '/dev/null'] }),
+  split: row('report', INPUTS.rdb, {
+    command: ['split', '--nodes', '3', '--into', SPLIT_FOLDER],
+    beforeRound: () => rmSync(SPLIT_FOLDER, { recursive: true, force: true }),
+  }),
   groups: row('report', INPUTS.tenants, {
     command: ['analyze', '--nodes', '6', '--group', 'tenant:(*):*'],
     peers: [],

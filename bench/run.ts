@@ -69,7 +69,7 @@ async function timeRow(name: string, row: Row): Promise<void> {
   ].map((command) => (viaPipe ? ['sh', '-c', 'cat "$0" | "$@"', path, ...command] : command));
   if (flags.prepare) return;
 
-  const [ours, ...theirs] = measure(commands, rounds);
+  const [ours, ...theirs] = measure(commands, rounds, row.beforeRound);
   theirs.forEach(({ output }, index) => {
     if (input.format !== 'rdb' && Number(output) !== keys)
       throw new Error(`${peers[index]} counted ${output.trim()} of the ${keys} keys in ${path}.`);

@@ -4,6 +4,7 @@ import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import { InvalidArgumentError, Option } from 'commander';
 import { requireWritable, writeFileAtomically } from '../io/write.ts';
+import { jsonParts } from '../report/output/json.ts';
 import type { Warning } from '../model/errors.ts';
 import { InputError } from '../model/errors.ts';
 import type { Labels } from '../report/document.ts';
@@ -75,13 +76,18 @@ export function renderOptions(flags: OutputFlags): RenderOptions {
 
 /** Writes a result, and its warnings to stderr. */
 export async function emit(result: Result & { warnings?: Warning[] }, flags: OutputFlags): Promise<void> {
-  await writeTo(flags.out ?? '-', await render(result, renderOptions(flags)));
+  const options = renderOptions(flags);
+  await writeTo(
+    flags.out ?? '-',
+    options.format === 'json' ? jsonParts(result) : await render(result, options),
+  );
   warn(result.warnings ?? []);
 }
 
-export async function writeTo(path: string, text: string): Promise<void> {
-  if (path === '-') await print(text);
-  else writeFileAtomically(path, text);
+export async function writeTo(path: string, text: string | Iterable<string>): Promise<void> {
+  const parts = typeof text === 'string' ? [text] : text;
+  if (path !== '-') return writeFileAtomically(path, parts);
+  for (const part of parts) if (!(await print(part))) return;
 }
 
 /** Waits until it is written, or with 2>&1 a warning could land inside it. False if the reader has gone. */

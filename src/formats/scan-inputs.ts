@@ -10,6 +10,7 @@ import { MAX_THREADS, MAX_TOP } from '../model/limits.ts';
 import { type Counts, releaseCounts } from '../profile/counts.ts';
 import { type MergeOptions, ProfileSum } from '../profile/merge.ts';
 import type { OptionalCount, Profile } from '../profile/profile.ts';
+import { keepHeapSmall } from '../scan/heap.ts';
 import { inOrder, Pool, WORTH_THREADS_BYTES } from '../scan/pool.ts';
 import type { Task, Thread } from '../scan/task.ts';
 import { profileOf } from './dump-profile.ts';
@@ -76,6 +77,7 @@ export async function scanInputs(
   // A range that was wrongly guessed is read twice.
   const tell = (read: number): void =>
     onProgress?.({ bytesRead: Math.min(read, totalBytes ?? Infinity), totalBytes });
+  using _heap = keepHeapSmall(names.length);
   const pool = new Pool(threads, tell);
   const sum = new ProfileSum(options);
   const opened = new AbortController();

@@ -38,10 +38,11 @@ export function requireWritable(path: string): void {
 }
 
 /** Leaves either the whole new file or the old one, never a part. */
-export function writeFileAtomically(path: string, contents: string | Uint8Array): void {
+export function writeFileAtomically(path: string, contents: string | Iterable<string | Uint8Array>): void {
   try {
     using output = openOutput(path);
-    writeFileSync(output.descriptor, contents);
+    for (const part of typeof contents === 'string' ? [contents] : contents)
+      writeFileSync(output.descriptor, part);
     if (output.draft) fsyncSync(output.descriptor);
     output.draft?.publish();
   } catch (error) {

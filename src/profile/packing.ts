@@ -8,6 +8,9 @@ const UINT32 = 254;
 const DOUBLE = 255;
 const LONGEST_NUMBER = 9;
 const FIRST_BYTES = 4096;
+const LARGE_BYTES = 2 << 20;
+/** malloc gives a block of this size back to the system, and keeps smaller ones. Its unused pages cost nothing. */
+const MAPPED_BYTES = 32 << 20;
 
 export class Packer {
   /** Set it to 0 to start again. */
@@ -52,8 +55,13 @@ export class Packer {
   }
 
   #roomFor(length: number): Buffer {
-    if (this.length + length > this.#bytes.length)
-      this.#bytes = Buffer.from(this.#bytes.buffer.transfer(Math.ceil(1.5 * (this.length + length))));
+    if (this.length + length > this.#bytes.length) {
+      const size = 2 * (this.length + length);
+      const larger = Buffer.from(new ArrayBuffer(size > LARGE_BYTES ? Math.max(size, MAPPED_BYTES) : size));
+      larger.set(this.view());
+      release(this.#bytes);
+      this.#bytes = larger;
+    }
     return this.#bytes;
   }
 }

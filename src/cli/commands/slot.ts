@@ -88,7 +88,7 @@ async function lookUpPiped(topology: Topology | undefined, flags: Flags): Promis
   const { batches, warnings } = await openKeyList('-', flags);
   const report = renderKeyLookups(batches, topology, renderOptions(flags));
   if (writesToFile(flags))
-    writeFileAtomically(flags.out, await process.getBuiltinModule('node:stream/consumers').buffer(report));
+    writeFileAtomically(flags.out, [await process.getBuiltinModule('node:stream/consumers').buffer(report)]);
   else for await (const piece of report) if (!(await print(piece))) return;
   warn(warnings);
 }

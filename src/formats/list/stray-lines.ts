@@ -6,6 +6,7 @@ import { KNOWN_ERROR } from '../redis-cli.ts';
 
 /** How much is searched at a time. Much longer strings would wait for a full collection, and show in the peak memory. */
 const SEARCHED_BYTES = 16 << 10;
+const LINE_FEED = 0x0a;
 /** A search for a line feed is twice as quick as one for the start of a line. */
 const STRAY_LINE = new RegExp(
   `\\n(?:(?<error>${KNOWN_ERROR.source.slice(1)})|${NOTICE.source.slice(1)}).*`,
@@ -48,7 +49,7 @@ export function skippingStrayLines(kernel: Kernel): LineScanner {
 
 function findStrayLines(kernel: Kernel, length: number): StrayLine[] {
   const { window, WINDOW } = kernel;
-  const lines = window.subarray(0, window.subarray(0, length).lastIndexOf('\n') + 1);
+  const lines = window.subarray(0, window.subarray(0, length).lastIndexOf(LINE_FEED) + 1);
   const strays: StrayLine[] = [];
   for (let end = 0; end < lines.length;) {
     const start = kernel.findSentence(WINDOW + end, WINDOW + lines.length) - WINDOW;

@@ -1,10 +1,33 @@
 import { replaceHidden } from '../../model/hidden.ts';
 
 const LINE_LENGTH = 110;
+const PART_LENGTH = 1 << 15;
 
 /** Indented for reading, but with each small record and each list of numbers on one line. */
 export function toJson(result: object): string {
-  return `${replaceHidden(layOut(result, ''), unicodeEscape)}\n`;
+  return [...jsonParts(result)].join('');
+}
+
+/** The same text in parts, so that 65,000 groups need not be in memory as text all at once. */
+export function* jsonParts(result: object): Generator<string> {
+  let text = '{';
+  for (const [name, value] of Object.entries(result)) {
+    if (value === undefined) continue;
+    text += `${text === '{' ? '' : ','}\n  ${JSON.stringify(name)}: `;
+    if (!Array.isArray(value) || isFlat(value)) {
+      text += layOut(value, '  ');
+      continue;
+    }
+    for (const [index, item] of value.entries()) {
+      if (text.length > PART_LENGTH) {
+        yield replaceHidden(text, unicodeEscape);
+        text = '';
+      }
+      text += `${index === 0 ? '[' : ','}\n    ${layOut(item, '    ')}`;
+    }
+    text += '\n  ]';
+  }
+  yield `${replaceHidden(`${text}\n}`, unicodeEscape)}\n`;
 }
 
 function layOut(value: unknown, indent: string): string {
