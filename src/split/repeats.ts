@@ -51,7 +51,7 @@ async function scanHashes(
   { path, slots }: FinishedFile,
   take: (hashes: Float64Array, batch: KeyBatch) => void,
 ): Promise<void> {
-  await scanInputs(await listInputs([path]), { slots }, undefined, {
+  await scanInputs(await listInputs([path]), { slots, allowOverlap: true }, undefined, {
     take(batch) {
       batch.kernel.hashKeys(batch.rows);
       take(doublesAt(batch.kernel, batch.kernel.KEY_HASHES, batch.rows), batch);

@@ -84,6 +84,11 @@ test('one key in two inputs, among many that are not', async () => {
   );
 });
 
+test('a primary and its replica are refused by their own names', async () => {
+  const shard = holding(serial('key:', 3000));
+  await expectRefusal([shard, shard], {}, 'repeated-key', /is in both .*a\.rdb and .*b\.rdb/);
+});
+
 test('the search for a repeated key works in parts', async () => {
   const everywhere = ['a', 'b'].map((name) => ({
     name,

@@ -46,14 +46,14 @@ export function splitSheet({ nodes }: Split): Sheet {
   });
 }
 
-function adviceOf({ hasNodesConf, format, needs, takenAt, leftOut }: Split): Text[] {
+function adviceOf({ nodes, hasNodesConf, format, needs, takenAt, leftOut }: Split): Text[] {
   const start: Text = hasNodesConf
     ? [
         'Start each server in its folder, with ',
         code('cluster-enabled yes'),
         ' and ',
         code('appendonly no'),
-        '. They form the cluster by themselves.',
+        `${nodes.some(({ replicas }) => replicas.length > 0) ? ', the primaries first' : ''}. They form the cluster by themselves.`,
       ]
     : [
         'The folders have no nodes.conf, because the topology does not give each node an IP address and a port. With those, starting the servers is the whole restore.',
