@@ -31,5 +31,5 @@ process.stderr.on('error', () => {});
 process.once('beforeExit', () => process.exit());
 
 createProgram(process.argv[2])
-  .parseAsync()
+  .then((program) => program.parseAsync())
   .catch((error: unknown) => (process.exitCode = fail(error)));
