@@ -51,7 +51,7 @@ interface ContextNode extends Primary {
   maxmemory: number | null;
   /** What it holds in slots that it does not own. */
   stray: Load & { memory: number };
-  /** Client buffers, the backlog and the like, which neither move nor shrink with its slots. */
+  /** Client buffers, the backlog and whatever else its keys do not explain, which neither move nor shrink with its slots. */
   otherMemory: number;
 }
 
@@ -123,7 +123,7 @@ export function createContext(
     added: index >= topology.primaries.length,
     maxmemory: limits.of(primary.id) ?? null,
     stray: strayOn(index),
-    otherMemory: otherMemory(states[index] ?? {}) ?? 0,
+    otherMemory: model?.primaries[index]?.other ?? otherMemory(states[index] ?? {}) ?? 0,
   }));
   const roomUnder = (limit: number | null): number =>
     model && limit !== null ? limit - baseMemory : Infinity;

@@ -9,6 +9,29 @@ import { ownCluster, range, run, tagFor, write } from './support.ts';
 const scratch = scratchFolder();
 const MIB = 1 << 20;
 
+test.skipIf(lacks('redis-8.8'))(
+  'a plan counts the memory of keys that a node hides outside its slots',
+  async () => {
+    const cluster = await ownCluster('redis-8.8', { primaries: 2, config: { maxmemory: '64mb' } });
+    const [a, b] = cluster.primaries;
+    await write(
+      cluster,
+      range(1, 2400).map((slot) => ['SET', tagFor(slot), 'x'.repeat(10_000)]),
+    );
+    await write(cluster, [['SET', tagFor(9000), 'x']]);
+    await b.client.cluster('SETSLOT', 5, 'IMPORTING', a.id);
+    await run(b.client, [['ASKING'], ['SET', `${tagFor(5)}left`, Buffer.alloc(20 * MIB)]]);
+    await b.client.cluster('SETSLOT', 5, 'STABLE');
+
+    const out = scratch.path('hidden.profile');
+    await slotscope(['collect', cluster.url, '-o', out]);
+    const { usedMemory } = (await slotscopeJson(['analyze', out])).memory.find(({ id }) => id === b.id);
+    const { before } = (await slotscopeJson(['plan', out])).nodes.find(({ id }) => id === b.id);
+    expect(usedMemory).toBeGreaterThan(20 * MIB);
+    expect(before.memory / usedMemory).toBeCloseTo(1, 1);
+  },
+);
+
 describe.skipIf(lacks('redis-7.4'))("a node's memory", () => {
   test('that a stalled client holds opens the verdict, and gets no keys from a plan', async () => {
     const cluster = await ownCluster('redis-7.4', { primaries: 2, config: { maxmemory: '64mb' } });
