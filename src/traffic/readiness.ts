@@ -80,7 +80,7 @@ function prefixFinder(tree: Prefix[], delimiter: string): (key: Name) => Name {
           if (part === '*') return at === name.length - 1 ? '.*' : withinSegment;
           return part === '?' ? '.' : RegExp.escape(part.at(-1)!);
         });
-        return new RegExp(`^${source}`, 's');
+        return new RegExp(`^${source}$`, 's');
       })
       .test(key);
   const exactness = ({ name }: Prefix): number => name.replaceAll('*', '').length;

@@ -61,6 +61,7 @@ describe.skipIf(lacks('redis-8.8') || lacks('valkey-9.1') || lacks('redis-7.4'))
       expect(report.hotKeys).toMatchObject([
         { key: COUNTER, slot: expectedSlot(COUNTER), commands: null, evidence },
       ]);
+      expect(report.hotKeys[0].bytes ?? 0).toBeLessThanOrEqual(report.hotSlots[0].bytes);
       expect(report.verdict).toMatchObject({
         kind: 'hot-key',
         movingHelps: false,

@@ -95,6 +95,15 @@ describe('a hash tag is proposed', () => {
   });
 });
 
+test('a key whose name begins those of others is not their pattern', async () => {
+  const { crossSlot } = await read([
+    ['GET', 'top'],
+    ['GET', ''],
+    ['MGET', 'd3', 'top1'],
+  ]);
+  expect(crossSlot.groups[0].patterns.map(({ pattern }) => pattern)).toEqual(['*', 'top*']);
+});
+
 test('the count stays exact where there are too many patterns to keep apart', async () => {
   const word = (number) => `w${number.toString(26).replace(/\d/g, (digit) => 'qrstuvwxyz'[digit])}`;
   const pairs = times(22_500, (index) => [`${word(index % 150)}:x`, `${word(Math.floor(index / 150))}:y`]);

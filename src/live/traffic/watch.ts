@@ -218,6 +218,8 @@ async function findKeys(
   const { primary, first, work, seconds, tracking } = shard;
   const tracked = shard.keys.map((key) => ({
     ...key,
+    // HOTKEYS in Redis 8.8 counts a request's bytes twice, which would give a key more than its slot has.
+    bytes: key.bytes && Math.min(key.bytes, (shard.slots as SlotFigures).get(key.slot)?.bytes ?? 0),
     shareOfSlot:
       key.cpuMicroseconds === null || cpu[key.slot] === 0
         ? null
