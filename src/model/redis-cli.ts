@@ -7,7 +7,7 @@ export const ANY_PROMPT =
   /^(?!\d+#|>>>)(?:\[[^\]]*\]|PS [^>]*|(?:\(\S+\) )?\S+@\S+(?: \S+ ?)?|\S*)[>$#%❯➜](?:\s|$)/;
 /** Harmless lines from redis-cli, kubectl and ssh. Each must be a sentence to the kernel's `findSentence`. */
 export const NOTICE =
-  /^(?:Warning: Using a password with '-a'|Defaulted container "|Defaulting container name to |Use 'kubectl describe pod|Unable to use a TTY - |If you don't see a command prompt|All commands and output from this session|Session ended, resume using |pod "[^"]+" deleted|Warning: Permanently added '|Pseudo-terminal will not be allocated|(?:Shared c|C)onnection to \S+ closed\.)/;
+  /^(?:Warning: Using a password with '-a'|Defaulted container "|Defaulting container name to |Use 'kubectl describe pod|Unable to use a TTY - |If you don't see a command prompt|All commands and output from this session|Session ended, resume using |[EIW]\d{4} [\d:]{8}\.\d{6} +\d+ \w+\.go:\d+\] |pod "[^"]+" deleted|Warning: Permanently added '|Pseudo-terminal will not be allocated|(?:Shared c|C)onnection to \S+ closed\.)/;
 /** The time that a slow command took. */
 export const ELAPSED_TIME = /^\(\d+\.\d+s\)$/;
 

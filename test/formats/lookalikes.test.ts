@@ -19,6 +19,16 @@ describe('lines that are not key names', () => {
     [each((key, size) => `Key: ${key}, Size: ${size}`), /size/],
     [each((key, size) => `${key} string ${size}`), /size/],
     [each((key, size) => `${key}|${size}`), /size/],
+    [each((key, size) => `${key}=${size}`), /size/],
+    [each((key, size) => `${key} uses ${size} bytes of memory`), /size/],
+    [each((key, size) => `${key} ${size} -1`), /size/],
+    [each((key, size) => `${size} song:Let It Be ${key}`), /size/],
+    [each((key) => `${key} ttl=-1`), /number beside the key/],
+    [each((key, size) => `${key} {"n":${size}}`), /look like rows/],
+    [each((key, size) => `${key}\n{"n":${size}}`), /followed or preceded/],
+    [each((key) => `MULTI\nINCR ${key}\nEXEC`), /commands/],
+    [each((key) => `redis-cli -p 7000 set ${key} v`), /commands/],
+    [each((key) => `${key},name,ann\n${key},city,oslo`), /each element/],
     [each((key, size) => `${key}\n${size}`), /line with its size/],
     [each((key, size) => `${size}\n${key}`), /line with its size/],
     [each((key, size) => `${key}\nhash\n(integer) ${size}`), /line with its size/],
@@ -63,6 +73,14 @@ test.each([
   [['log:2027-01-01 10:00', 'log:2027-01-01 11:00', 'log:2027-01-02 10:00', 'log:2027-01-02 11:00']],
   [['city:New York', 'city:New Delhi', 'city:San Jose', 'city:San Diego']],
   [['auth0|8273645', 'auth0|1209384', 'auth0|5550123']],
+  [['SELECT * FROM users WHERE id = 1', 'SELECT * FROM users WHERE id = 2', 'SELECT name FROM shops']],
+  [['GET example.com/users/1', 'GET example.com/users/2', 'GET example.com/']],
+  [['film:Heat (1995)', 'film:Up (2009)', 'film:Alien (1979)']],
+  [['search:iphone 15', 'search:galaxy tab 9', 'search:air max 90']],
+  [['12 Baker Street', '7 Mill Lane', '221 High Road']],
+  [['users::SimpleKey [ann,3]', 'users::SimpleKey [bob,3]', 'users::SimpleKey [cy,4]']],
+  [['wish list 1', 'wish list 2', 'wish list 3']],
+  [['lock:a:uid=1234', 'lock:b:uid=1235', 'lock:c:uid=99']],
   [['1001', '1002', '1003', '1004']],
 ])('these are keys: %j', (keys) => expectKeys(save(keys.join('\n')), keys));
 
@@ -75,6 +93,7 @@ describe('notices', () => {
     "Warning: Using a password with '-a' or '-u' option on the command line interface may not be safe.",
     'pod "redis-client" deleted',
     'Connection to cache-1 closed.',
+    "E0105 10:00:00.123456   12345 memcache.go:287] couldn't get resource list for metrics.k8s.io/v1beta1",
   ];
 
   test.each(NOTICES)('%s is no key, and no node', async (notice) => {

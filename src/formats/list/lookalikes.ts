@@ -7,22 +7,28 @@ import { QUOTED } from './quoted.ts';
 
 const SAMPLE_LINES = 300;
 const NEARLY_ALL = 0.85;
+const SOME = 0.1;
 
 const SIZE = String.raw`(?:\(integer\) )?\d{1,9}(?:[.,]\d+)*(?: ?(?:[kmgt]i?b?|b|bytes))?`;
 const TYPE = '(?:string|hash|list|z?set|stream|none)';
 const GAP = String.raw`(?:[:,;|]?[ \t]+(?:(?:[-=:|]|[-=]>)[ \t]+)?|[,;|])`;
 
-/** Each captures what is left of the line without its number. */
-const SIZE_FIRST = new RegExp(`^ *${SIZE}${GAP}(.+)`, 'i');
+/** Each captures the number, and what is left of the line without it. -1 is the TTL of a key that has none. */
+const NUMBER = `(?<number>${SIZE}|-1)`;
+const SIZE_FIRST = new RegExp(`^ *${NUMBER}${GAP}(?<name>.+)`, 'i');
 const SIZE_LAST = new RegExp(
-  String.raw`^(.+?)(?:${GAP}| (?:size|bytes|mem\w*)[=:])[([]?${SIZE}[)\]]? *$`,
+  String.raw`^(?<name>.+?)(?:${GAP}| (?:size|bytes|mem\w*|p?ttl)[=:])(?:[([]${NUMBER}[)\]]|${NUMBER}) *$`,
   'i',
 );
-const FACT_ALONE = new RegExp(String.raw`^(?:-?${SIZE}|${TYPE}|\(nil\))$`, 'i');
+const SIZE_ASSIGNED = /^(?<name>[^=?&]+)=(?<number>\d{2,9})$/;
+const SIZE_IN_PROSE = /^(?<name>.+?) (?<number>\d+ bytes) /;
+const FACT_ALONE = new RegExp(String.raw`^(?:-?${SIZE}|${TYPE}|\(nil\)|\{".*\})$`, 'i');
+const TYPE_FIELD = new RegExp(`^(?<name>.+?)[ ,;|]${TYPE}(?:[ ,;|]|$)`);
+const LABEL = new RegExp(String.raw`\b(?:key|size|bytes|mem\w*|len\w*|p?ttl|${TYPE})[ :=]|\t`, 'i');
 
-/** What dumpers write, and the commonest reads. An HTTP cache may well have keys such as `GET /users`. */
+/** What dumpers write, and the commonest others. A cache may well have keys such as `GET /users` or `SELECT * FROM t`. */
 const COMMAND =
-  /^"?(select|set|p?setex|setnx|mset|hm?set|hsetnx|[lr]push|[szx]add|pfadd|geoadd|json\.set|restore|p?expire(at)?|del|unlink|get|hgetall|type|p?ttl|memory usage)"? +(?!\/|https?:)\S/i;
+  /^(redis-cli (-\w+ \S+ )*)?"?((multi|exec|select"? +"?\d+)"?$|get"? +[^\s/]+$|(set|p?setex|setnx|m[gs]et|hm?[gs]et|hsetnx|[lr]push|[szx]add|[sz]rem|[hz]?(incr|decr)(by)?|pfadd|geoadd|json\.set|restore|p?expire(at)?|h?del|unlink|hgetall|type|p?ttl|memory usage)"? +(?!\/|https?:)\S)/i;
 
 interface Sign {
   applies(lines: string[]): boolean;
@@ -60,7 +66,8 @@ const BARE_SIGNS: Sign[] = [
     problem: sizesBesideKeys('--key-column 2 --size-column 1'),
   },
   {
-    applies: (lines) => hasSizes(lines, SIZE_LAST),
+    applies: (lines) =>
+      [SIZE_LAST, SIZE_IN_PROSE].some((pattern) => hasSizes(lines, pattern)) || hasAssignedSizes(lines),
     problem: sizesBesideKeys('--key-column 1 --size-column 2'),
   },
   {
@@ -73,7 +80,9 @@ const BARE_SIGNS: Sign[] = [
     problem: `this has a line for each element of a value, not one for each key. ${USE_DUMP}`,
   },
   {
-    applies: nearlyAll(new RegExp(String.raw`\S\t|^\S+ (=>?|->) |[ ,;|]${TYPE}([ ,;|]|$)|^${TYPE} \S*:`)),
+    applies: (lines) =>
+      nearlyAll(new RegExp(String.raw`\S\t|^\S+ (=>?|->) |^\S+ \{".*\}$|^${TYPE} \S*:`))(lines) ||
+      fieldsOf(lines, TYPE_FIELD) !== undefined,
     problem: 'its lines look like rows, with more than a key on each. Pass --key-column and --delimiter.',
   },
   {
@@ -113,11 +122,39 @@ function sizesBesideKeys(columns: string): string {
   return `each line has a number beside the key, such as its size. If the lines are two columns, pass ${columns} and their --delimiter.`;
 }
 
-/** In keys such as `room 1` and `room 2` the number is part of the name: without it they would be the same. */
+/**
+ * What `pattern` captures, if nearly every line has a name of its own beside the rest.
+ * In keys such as `room 1` and `room 2` the number is part of the name: without it they would be the same.
+ */
+function fieldsOf(lines: string[], pattern: RegExp): Record<string, string>[] | undefined {
+  if (!nearlyAll(pattern)(lines)) return undefined;
+  const fields = lines.map((line) => pattern.exec(line)?.groups).filter((groups) => groups !== undefined);
+  return new Set(fields.map(({ name }) => name)).size >= NEARLY_ALL * fields.length ? fields : undefined;
+}
+
+/** Titles, searches and addresses have numbers too: years, or ones too small for a key's memory among other words. */
 function hasSizes(lines: string[], pattern: RegExp): boolean {
-  if (!nearlyAll(pattern)(lines)) return false;
-  const names = lines.flatMap((line) => pattern.exec(line)?.[1] ?? []);
-  return new Set(names).size >= NEARLY_ALL * names.length;
+  const fields = fieldsOf(lines, pattern);
+  if (!fields) return false;
+  const numbers = fields.map(({ number }) => number);
+  if (share(lines, LABEL) >= NEARLY_ALL || share(numbers, /^\d+$/) < NEARLY_ALL) return true;
+  if (numbers.every((number) => /^(19\d|20[0-3])\d$/.test(number))) return false;
+  const names = fields.map(({ name }) => name);
+  const isProse = share(names, /[a-z] +[a-z]/i) >= SOME;
+  return !isProse || fields.filter(isTooSmall).length < SOME * fields.length;
+}
+
+/** Keys such as `lock:uid=7` are common, so each number must be a possible size. */
+function hasAssignedSizes(lines: string[]): boolean {
+  const fields = fieldsOf(lines, SIZE_ASSIGNED);
+  return (
+    fields !== undefined && !fields.some(isTooSmall) && !fields.every(({ name }) => /[a-z]$/i.test(name))
+  );
+}
+
+/** A key takes more memory than its name. */
+function isTooSmall({ name, number }: Record<string, string>): boolean {
+  return Number(number) <= name.length;
 }
 
 /** Whether one line in each `period` is a name and the rest are facts. The line of a vanished key may be missing. */
@@ -134,7 +171,7 @@ function alternates(lines: string[], period: number): boolean {
 
 /** `user:1 name ann`, then `user:1 age 41`. A name with spaces, such as `city:New York`, has no id before them. */
 function hasElementLines(lines: string[]): boolean {
-  const element = /^(\S*:(?:\w*\d|\S*\}\S*)) (?!\d\d:\d\d)\S/;
+  const element = /^(\S*:(?:\w*\d|\S*\}\S*))(?: (?!\d\d:\d\d)\S|,[a-z_]+,)/;
   if (!nearlyAll(element)(lines)) return false;
   const keys = lines.map((line) => element.exec(line)?.[1]);
   const repeats = keys.filter((key, at) => key === keys[at - 1]).length;
