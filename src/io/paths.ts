@@ -5,7 +5,7 @@ import { fileError, InputError } from '../model/errors.ts';
 
 /** It accepts mistyped URLs too: taken for a path, one would be quoted in an error with its password. */
 export function isUrl(name: string): boolean {
-  return /^(?:redis|valkey)s?:|:\/\//i.test(name);
+  return /^(?:redis|valkey)s?:|:\/\/|^[\w.-]*:.+@[\w.-]+:\d+$/i.test(name);
 }
 
 export function isFolder(name: string): boolean {

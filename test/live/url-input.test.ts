@@ -178,3 +178,10 @@ describe.skipIf(lacks('system'))('a URL as an input', () => {
     expect((await scan(url, { via: 'snapshot' })).slots.keys[7]).toBe(1);
   });
 });
+
+test('a password is not shown when the URL lacks its scheme', async () => {
+  const { status, stderr } = await slotscope(['analyze', 'ann:hunter2@127.0.0.1:1']);
+  expect(status).toBe(2);
+  expect(stderr).toContain('redis://');
+  expect(stderr).not.toContain('hunter2');
+});
