@@ -1,5 +1,6 @@
 // Adds up the figures of each slot, and keeps the largest key that any part had there.
 import type { SlotCounts } from './counts.ts';
+import { release } from './packing.ts';
 import type { SlotNames } from './slot-names.ts';
 import { nameIn, NO_NAME } from './slot-names.ts';
 import { SLOT_COUNT } from '../model/slots.ts';
@@ -24,6 +25,7 @@ export function addSlots(total: SlotCounts, part: SlotCounts): void {
   for (let slot = outcomes.indexOf(TIED); slot >= 0; slot = outcomes.indexOf(TIED, slot + 1))
     outcomes[slot] = compareNames(nameIn(rivals, slot)!, nameIn(held, slot)!) < 0 ? REPLACED : KEPT;
   total.largestKeys = mixNames(held, rivals, outcomes);
+  release(held.lengths, held.bounds);
 }
 
 export function addPerSlot(total: Float64Array, part: Float64Array): void {

@@ -145,7 +145,7 @@ export class Pool {
       execArgv: [],
       atomics: 'disabled',
       // V8 lets the less garbage pile up, the lower its limits are.
-      resourceLimits: { maxYoungGenerationSizeMb: 6, maxOldGenerationSizeMb: 512 },
+      resourceLimits: { maxYoungGenerationSizeMb: 6, maxOldGenerationSizeMb: 256 },
     });
     // A worker that dies between tasks is replaced, and one that dies in a task fails it.
     return workers.on('error', () => {}) as Piscina;

@@ -20,7 +20,10 @@ export default async function work(call: TaskCall | null): Promise<unknown> {
   if (!call) return null;
   const reply = await runTask(call);
   // Copies left behind would wait long for the collector, and show in the peak memory.
-  return move({ [valueSymbol]: reply, [transferableSymbol]: [...new Set(buffersIn(reply))] });
+  const sent = new Set(buffersIn(reply));
+  for (const buffer of new Set(buffersIn(call.input)).difference(sent))
+    if (buffer instanceof ArrayBuffer) buffer.transfer(0);
+  return move({ [valueSymbol]: reply, [transferableSymbol]: [...sent] });
 }
 
 async function runTask({ name, input }: TaskCall): Promise<WorkerReply> {

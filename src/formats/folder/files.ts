@@ -3,6 +3,7 @@ import { statSync } from 'node:fs';
 import { basename } from 'node:path';
 import { listFolder } from '../../io/paths.ts';
 import { fileError, InputError } from '../../model/errors.ts';
+import { keepHeapSmall } from '../../scan/heap.ts';
 import { RDB_NAME } from '../foreign.ts';
 import { FORMATS, openInput } from '../index.ts';
 import type { FormatOptions } from '../options.ts';
@@ -33,7 +34,9 @@ const AUX_BYTES = 512;
 
 export async function examineFolder(folder: string, options: FormatOptions): Promise<FolderFile[]> {
   const files: FolderFile[] = [];
-  for (const name of listFolder(folder)) files.push(await examine(name, options));
+  const names = listFolder(folder);
+  using _heap = keepHeapSmall(names.length);
+  for (const name of names) files.push(await examine(name, options));
   return files;
 }
 
