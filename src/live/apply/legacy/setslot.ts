@@ -2,7 +2,7 @@
 // pipeline does for most. Valkey holds each command until its replicas have it, so there they go side by side.
 import { keySlot } from '../../../model/key-slot.ts';
 import { hasFeature } from '../../../servers/version.ts';
-import type { Command } from '../../connection.ts';
+import type { Command, ErrorReply, Reply } from '../../connection.ts';
 import { accepted, Connection } from '../../connection.ts';
 import type { Access } from '../../endpoint.ts';
 import { splitAddress } from '../../endpoint.ts';
@@ -30,19 +30,15 @@ export class SlotSetter implements Disposable {
     ];
     const spread = waits && Number(node.info.connected_slaves) > 0 && slots.length > 1;
     const connections = [node.connection, ...(spread ? await this.#extrasFor(node) : [])];
-    // Redis runs SETSLOT even while it is paused for a planned failover, and would stay a primary with just these slots.
-    // An empty payload is always refused, but holds the pipeline back until that pause is over.
     const claims = state === 'NODE' && peer?.node.id === node.node.id && slots.length > 0;
-    const barrier: Command[] = claims && !waits ? [['RESTORE-ASKING', keyIn(slots), 0, '']] : [];
     try {
       await Promise.all(
         connections.map(async (connection, index) => {
           const own = slots.filter((_, at) => at % connections.length === index);
-          const replies = await connection.attempt([
-            ...barrier,
-            ...own.map((slot): Command => ['CLUSTER', 'SETSLOT', slot, ...rest]),
-          ]);
-          return replies.slice(barrier.length).map(accepted);
+          const commands = own.map((slot): Command => ['CLUSTER', 'SETSLOT', slot, ...rest]);
+          await (claims && !waits
+            ? runUnlessPaused(connection, commands, keyIn(own))
+            : connection.all(commands));
         }),
       );
     } catch (error) {
@@ -73,6 +69,22 @@ export class SlotSetter implements Disposable {
     }
     return this.#extras.get(node.id)!.filter(({ closed }) => !closed);
   }
+}
+
+/**
+ * Redis runs SETSLOT even while it is paused for a planned failover, and would stay a primary with just those slots.
+ * A transaction with a write in it waits for the pause to end, and no pause can begin halfway through it. The write is
+ * a RESTORE of an empty payload, which always fails.
+ */
+async function runUnlessPaused(connection: Connection, commands: Command[], key: string): Promise<void> {
+  const replies = await connection.all([
+    ['ASKING'],
+    ['MULTI'],
+    ['RESTORE-ASKING', key, 0, ''],
+    ...commands,
+    ['EXEC'],
+  ]);
+  for (const reply of (replies.at(-1) as (Reply | ErrorReply)[]).slice(1)) accepted(reply);
 }
 
 /** Some key name that leads to one of the slots. */
