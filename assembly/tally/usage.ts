@@ -127,7 +127,7 @@ export function linkUsageCells(table: UsageTable): u32 {
   for (let cell = usageCells(table); cell < end; cell += UsageCell.SIZE) {
     const name = load<u32>(cell, UsageCell.Name);
     if (name === 0) continue;
-    store<u32>(cell, firstUsageCell(name - 1), UsageCell.Next);
+    store<u32>(cell, firstUsageCell(name - 1), UsageCell.Name);
     store<u32>((name - 1) << 2, cell, FIRST_CELLS);
   }
   return names;

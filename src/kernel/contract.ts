@@ -156,10 +156,11 @@ export const MAX_NAME_BYTES: u32 = 1024;
 
 /** A cell in the table of prefixes or of groups, as byte offsets. Its first 8 bytes identify it. */
 export class UsageCell {
-  /** In 32 bits: the number of its name plus 1, or 0 if the cell is empty. */
+  /**
+   * In 32 bits: the number of its name plus 1, or 0 if the cell is empty. `linkUsageCells` replaces that with the
+   * address of the name's next cell, or 0.
+   */
   static readonly Name: u32 = 0;
-  /** In its place after `linkUsageCells`: the address of the name's next cell, or 0. */
-  static readonly Next: u32 = 0;
   /** In 16 bits: a slot. */
   static readonly Place: u32 = 4;
   /** In 8 bits: a `KeyKind`. */

@@ -26,7 +26,7 @@ test("a message's own apostrophes hide nothing", () => {
 });
 
 test('only fixed text goes to stderr past the function that hides names', () => {
-  const source = new URL('../../src', import.meta.url);
+  const source = new URL('../../src/', import.meta.url);
   const writers = globSync('**/*.ts', { cwd: source }).filter((file) =>
     /stderr\.write\((?!'[^']*'\))|console\.(error|warn)\(/.test(readFileSync(new URL(file, source), 'utf8')),
   );

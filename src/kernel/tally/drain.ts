@@ -73,7 +73,7 @@ function readUsages(kernel: Kernel, table: Address): UsageTable {
   drained.length = 0;
   for (let name = 0, names = kernel.linkUsageCells(table); name < names; name++) {
     const [start, end] = [kernel.usageNameStart(table, name), kernel.usageNameStart(table, name + 1)];
-    for (let at = kernel.firstUsageCell(name); at !== 0; at = cells.getUint32(at + UsageCell.Next, true)) {
+    for (let at = kernel.firstUsageCell(name); at !== 0; at = cells.getUint32(at + UsageCell.Name, true)) {
       const keys = cells.getFloat64(at + UsageCell.Load, true);
       const bytes = cells.getFloat64(at + UsageCell.Load + 8, true);
       kindSum.add(cells.getUint8(at + UsageCell.Kind), keys, bytes);
