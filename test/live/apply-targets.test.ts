@@ -76,6 +76,16 @@ describe('mixed versions', () => {
   }
 });
 
+test.skipIf(lacks('redis-7.2') || lacks('redis-8.8'))(
+  'a drained node does not follow a release whose snapshots it cannot load',
+  async () => {
+    const { cluster, a, b } = await pair('redis-7.2', {}, {}, 'redis-8.8');
+    await apply(await planFor(cluster, [[a, b, 0, 16383]]), cluster.url, execute);
+    expect([await infoField(a, 'role'), await infoField(b, 'sync_full')]).toEqual(['master', '0']);
+    expect(await b.client.dbsize()).toBe(40);
+  },
+);
+
 describe('modules', () => {
   const path = scratch.path('tiny.so');
   beforeAll(

@@ -7,6 +7,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { ClusterError } from '../../../model/errors.ts';
 import { counted } from '../../../model/quantities.ts';
 import type { StoredPlan } from '../../../plan/result.ts';
+import { readsPayloadsOf } from '../../../servers/version.ts';
 import type { ClusterNode } from '../../../topology/topology.ts';
 import type { Cluster } from '../../cluster.ts';
 import { nodesOf } from '../../cluster.ts';
@@ -14,6 +15,7 @@ import type { Command } from '../../connection.ts';
 import { ErrorReply } from '../../connection.ts';
 import { keyspaceOf, readInfo } from '../../info.ts';
 import { pollUntil } from '../../poll.ts';
+import { versionOf } from '../compatibility.ts';
 import { requireAllowed } from '../permissions.ts';
 import { replicasInSync } from '../replicas.ts';
 import type { Shards } from '../shards.ts';
@@ -70,6 +72,22 @@ function wouldFollow(leavers: readonly ClusterNode[], survey: Survey): NodeState
     leavers.some((one) => one.id === id) && Boolean(survey.nodes.get(id!)?.owned.size);
   return statesOf(leavers, survey).filter(
     ({ node, follows, config }) => config[FOLLOWS_SLOTS] === 'yes' && isDraining(follows ?? node.id),
+  );
+}
+
+/** A replica that cannot load its primary's snapshot asks for another at once, which keeps that primary forking. */
+export function canFollow(
+  leavers: readonly ClusterNode[],
+  plan: StoredPlan,
+  shards: Shards,
+  survey: Survey,
+): boolean {
+  const drained = new Set(shards.drained().map(({ name }) => name));
+  const receivers = plan.moves.flatMap(
+    ({ from, to }) => (drained.has(from) && survey.nodes.get(shards.nodeOf(to).id)) || [],
+  );
+  return statesOf(leavers, survey).every((leaver) =>
+    receivers.every((receiver) => readsPayloadsOf(versionOf(leaver), versionOf(receiver))),
   );
 }
 

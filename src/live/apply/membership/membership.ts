@@ -15,6 +15,7 @@ import { Surveyor } from '../survey.ts';
 import { checkJoin, join, JoinPreview, unjoined } from './join.ts';
 import {
   awaitNewsOfResets,
+  canFollow,
   checkForget,
   checkKeepingApart,
   findLeavers,
@@ -44,8 +45,9 @@ export async function runWithMembership(
   let leavers: ClusterNode[] = [];
   let isUndoSaved = false;
   const check = async (survey: Survey, shards: Shards): Promise<void> => {
-    if (!keepsApart) return;
-    leavers = findLeavers(plan, shards, survey);
+    const drained = findLeavers(plan, shards, survey);
+    if (!keepsApart && canFollow(drained, plan, shards, survey)) return;
+    leavers = drained;
     await checkKeepingApart(leavers, survey);
     if (options.forget) await checkForget(leavers, survey, options.allowUnreplicated === true);
     if (!options.execute || isUndoSaved) return;
