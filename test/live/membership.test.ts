@@ -278,6 +278,6 @@ it.for(['redis-6.2', 'redis-7.4'])(
     await grow();
     const { forgotten } = await apply(undo, cluster.url, { ...options, forget: true });
     expect(addresses(forgotten)).toEqual(addresses(fresh.toReversed()));
-    await expect(apply(undo, fresh[0].url, options)).rejects.toMatchObject({ code: 'lone-node' });
+    await expect(apply(undo, fresh[0].url, { ...options, timeout: 2 })).rejects.toThrow(/is in no cluster/);
   },
 );

@@ -4,10 +4,10 @@
 // memory and replicas. A passing failure leads to a new survey (waiting.ts). Harm to keys that the servers cause is
 // noted in the journal, and ends the run with an error as soon as no slot is open. Around that run,
 // membership/ joins new shards and removes drained ones.
-import { ClusterError, InputError } from '../../model/errors.ts';
+import { InputError } from '../../model/errors.ts';
 import { parsePlan } from '../../plan/parse-plan.ts';
 import type { StoredPlan } from '../../plan/result.ts';
-import { Cluster, nodesOf } from '../cluster.ts';
+import { Cluster } from '../cluster.ts';
 import { readAccess } from '../endpoint.ts';
 import type { ApplyOptions } from './options.ts';
 import { runWithMembership } from './membership/membership.ts';
@@ -20,14 +20,9 @@ export async function apply(given: StoredPlan, url: string, options: ApplyOption
   const access = readAccess(url, options);
   // A source must have the time to report that its MIGRATE timed out before we give up on it.
   using cluster = await Cluster.open({ ...access, timeoutMs: 2 * access.timeoutMs });
-  const [{ address, slots }] = cluster.topology.primaries;
-  if (cluster.standalone)
+  if (cluster.standalone) {
+    const [{ address }] = cluster.topology.primaries;
     throw new InputError('not-a-cluster', `${address} is a standalone server. Name a node of the cluster.`);
-  if (slots.length === 0 && nodesOf(cluster.topology).length === 1) {
-    throw new ClusterError(
-      'lone-node',
-      `${address} is in no cluster: it has yet to join, or --forget has removed it. Give --cluster a node that owns slots.`,
-    );
   }
   return await runWithMembership(cluster, plan, options, access.timeoutMs);
 }

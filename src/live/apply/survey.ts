@@ -171,6 +171,12 @@ export function requireHealthy({ nodes, silent }: Survey, topology: Topology): v
   }
   // So does a node that has just been added, until it has heard from all the others.
   const idle = nodes.values().find(({ info }) => info.cluster_state !== 'ok');
+  if (idle && nodesOf(topology).length === 1 && idle.owned.size === 0) {
+    throw new NotReady(
+      'unhealthy',
+      `${idle.node.address} is in no cluster: it has yet to join, or --forget has removed it. Give --cluster a node that owns slots.`,
+    );
+  }
   if (idle) throw unhealthy(`${idle.node.address} reports cluster_state:fail`);
 }
 
