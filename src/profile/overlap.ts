@@ -7,14 +7,12 @@ import { counted, formatPercent } from '../model/quantities.ts';
 import type { SlotRange } from '../model/slots.ts';
 import { largerFirst, LEAST_RANKED_KEYS, type RankedKey } from './counts.ts';
 import { fingerprint, isTelling } from './fingerprint.ts';
-import { knows, type Profile, type Source } from './profile.ts';
+import type { Profile, Source } from './profile.ts';
 import type { SharedKeys } from './sketch.ts';
-import { estimateNames, estimateShared } from './sketch.ts';
+import { estimateShared } from './sketch.ts';
 
 /** The part of the smaller input's keys from which an overlap is refused. */
 const SUBSTANTIAL = 0.1;
-/** The same for the repeats within one input, which a sketch tells less well. */
-const MANY_REPEATS = 0.15;
 /** Unrelated servers often have a few names in common, such as `config`. */
 const FEW_NAMES = 3;
 /** A sketch that checks fewer of the smaller input's names could miss a substantial overlap. */
@@ -140,33 +138,16 @@ export class OverlapCheck {
   }
 }
 
-/** Refuses two dumps of one server that were joined in one input. */
-function refuseJoinedCopies(profile: Profile): void {
-  const repeats = knows(profile, 'bytes') ? repeatsAmongLargest(profile) : repeatsInSketch(profile);
-  if (!repeats) return;
-  throw new InputError(
-    'counted-twice',
-    `${profile.sources[0].name}: ${repeats} repeat the name of another, as when the dumps of a primary and its replica are joined. Give one dump of each shard, or --allow-overlap if every copy is meant to count.`,
-  );
-}
-
-function repeatsAmongLargest({ topKeys }: Profile): string | undefined {
+/** Refuses two dumps of one server that were joined in one input, where its largest keys show that. */
+function refuseJoinedCopies({ sources: [{ name }], topKeys }: Profile): void {
   const whole = largestOf(topKeys).filter((key) => key.name.length === key.nameLength);
   const repeated = [...Map.groupBy(whole, identityOf).values()].filter(({ length }) => length > 1);
   const copies = repeated.flat().length - repeated.length;
-  if (repeated.length <= FEW_NAMES || copies < SUBSTANTIAL * whole.length) return undefined;
-  return `${copies} of the ${whole.length} largest keys`;
-}
-
-/** A name may be in each database once, and a running node's counts go on changing after its names are read. */
-function repeatsInSketch({
-  sources: [{ keys, sketch, node }],
-  outsideDatabase0,
-}: Profile): string | undefined {
-  if (!sketch || node || outsideDatabase0.keys > 0) return undefined;
-  const copies = keys - estimateNames(sketch);
-  if (copies <= FEW_NAMES || copies < MANY_REPEATS * keys) return undefined;
-  return `about ${Math.round((100 * copies) / keys)}% of the keys`;
+  if (repeated.length <= FEW_NAMES || copies < SUBSTANTIAL * whole.length) return;
+  throw new InputError(
+    'counted-twice',
+    `${name}: ${copies} of the ${whole.length} largest keys repeat the name of another, as when the dumps of a primary and its replica are joined. Give one dump of each shard, or --allow-overlap if every copy is meant to count.`,
+  );
 }
 
 /** No more than every scan ranks, so that `top` makes no difference. */

@@ -39,11 +39,6 @@ export function sketchReach(sketch: Sketch): number {
   return sketch.length < SKETCH_SIZE ? 2 ** SKETCH_BITS : sketch[SKETCH_SIZE - 1] + 1;
 }
 
-/** How many different names the input has. A full sketch tells that with a standard error of 3%. */
-export function estimateNames(sketch: Sketch): number {
-  return (sketch.length * 2 ** SKETCH_BITS) / sketchReach(sketch);
-}
-
 export function estimateShared(a: Sketch, b: Sketch): SharedKeys {
   const reach = Math.min(sketchReach(a), sketchReach(b));
   let shared = 0;
@@ -54,8 +49,9 @@ export function estimateShared(a: Sketch, b: Sketch): SharedKeys {
   const inReach = (sketch: Sketch): number => sketch.findLastIndex((hash) => hash < reach) + 1;
   const sample = Math.min(inReach(a), inReach(b));
   const share = sample === 0 ? 0 : shared / sample;
+  const names = (sketch: Sketch): number => (sketch.length * 2 ** SKETCH_BITS) / sketchReach(sketch);
   return {
-    keys: Math.round(share * Math.min(estimateNames(a), estimateNames(b))),
+    keys: Math.round(share * Math.min(names(a), names(b))),
     share,
     sample,
     exact: reach === 2 ** SKETCH_BITS,

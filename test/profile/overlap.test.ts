@@ -45,17 +45,6 @@ describe('inputs that share keys', () => {
     expect((await scan(scratch.path('joined.json'))).sources[0].keys).toBe(1200);
   });
 
-  it.each([300, 30_000])('are refused if their lists of %i keys were joined', async (count) => {
-    const names = Array.from({ length: count }, (_, index) => `user:${index}\n`);
-    const list = (keys) => scratch.write('joined.txt', keys.join(''));
-    await expect(scan(list([...names, ...names.slice(0, count / 3)]))).rejects.toThrow(
-      /2\d% of the keys repeat/,
-    );
-    await expectRefusal(['analyze', scratch.path('joined.txt')], /--allow-overlap/);
-    // SCAN gives a few keys twice while a table is resized.
-    expect((await scan(list([...names, ...names.slice(0, count / 100)]))).sources).toHaveLength(1);
-  });
-
   it('are refused without sketches too', async () => {
     const unsketched = async (path) => {
       const profile = await scan(path);

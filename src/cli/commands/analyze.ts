@@ -53,7 +53,7 @@ async function run(inputs: string[], flags: Flags): Promise<void> {
 }
 
 function unusedCounts(flags: Flags): OptionalCount[] {
-  if (chosenFormat(flags) !== 'csv') return [];
+  if (chosenFormat(flags) !== 'csv') return ['sketch'];
   if (flags.per === 'prefix') return ['sketch', 'tags', 'largestKeys'];
   if (flags.per === 'group') return ['sketch', 'prefixes', 'tags', 'largestKeys'];
   const unused: OptionalCount[] = ['sketch', 'prefixes', 'keyDetails'];
