@@ -34,6 +34,7 @@ describe.for(BUILDS)('%s', (build) => {
     beforeEach(async () => {
       for (const { client } of [a, b]) {
         await client.config('SET', 'maxmemory', 0);
+        await client.config('SET', 'maxmemory-policy', 'noeviction');
         // The connection of an earlier MIGRATE would give back its buffer in the middle of a test.
         await client.call('CLIENT', 'KILL', 'TYPE', 'normal');
         await client.flushall('SYNC');
