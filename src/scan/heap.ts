@@ -4,7 +4,7 @@
 
 const MANY_INPUTS = 50;
 const TOLERATED_GROWTH_BYTES = 10 << 20;
-const MS_BETWEEN_CHECKS = 50;
+const MS_BETWEEN_CHECKS = 10;
 const TIGHT = '--semi-space-growth-factor=1 --heap-growing-percent=30';
 const DEFAULT = '--semi-space-growth-factor=2 --heap-growing-percent=0';
 
