@@ -117,7 +117,10 @@ async function timeCommands(): Promise<void> {
   heading('Command', 'Primaries', 'CLI', 'Peak', 'Library');
   for (const [args, ask] of cases) {
     for (const nodes of [6, 1000]) {
-      const [run] = measure([[...SLOTSCOPE, args[0], profile, ...args.slice(1), '--nodes', String(nodes)]], rounds);
+      const [run] = measure(
+        [[...SLOTSCOPE, args[0], profile, ...args.slice(1), '--nodes', String(nodes)]],
+        rounds,
+      );
       const inProcess = ask ? time(await library(profile, { nodes }, ask)) : '';
       print(
         `\`${args.join(' ').replace(page, 'report.html')}\``,

@@ -3,7 +3,7 @@
 // So they are set only for many inputs or once a scan has grown the heap, and only until it ends.
 
 const MANY_INPUTS = 50;
-const TOLERATED_GROWTH_BYTES = 10 << 20;
+const TOLERATED_GROWTH_BYTES = 6 << 20;
 const MS_BETWEEN_CHECKS = 10;
 const TIGHT = '--semi-space-growth-factor=1 --heap-growing-percent=30';
 const DEFAULT = '--semi-space-growth-factor=2 --heap-growing-percent=0';
