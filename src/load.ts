@@ -1,3 +1,4 @@
+// The library's way in: from the names of files, folders and running clusters to a Profile and its topology.
 import { existsSync } from 'node:fs';
 import type { ScanOptions } from './formats/scan-inputs.ts';
 import { scanInputs } from './formats/scan-inputs.ts';

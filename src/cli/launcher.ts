@@ -33,7 +33,8 @@ const script = new Script(`(require, __dirname, __filename) => {${readFileSync(f
   filename,
   cachedData,
 });
-if (cache && !cachedData) process.on('exit', (code) => code === 0 && save(script, cache));
+const isCached = cachedData !== undefined && !script.cachedDataRejected;
+if (cache && !isCached) process.on('exit', (code) => code === 0 && save(script, cache));
 
 const main = script.runInThisContext() as (load: NodeJS.Require, folder: string, file: string) => void;
 main(require, import.meta.dirname, filename);

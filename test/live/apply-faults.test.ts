@@ -113,6 +113,7 @@ for (const seed of range(FIRST_SEED, LAST_SEED ?? FIRST_SEED)) {
     // Long enough that only the faults below cause a failover, however busy the machine.
     const config = {
       'cluster-node-timeout': 6000,
+      // Otherwise the servers may swap the shards' replicas after a crash.
       'cluster-allow-replica-migration': 'no',
       'repl-ping-replica-period': 1,
     };
@@ -140,7 +141,11 @@ for (const seed of range(FIRST_SEED, LAST_SEED ?? FIRST_SEED)) {
       // Redis 8.8 has been seen to drop its clients when it is demoted during an atomic task.
       await eventually(async () => {
         if (primary.client.status === 'end') await primary.crash().then(primary.restart);
-        expect(await infoField(primary, 'master_link_status')).toBe('up');
+        const view = await primary.client.call('CLUSTER', 'NODES');
+        // With that setting, Redis leaves the old primary empty if its replica claimed more slots than it still had.
+        if (/myself,master .* connected$/m.test(view))
+          await primary.client.call('CLUSTER', 'REPLICATE', replica.id);
+        expect(await infoField(primary, 'master_link_status'), `${happened.join('; ')}\n${view}`).toBe('up');
       });
       shard.reverse();
       await replicated(...shard);

@@ -59,6 +59,8 @@ function dryRunOf({ primaries }) {
     moves,
     targets: targets.map((node) => ({ ...node, usedMemory: 8e9, peakMemory: 9e9, limit: 16e9 })),
     emptied: [from],
+    joined: [],
+    forgotten: [],
     verifiedNodes: 0,
     warnings: [],
   };

@@ -123,9 +123,10 @@ describe.each(['redis-7.2', 'redis-8.8', 'valkey-9.1'] as const)('%s', (build) =
       });
       const expected = await contentsOf(old.nodes);
       const [saved, taken] = [await run([backup]), await run([old.url])];
-      expect(await rowsOf(globSync(`${taken.into}/*/dump.rdb`).sort())).toEqual(
-        await rowsOf(globSync(`${saved.into}/*/dump.rdb`).sort()),
-      );
+      // The shards come in the order of their files' names in one case, and of the topology in the other.
+      const sortedRows = async ({ into }) =>
+        (await rowsOf(globSync(`${into}/*/dump.rdb`))).sort((a, b) => (a.key < b.key ? -1 : 1));
+      expect(await sortedRows(taken)).toEqual(await sortedRows(saved));
       await old.stop();
 
       const servers = await stoppedServers(

@@ -31,7 +31,10 @@ export function register(program: Command): void {
         MODULE_DATA_CHOICES,
       ),
     )
-    .option('--primaries', "for a URL: take the primaries' snapshots even where they have replicas")
+    .option(
+      '--from-primaries, --primaries',
+      "for a URL: take the primaries' snapshots even where they have replicas",
+    )
     // A limit that one thread always keeps to. Scripts give every command the same flags.
     .addOption(threadsOption().hideHelp())
     .action(run);
