@@ -242,30 +242,23 @@ export function checkRange(option: string, value: number, least: number, most: n
   throw new InputError('bad-option', `--${option} takes a whole number from ${least} to ${most}.`);
 }
 
+/** The type makes sure that none is forgotten. */
+const FORMAT_OPTIONS: Record<keyof FormatOptions, true> = {
+  inputFormat: true,
+  keyColumn: true,
+  sizeColumn: true,
+  header: true,
+  escape: true,
+  encoding: true,
+  sizeUnits: true,
+  decimalMark: true,
+  delimiter: true,
+  expiryFormat: true,
+};
+
 /** Only these go to other threads, since the rest of the options may not be cloneable. */
 function formatOptionsOf(options: FormatOptions): FormatOptions {
-  const {
-    inputFormat,
-    keyColumn,
-    sizeColumn,
-    header,
-    escape,
-    encoding,
-    sizeUnits,
-    decimalMark,
-    delimiter,
-    expiryFormat,
-  } = options;
-  return {
-    inputFormat,
-    keyColumn,
-    sizeColumn,
-    header,
-    escape,
-    encoding,
-    sizeUnits,
-    decimalMark,
-    delimiter,
-    expiryFormat,
-  };
+  return Object.fromEntries(
+    Object.keys(FORMAT_OPTIONS).map((name) => [name, options[name as keyof FormatOptions]]),
+  );
 }
