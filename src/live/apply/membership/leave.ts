@@ -13,7 +13,7 @@ import type { Cluster } from '../../cluster.ts';
 import { nodesOf } from '../../cluster.ts';
 import type { Command } from '../../connection.ts';
 import { ErrorReply } from '../../connection.ts';
-import { keyspaceOf, readInfo } from '../../info.ts';
+import { readInfo, totalKeys } from '../../info.ts';
 import { pollUntil } from '../../poll.ts';
 import { versionOf } from '../compatibility.ts';
 import { requireAllowed } from '../permissions.ts';
@@ -158,9 +158,7 @@ export async function forget(
   await waitFor(patience, 'not-empty', async () => {
     for (const { node, connection, owned } of leaving.filter(({ isPrimary }) => isPrimary)) {
       if (owned.size > 0) throw notEmpty(node, counted(owned.size, 'slot'));
-      const keys = keyspaceOf(await readInfo(connection, 'keyspace'))
-        .values()
-        .reduce((sum, count) => sum + count, 0);
+      const keys = totalKeys(await readInfo(connection, 'keyspace'));
       if (keys > 0) return notEmpty(node, counted(keys, 'key')).message;
     }
     return undefined;

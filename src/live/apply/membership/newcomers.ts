@@ -8,7 +8,7 @@ import type { ClusterNode, Primary, Topology } from '../../../topology/topology.
 import { Cluster, nodesOf } from '../../cluster.ts';
 import type { Endpoint } from '../../endpoint.ts';
 import { mappedEndpoint, readPlace, splitAddress } from '../../endpoint.ts';
-import { keyspaceOf, readInfo } from '../../info.ts';
+import { readInfo, totalKeys } from '../../info.ts';
 
 /** A primary and its replicas, and the node of the plan that they stand for. */
 export interface NewShard {
@@ -125,8 +125,7 @@ async function requireUnused(cluster: Cluster, members: ClusterNode[]): Promise<
       throw cannotJoin(node.address, `is a replica of ${own.address}`);
     }
     if (own?.slots.length) throw cannotJoin(node.address, 'owns slots');
-    const keyspace = keyspaceOf(await readInfo(await cluster.connect(node), 'keyspace'));
-    const keys = keyspace.values().reduce((sum, count) => sum + count, 0);
+    const keys = totalKeys(await readInfo(await cluster.connect(node), 'keyspace'));
     if (keys > 0) throw cannotJoin(node.address, `holds ${counted(keys, 'key')}`);
   }
 }
